@@ -1,0 +1,31 @@
+# Compiler settings for the whole project, and the function that declares a library.
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF) # GCC's module flags stop clang-tidy.
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+# The prebuilt Abseil links only with NDEBUG, so every build type defines it.
+add_compile_definitions(NDEBUG)
+add_link_options(LINKER:--as-needed)
+
+if(P2O_SANITIZERS)
+  add_compile_options(-fsanitize=${P2O_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${P2O_SANITIZERS})
+endif()
+
+add_library(p2o_warnings INTERFACE)
+target_compile_options(p2o_warnings INTERFACE -Wall -Wextra -Wno-missing-field-initializers
+                                              $<$<BOOL:${P2O_WARNINGS_AS_ERRORS}>:-Werror>)
+
+# p2o_library(NAME [PUBLIC targets...] [PRIVATE targets...]) makes p2o_NAME from this folder's sources.
+function(p2o_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+  add_library(p2o_${name} STATIC ${sources})
+  target_link_libraries(p2o_${name} PRIVATE p2o_warnings ${ARGN})
+endfunction()

@@ -1,0 +1,2 @@
+# Each folder is one library, and depends only on those before it.
+add_subdirectory(base)

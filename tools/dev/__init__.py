@@ -1,0 +1,1 @@
+"""The commands of `./dev`, which runs this package in the conda environment that it has set up."""

@@ -1,0 +1,76 @@
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from dev.build import build
+from dev.lint import lint
+from dev.model_suite import model_suite
+from dev.oracle import DEFAULT_OPSETS, oracle
+from dev.testing import test
+from dev.workspace import CACHE, Failure, say
+
+
+def make_parser() -> argparse.ArgumentParser:
+    description = f"Builds, runs and tests p2o. Each command installs what it needs, under {CACHE}."
+    parser = argparse.ArgumentParser(prog="./dev", description=description)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    command = commands.add_parser("build", help="build p2o-client and p2o-server in build/release/bin")
+    command.add_argument("targets", nargs="*", metavar="TARGET", help="CMake targets to build instead")
+    command.add_argument("--preset", default="release", help="release, asan or tsan")
+
+    commands.add_parser("convert", add_help=False, help="build the client, then run `p2o-client convert`")
+
+    command = commands.add_parser("test", help="run the unit, service and oracle tests")
+    command.add_argument(
+        "--full", action="store_true", help="add every opset, Paddle 1.8.5, operator coverage and sanitizers"
+    )
+
+    command = commands.add_parser("oracle", help="record cases with Paddle, and replay them")
+    command.add_argument(
+        "patterns",
+        nargs="*",
+        metavar="PATTERN",
+        help="MODULE, MODULE.CASE or CASE; CASE may be part of a name",
+    )
+    command.add_argument("--opsets", default=DEFAULT_OPSETS, help="such as 7-12,17 or all (default: 11,17)")
+    command.add_argument("--full", action="store_true", help="add Paddle 1.8.5 and operator coverage")
+    command.add_argument("--record-only", action="store_true", help="build nothing; list the recordings")
+
+    commands.add_parser("models", add_help=False, help="run ../shared/tools/model-suite through a server")
+
+    command = commands.add_parser("lint", help="run the formatters and linters")
+    command.add_argument("paths", nargs="*", metavar="PATH", type=Path, help="only these files and folders")
+    command.add_argument("--fix", action="store_true", help="reformat, and apply ruff's fixes")
+    command.add_argument("--no-tidy", action="store_true", help="leave out clang-tidy, the slow one")
+    return parser
+
+
+def main(arguments: list[str]) -> None:
+    match arguments:
+        case ["convert", *_]:
+            client = build("release", "p2o-client") / "bin/p2o-client"
+            os.execv(client, [str(client), *arguments])
+        case ["models", *rest]:
+            return model_suite(rest)
+    options = make_parser().parse_args(arguments or ["--help"])
+    match options.command:
+        case "build":
+            build(options.preset, *(options.targets or ["p2o-client", "p2o-server"]))
+        case "test":
+            test(options.full)
+        case "oracle":
+            oracle(options.patterns, options.opsets, options.full, options.record_only)
+        case "lint":
+            lint(options.paths, options.fix, tidy=not options.no_tidy)
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1:])
+    except Failure as failure:
+        say(str(failure))
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)

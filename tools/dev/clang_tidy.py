@@ -1,0 +1,81 @@
+"""Runs clang-tidy in parallel, on the sources that it has not already found clean."""
+
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from dev.build import build, configure
+from dev.workspace import CACHE, CORES, ROOT, capture, compiler_turn, digest, output, say
+
+CLEAN = CACHE / "clang-tidy"
+
+
+@cache
+def read(path: Path) -> str:
+    return path.read_text(errors="replace")
+
+
+@dataclass(frozen=True)
+class Unit:
+    source: Path
+    files: frozenset[Path]  # The source and the project's headers that it reaches.
+    stamp: Path  # Exists once a unit with this content, flags and configuration has been clean.
+
+
+def reached_files(source: Path, folders: list[Path]) -> frozenset[Path]:
+    reached = {source}
+    pending = [source]
+    while pending:
+        file = pending.pop()
+        for name in re.findall(r'^\s*#\s*include\s*["<]([^">]+)', read(file), re.MULTILINE):
+            headers = {folder / name for folder in [file.parent, *folders]} - reached
+            found = [header.resolve() for header in headers if header.is_file()]
+            pending += set(found) - reached
+            reached.update(found)
+    return frozenset(reached)
+
+
+def describe(source: Path, command: str) -> Unit:
+    folders = [Path(folder) for folder in re.findall(r' (?:-I|-isystem )"?(/.*?)"?(?= -)', command)]
+    files = reached_files(source, [folder for folder in folders if folder.is_relative_to(ROOT)])
+    settings = [ROOT / ".clang-tidy", ROOT / "environment.yml"]
+    key = digest(command.replace(str(ROOT), ""), *map(read, [*settings, *sorted(files)]))
+    return Unit(source, files, CLEAN / key)
+
+
+def units_for(files: list[Path], folder: Path) -> list[Unit]:
+    """A header is checked through the smallest unit that includes it."""
+    entries = json.loads((folder / "compile_commands.json").read_text())
+    commands = {Path(entry["file"]): entry["command"] for entry in entries}
+    units = [describe(*item) for item in commands.items() if not item[0].is_relative_to(folder)]
+    chosen = [unit for unit in units if unit.source in files]
+    for file in files:
+        if not any(file in unit.files for unit in chosen):
+            chosen += sorted((unit for unit in units if file in unit.files), key=lambda u: len(u.files))[:1]
+    return chosen
+
+
+def check(unit: Unit, folder: Path) -> bool:
+    result = capture("clang-tidy", "--quiet", "-p", folder, unit.source)
+    if result.returncode == 0:
+        unit.stamp.touch()
+    else:
+        print(re.sub(r"^\d+ warnings? .*generated\.\n", "", result.stdout, flags=re.MULTILINE), flush=True)
+    return result.returncode == 0
+
+
+def clang_tidy(files: list[Path]) -> bool:
+    folder = configure("release")
+    targets = output("ninja", "-C", folder, "-t", "targets", "all")
+    build("release", *re.findall(r"^([^/\s].*\.pb\.h): ", targets, re.MULTILINE))
+    units = [unit for unit in units_for(files, folder) if not unit.stamp.exists()]
+    if not units:
+        return True
+    CLEAN.mkdir(exist_ok=True)
+    with compiler_turn(), ThreadPoolExecutor(CORES) as pool:
+        say(f"clang-tidy: {len(units)} to check")
+        results = list(pool.map(lambda unit: check(unit, folder), units))
+    return all(results)

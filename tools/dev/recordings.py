@@ -1,0 +1,128 @@
+"""Finds the oracle's recordings in the cache, and has Paddle make those that are missing.
+
+A recording is a folder named by a digest of its case's source. A listing, named by a digest of a whole
+module, maps the module's cases to their folders, so that a warm run needs no Paddle. Both appear by a rename.
+"""
+
+import json
+import re
+import subprocess
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from fnmatch import translate
+from pathlib import Path
+
+from dev.case_sources import ORACLE, CaseModule, harness_digest
+from dev.environments import python_environment, requirements
+from dev.workspace import CACHE, ENVIRONMENT, Failure, digest, say
+
+
+@dataclass(frozen=True)
+class Selection:
+    module: CaseModule
+    cases: str  # A regular expression for the names of the wanted cases.
+
+
+def select(patterns: list[str], with_fluid: bool) -> list[Selection]:
+    """A pattern is `MODULE`, `MODULE.CASE` or `CASE`, where CASE is a glob for any part of the name."""
+    paths = sorted(path for path in (ORACLE / "cases").rglob("*.py") if not path.name.startswith("_"))
+    names = {path: ".".join(path.relative_to(ORACLE / "cases").with_suffix("").parts) for path in paths}
+    globs: dict[Path, list[str]] = {}
+    for pattern in patterns or ["*"]:
+        if wanted := [path for path in paths if f"{names[path]}.".startswith(f"{pattern}.")]:
+            case = "*"
+        else:
+            module, _, case = pattern.rpartition(".")
+            unnamed = [path for path in paths if with_fluid or not names[path].startswith("fluid.")]
+            wanted = [path for path in paths if names[path] == module] if module else unnamed
+        for path in wanted:
+            globs.setdefault(path, []).append(translate(f"*{case}*"))
+    try:
+        return [Selection(CaseModule(path, names[path]), "|".join(globs[path])) for path in globs]
+    except SyntaxError as error:
+        raise Failure(f"{error.filename}:{error.lineno}: {error.msg}") from error
+
+
+class Recorder:
+    """The recordings of one major version of Paddle."""
+
+    def __init__(self, version: int, selections: list[Selection]) -> None:
+        self.name = f"paddle{version}"
+        self.selections = [s for s in selections if s.module.name.startswith("fluid.") == (version == 1)]
+        self.folder = (
+            CACHE / "oracle" / f"{self.name}-{digest(harness_digest(), *requirements(self.name))[:8]}"
+        )
+
+    def listing(self, selection: Selection) -> Path:
+        return self.folder / f"{selection.module.digest}.json"
+
+    def wanted(self, selection: Selection) -> dict[str, Path]:
+        listing = self.listing(selection)
+        folders = json.loads(listing.read_text()) if listing.exists() else {}
+        return {
+            f"{selection.module.name}.{case}/{self.name}": self.folder / folder
+            for case, folder in folders.items()
+            if re.match(selection.cases, case)
+        }
+
+    def is_recorded(self, selection: Selection) -> bool:
+        return self.listing(selection).exists() and all(map(Path.exists, self.wanted(selection).values()))
+
+    def recordings(self) -> dict[str, Path]:
+        return {name: path for s in self.selections for name, path in self.wanted(s).items() if path.exists()}
+
+    def record(self) -> bool:
+        """Returns whether every wanted case is now recorded. Paddle starts again after a crash."""
+        missing = [selection for selection in self.selections if not self.is_recorded(selection)]
+        if missing:
+            python = python_environment(self.name) / "python"
+            say(f"{self.name}: recording {', '.join(s.module.name for s in missing)}")
+            self.folder.mkdir(parents=True, exist_ok=True)
+            tried: list[str] = []
+            while not self.run_paddle(python, missing, tried):
+                pass
+        return all(map(self.is_recorded, missing))
+
+    def run_paddle(self, python: Path, selections: list[Selection], tried: list[str]) -> bool:
+        """Runs harness/recorder.py, which skips what is in `tried`. Returns false if it crashed."""
+        modules = [
+            {
+                "name": s.module.name,
+                "digest": s.module.digest,
+                "rows": s.module.row_digests(),
+                "cases": s.cases,
+                "listing": str(self.listing(s)),
+            }
+            for s in selections
+        ]
+        # Cases are tiny, so more threads only cost time.
+        environment = ENVIRONMENT | {"OMP_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
+        with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+            job, log, progress = (Path(scratch, name) for name in ("job.json", "log", "progress"))
+            job.write_text(json.dumps({"folder": str(self.folder), "modules": modules, "skip": tried}))
+            progress.touch()
+            with log.open("a") as log_file:
+                command: list[str | Path] = [python, "-m", "harness.recorder", job, progress]
+                environment |= {"PYTHONPATH": str(ORACLE), "TMPDIR": scratch}
+                code = subprocess.call(command, cwd=scratch, env=environment, stderr=log_file)
+            if code == 0:
+                return True
+            lines = log.read_text(errors="replace").partition("\nExtension modules:")[0].splitlines()
+            tail = "\n".join(lines[-20:])
+            started = progress.read_text().splitlines()
+        if not started:
+            raise Failure(f"{self.name} does not start:\n{tail}")
+        print(f"CRASHED {started[-1]}/{self.name}: Paddle ended with code {code}\n{tail}\n", flush=True)
+        # A module is imported again for its other cases, unless the import itself crashed.
+        tried += [name for name in started[:-1] if not name.endswith(".py")] + started[-1:]
+        return False
+
+
+def record(patterns: list[str], with_fluid: bool) -> tuple[dict[str, Path], bool]:
+    """Returns the folders of the matching cases by name, and whether none is missing."""
+    selections = select(patterns, with_fluid)
+    recorders = [Recorder(version, selections) for version in (1, 2, 3)]
+    with ThreadPoolExecutor() as pool:
+        complete = list(pool.map(Recorder.record, recorders))
+    return dict(sorted(item for r in recorders for item in r.recordings().items())), all(complete)

@@ -1,0 +1,17 @@
+"""Installs conda-forge packages with no conda tool. Usage: rattler_install.py PREFIX PACKAGE..."""
+
+import asyncio
+import os
+import sys
+
+from rattler import VirtualPackage, install, solve
+
+
+async def install_packages(prefix: str, packages: list[str]) -> None:
+    records = await solve(["conda-forge"], packages, virtual_packages=VirtualPackage.detect())
+    await install(records, prefix, show_progress=sys.stderr.isatty())
+
+
+if __name__ == "__main__":
+    asyncio.run(install_packages(sys.argv[1], sys.argv[2:]))
+    os._exit(0)  # py-rattler crashes while the interpreter shuts down.

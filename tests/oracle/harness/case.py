@@ -1,0 +1,76 @@
+"""One row of the oracle's table."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from typing import Any, Callable
+
+import paddle
+
+from harness.inputs import Input
+
+# The major version of the Paddle that is recording: 1, 2 or 3.
+PADDLE = int(paddle.__version__.split(".")[0])
+
+
+class Case:
+    """A small program. Paddle saves and runs it, and its conversion must give the same results.
+
+    name: unique in its module; letters, digits and underscores.
+    program: a function or a Layer. It gets `inputs` by position, and returns a tensor or lists of them.
+    only: the one major version of Paddle that can save and run the case.
+    min_opset: below this opset the converter may refuse. It may never be wrong.
+    refused: the converter must refuse as unsupported, with this text. Paddle only saves the case.
+    random: compare each output's distribution, not its values.
+    precision: a narrower float type that the values pass through, whose tolerance then applies.
+    jit: save with `paddle.jit.save`, as a Layer always is, so that Python's control flow is converted.
+    edit: changes the saved graph before Paddle runs it. It gets a ProgramDesc message, or PIR's parsed JSON.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        program: Callable[..., Any],
+        *,
+        only: int | None = None,
+        min_opset: int = 11,
+        refused: str = "",
+        random: bool = False,
+        precision: str = "",
+        jit: bool = False,
+        edit: Callable[[Any], None] | None = None,
+        **inputs: Input,
+    ) -> None:
+        if not re.fullmatch(r"\w+", name, re.ASCII):
+            raise ValueError(f"case {name!r}: a name holds only letters, digits and underscores")
+        if only not in (None, 2, 3):
+            raise ValueError(f"case {name}: only={only!r} is neither 2 nor 3")
+        if precision not in ("", "float32", "float16", "bfloat16"):
+            raise ValueError(f"case {name}: precision={precision!r} is not float32, float16 or bfloat16")
+        for key, value in inputs.items():
+            if not isinstance(value, Input):
+                raise TypeError(f"case {name}: {key}={value!r} is neither an option nor an input")
+        self.name = name
+        self.program = program
+        self.inputs = inputs
+        self.only = only
+        self.min_opset = min_opset
+        self.refused = refused
+        self.random = random
+        self.precision = precision
+        self.jit = jit or (PADDLE > 1 and isinstance(program, paddle.nn.Layer))
+        self.edit = edit
+        self.origin = _module_line()
+
+    @property
+    def feeds(self) -> dict[str, Input]:
+        return {name: spec for name, spec in self.inputs.items() if not spec.is_weight}
+
+
+def _module_line() -> tuple[str, int]:
+    """The module and line whose top-level code is making a case, perhaps through other functions."""
+    frame = inspect.currentframe()
+    while frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    return frame.f_globals["__name__"], frame.f_lineno

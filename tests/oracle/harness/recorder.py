@@ -1,0 +1,118 @@
+"""Records the cases that tools/dev/recordings.py asks for. Usage: recorder.py JOB.json PROGRESS
+
+It runs in a scratch folder on the cache's file system. Failures go to standard output, and Paddle's chatter
+to standard error. Each module and case is added to PROGRESS before it starts, so that a crash names it.
+"""
+
+from __future__ import annotations
+
+import faulthandler
+import hashlib
+import importlib
+import json
+import os
+import re
+import sys
+import tempfile
+import traceback
+import warnings
+from collections import Counter
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Iterator
+
+import paddle
+
+from harness.case import PADDLE, Case
+from harness.recording import record
+
+SECONDS_PER_CASE = 120
+
+
+class Recorder:
+    def __init__(self, job: dict[str, Any], progress: Path) -> None:
+        self.folder = Path(job["folder"])
+        self.skip = set(job["skip"])
+        self.progress = progress
+        self.report = os.fdopen(os.dup(1), "w")
+        os.dup2(2, 1)
+
+    @contextmanager
+    def attempt(self, name: str) -> Iterator[None]:
+        with self.progress.open("a") as file:
+            file.write(name + "\n")
+        faulthandler.dump_traceback_later(SECONDS_PER_CASE, exit=True)
+        try:
+            yield
+        except Exception as error:
+            print(f"NOT RECORDED {name}/paddle{PADDLE}\n{summarize(error)}\n", file=self.report, flush=True)
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+
+    def record_module(self, module: dict[str, Any]) -> None:
+        cases: list[Case] = []
+        if f"{module['name']}.py" in self.skip:
+            return
+        with self.attempt(f"{module['name']}.py"):
+            loaded = load_cases(module["name"])
+            folders = {case.name: folder_name(case, module) for case in loaded}
+            Path("listing").write_text(json.dumps(folders))
+            Path("listing").replace(module["listing"])
+            cases = [case for case in loaded if re.match(module["cases"], case.name)]
+        for case in cases:
+            name, target = f"{module['name']}.{case.name}", self.folder / folders[case.name]
+            if name not in self.skip and not target.exists():
+                with self.attempt(name):
+                    draft = Path(tempfile.mkdtemp())
+                    record(case, draft)
+                    publish(draft, target)
+
+
+def load_cases(module: str) -> list[Case]:
+    cases = [case for case in importlib.import_module(f"cases.{module}").CASES if case.only in (None, PADDLE)]
+    repeated = [name for name, count in Counter(case.name for case in cases).items() if count > 1]
+    if repeated:
+        raise ValueError(f"several cases are named {repeated}")
+    return cases
+
+
+def folder_name(case: Case, module: dict[str, Any]) -> str:
+    origin, line = case.origin
+    row = module["rows"].get(str(line)) if origin == f"cases.{module['name']}" else None
+    key = hashlib.sha256((row or module["digest"]).encode()).hexdigest()[:12]
+    return f"{module['name']}.{case.name}-{key}"
+
+
+def publish(draft: Path, target: Path) -> None:
+    try:
+        draft.rename(target)
+    except OSError:
+        if not target.exists():  # Otherwise another checkout has just recorded the same case.
+            raise
+
+
+def summarize(error: Exception) -> str:
+    """The lines of the case that led to an error, and Paddle's message without its call stacks."""
+    frames = traceback.extract_tb(error.__traceback__)
+    shown = [frame for frame in frames[:-1] if "/oracle/cases/" in frame.filename] + frames[-1:]
+    places = [f"{frame.filename}:{frame.lineno}: {frame.line}" for frame in shown]
+    message = str(error).split("Error Message Summary:")[-1]
+    message = re.split(r"\n(?= *\w+Error: )", message)[-1]
+    lines = [line.strip() for line in message.splitlines() if line.strip(" -")][-8:]
+    return "\n".join(f"  {line}" for line in [*places, f"{type(error).__name__}:", *lines])
+
+
+def main() -> None:
+    if PADDLE > 1:
+        paddle.disable_signal_handler()
+    faulthandler.enable()
+    warnings.simplefilter("ignore")
+    job = json.loads(Path(sys.argv[1]).read_text())
+    recorder = Recorder(job, Path(sys.argv[2]))
+    for module in job["modules"]:
+        recorder.record_module(module)
+    os._exit(0)  # Paddle is slow to shut down, and may crash in doing so.
+
+
+if __name__ == "__main__":
+    main()

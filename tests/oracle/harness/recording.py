@@ -1,0 +1,60 @@
+"""Writes a case's recording, which tests/oracle/recording.cc reads.
+
+It is a folder with the saved model, `recording.json`, and the tensors' bytes in `tensors.bin`.
+"""
+
+from __future__ import annotations
+
+import json
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import paddle
+
+from harness.case import PADDLE, Case
+from harness.edits import edit_file
+from harness.running import run_saved
+from harness.saving import save
+
+MIN_RANDOM_SAMPLE = 1000
+
+
+def record(case: Case, folder: Path) -> None:
+    seed = zlib.crc32(case.name.encode()) >> 1
+    random = np.random.RandomState(seed)
+    np.random.seed(seed)
+    if PADDLE > 1:
+        paddle.seed(seed)
+    graphs = save(case, folder, random)
+    for graph in graphs if case.edit else []:
+        edit_file(graph, case.edit)
+    runs = [] if case.refused else run_saved(case, graphs[0], random)
+    if case.random and any(array.size < MIN_RANDOM_SAMPLE for _, outputs in runs for _, array in outputs):
+        raise ValueError(f"to compare distributions, each output needs {MIN_RANDOM_SAMPLE} elements")
+
+    data = bytearray()
+
+    def describe(name: str, array: np.ndarray) -> dict[str, Any]:
+        if array.dtype.kind not in "biuf":
+            raise TypeError(f"{name} is {array.dtype}; return a real tensor, such as paddle.as_real gives")
+        dtype = "bfloat16" if array.dtype == "uint16" else array.dtype.name
+        offset = len(data)
+        data.extend(array.tobytes())
+        return {"name": name, "dtype": dtype, "shape": array.shape, "offset": offset, "size": array.nbytes}
+
+    description = {
+        "models": [graph.parent.name for graph in graphs],
+        "min_opset": case.min_opset,
+        "refused": case.refused,
+        "random": case.random,
+        "precision": case.precision,
+        "declared_shapes": {name: spec.declared_shape() for name, spec in case.feeds.items()},
+        "runs": [
+            {"inputs": [describe(*each) for each in inputs], "outputs": [describe(*each) for each in outputs]}
+            for inputs, outputs in runs
+        ],
+    }
+    (folder / "recording.json").write_text(json.dumps(description))
+    (folder / "tensors.bin").write_bytes(data)

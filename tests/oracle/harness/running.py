@@ -1,0 +1,68 @@
+"""Loads a saved model and runs it, so that the expected values belong to the files that are converted."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from harness.case import PADDLE, Case
+from harness.raw import framework
+from harness.saving import CPUPlace, static, static_mode
+
+Tensors = list  # Of (name, array), in the model's order. An output may have an input's name.
+
+
+def run_saved(case: Case, graph: Path, random: np.random.RandomState) -> list[tuple[Tensors, Tensors]]:
+    """Returns the inputs and the outputs of each run."""
+    input_names, output_names = _interface(graph)
+    unused = [name for name in case.feeds if name not in input_names]
+    if unused:
+        raise ValueError(f"no output depends on {unused}, so Paddle did not save them as inputs")
+    runs = []
+    for run in range(max([len(spec.runs) for spec in case.feeds.values()], default=1)):
+        arrays = {name: spec.draw(run, random) for name, spec in case.feeds.items()}
+        # Loaded anew each time, as some operators write to their weights.
+        with static_mode() as executor:
+            if PADDLE == 1:
+                program, _, targets = static.io.load_inference_model(str(graph.parent), executor)
+            else:
+                program, _, targets = static.load_inference_model(str(graph.with_suffix("")), executor)
+            feed = {name: _feed(array, case.feeds[name].lod_level) for name, array in arrays.items()}
+            results = executor.run(program, feed=feed, fetch_list=targets, return_numpy=False)
+            outputs = [np.array(result) for result in results]
+        if len(outputs) != len(output_names):
+            raise ValueError(f"Paddle gave {len(outputs)} results for the outputs {output_names}")
+        runs.append(([(name, arrays[name]) for name in input_names], list(zip(output_names, outputs))))
+    return runs
+
+
+def _feed(array: np.ndarray, lod_level: int) -> Any:
+    # A copy, as an in-place operator would otherwise change the recorded input.
+    if not lod_level:
+        return array.copy()
+    tensor = (framework.core.DenseTensor if PADDLE == 3 else framework.core.LoDTensor)()
+    tensor.set(array, CPUPlace())
+    tensor.set_lod([[0, len(array)]])
+    return tensor
+
+
+def _interface(graph: Path) -> tuple[list[str], list[str]]:
+    """The names of the model's inputs and outputs, in order."""
+    if graph.suffix == ".json":
+        ops = json.loads(graph.read_text())["program"]["regions"][0]["blocks"][0]["ops"]
+
+        def attributes(op_type: str) -> list[dict[str, Any]]:
+            return [{a["N"]: a["AT"].get("D") for a in op["A"]} for op in ops if op["#"] == op_type]
+
+        fetches = sorted(attributes("1.fetch"), key=lambda fetch: fetch["col"])
+        return [data["name"] for data in attributes("1.data")], [fetch["name"] for fetch in fetches]
+
+    def column(op: Any) -> int:
+        return next(attribute.i for attribute in op.attrs if attribute.name == "col")
+
+    ops = framework.framework_pb2.ProgramDesc.FromString(graph.read_bytes()).blocks[0].ops
+    feeds, fetches = (sorted((op for op in ops if op.type == kind), key=column) for kind in ("feed", "fetch"))
+    return [op.outputs[0].arguments[0] for op in feeds], [op.inputs[0].arguments[0] for op in fetches]

@@ -1,0 +1,117 @@
+#include "tests/oracle/replay.h"
+
+#include <fstream>
+#include <optional>
+#include <ranges>
+
+#include "engine/pipeline/pipeline.h"
+#include "tests/oracle/comparison.h"
+#include "tests/oracle/model_interface.h"
+#include "tests/oracle/session.h"
+
+namespace p2o::oracle {
+namespace {
+
+struct Variant {
+  int opset;
+  bool optimize;
+};
+
+std::string Describe(const Error& error) {
+  std::string text;
+  for (const Problem& problem : error.problems()) {
+    text += Format("\n  {} {}: {}", problem.reason, problem.op, problem.message);
+  }
+  return text;
+}
+
+// Returns nothing if the model is refused and may be.
+std::optional<std::string> ConvertModel(const FileSet& files, const Recording& recording, Variant variant) {
+  v1::ConvertOptions options;
+  options.set_opset(variant.opset);
+  options.set_exact_opset(true);
+  options.set_no_optimize(!variant.optimize);
+  StringSink sink;
+  try {
+    Convert({.files = &files}, options, [&](const v1::Artifact&) -> ByteSink& { return sink; },
+            {.verify_graphs = true});
+  } catch (const Error& error) {
+    const std::string problems = Describe(error);
+    if (error.kind() != ErrorKind::kUnsupported) throw Mismatch("the conversion failed:" + problems);
+    if (variant.opset < recording.min_opset) return std::nullopt;
+    if (recording.refused.empty()) throw Mismatch("the model was refused:" + problems);
+    if (problems.contains(recording.refused)) return std::nullopt;
+    throw Mismatch(Format("the refusal does not say {}:{}", Quoted(recording.refused), problems));
+  }
+  return sink.bytes();
+}
+
+void CheckModel(const std::string& model, const Recording& recording, Variant variant) {
+  if (!recording.refused.empty()) throw Mismatch("the model was converted, but should be refused");
+  const ModelInterface interface(model);
+  interface.CheckAgainst(recording, variant.opset);
+  // Users leave ONNX Runtime's optimiser on. But its folding can hide a missing kernel, so one variant has
+  // none.
+  const auto results = RunInOnnxRuntime(model, recording.runs, variant.optimize);
+  for (const auto& [run_index, run] : std::views::enumerate(recording.runs)) {
+    for (const auto& [index, expected] : std::views::enumerate(run.outputs)) {
+      try {
+        CompareOutput(results[run_index][index], expected, recording);
+      } catch (const Mismatch& mismatch) {
+        throw Mismatch(Format("run {}, output {}: {}", run_index + 1, index + 1, mismatch.what()));
+      }
+    }
+    interface.CheckShapes(run);
+  }
+}
+
+std::string Keep(const std::string& model, const std::filesystem::path& stem) {
+  std::filesystem::create_directories(stem.parent_path());
+  std::ofstream(stem.string() + ".onnx", std::ios::binary) << model;
+  std::ofstream(stem.string() + ".txt") << ModelText(model);
+  return Format("\nONNX (and .onnx): {}.txt", stem.string());
+}
+
+}  // namespace
+
+std::string Replay(const Recording& recording, const std::vector<int>& opsets,
+                   const std::filesystem::path& keep_as) {
+  for (const std::filesystem::path& folder : recording.models) {
+    FileMap files;
+    AddFiles(folder, files);
+    for (const int opset : opsets) {
+      // Unoptimised first, so that a failure with the optimisers on is theirs.
+      for (const bool optimize : {false, true}) {
+        std::optional<std::string> model;
+        try {
+          model = ConvertModel(files, recording, {opset, optimize});
+          if (model) CheckModel(*model, recording, {opset, optimize});
+        } catch (const Mismatch& mismatch) {
+          return Format("opset {}{}: {}\nPaddle model: {}{}", opset, optimize ? ", only when optimised" : "",
+                        mismatch.what(), folder.string(), model ? Keep(*model, keep_as) : "");
+        }
+      }
+    }
+  }
+  return "";
+}
+
+std::set<std::string> OperatorsWithoutCases(const Index& index) {
+  const v1::Capabilities capabilities = GetCapabilities();
+  std::set<std::string> missing(capabilities.operators().begin(), capabilities.operators().end());
+  for (const std::filesystem::path& folder : index | std::views::values) {
+    const Recording recording = ReadRecording(folder);
+    if (!recording.refused.empty()) continue;
+    FileMap files;
+    AddFiles(recording.models.front(), files);
+    const v1::Inspection inspection = Inspect({.files = &files});
+    for (const v1::OperatorCount& count : inspection.operators()) {
+      const std::string& name = count.operator_();
+      missing.erase(name);
+      if (name.ends_with('_')) missing.erase(name.substr(0, name.size() - 1));  // The in-place form.
+    }
+  }
+  return missing;
+}
+
+}  // namespace p2o::oracle

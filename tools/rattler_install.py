@@ -4,11 +4,12 @@ import asyncio
 import os
 import sys
 
-from rattler import VirtualPackage, install, solve
+from rattler import MatchSpec, VirtualPackage, install, solve
 
 
 async def install_packages(prefix: str, packages: list[str]) -> None:
-    records = await solve(["conda-forge"], packages, virtual_packages=VirtualPackage.detect())
+    specs = [MatchSpec(package, strict=False) for package in packages]
+    records = await solve(["conda-forge"], specs, virtual_packages=VirtualPackage.detect())
     await install(records, prefix, show_progress=sys.stderr.isatty())
 
 

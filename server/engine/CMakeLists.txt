@@ -1,2 +1,9 @@
+find_package(Protobuf CONFIG REQUIRED)
+find_package(ONNX CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(simdjson CONFIG REQUIRED)
+
 # Each folder is one library, and depends only on those before it.
-add_subdirectory(base)
+foreach(folder base graph paddle ops passes targets onnx pipeline)
+  add_subdirectory(${folder})
+endforeach()

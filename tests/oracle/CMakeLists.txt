@@ -1,6 +1,3 @@
-if(NOT TARGET p2o_pipeline)
-  return()
-endif()
 
 find_package(ONNX CONFIG REQUIRED)
 find_package(onnxruntime CONFIG REQUIRED)

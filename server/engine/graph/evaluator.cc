@@ -1,0 +1,93 @@
+#include "engine/graph/evaluator.h"
+
+#include <algorithm>
+
+#include "engine/graph/arithmetic.h"
+#include "engine/graph/partial_values.h"
+#include "engine/graph/rearrangement.h"
+
+namespace p2o {
+namespace {
+
+// Larger tensors are weights, which are never loaded.
+constexpr int64_t kMostElements = 1 << 16;
+// A fold may make the file larger, as Expand does, only up to this many elements.
+constexpr int64_t kMostNewElements = 1 << 12;
+
+std::optional<Tensor> Move(const Node& node, size_t result, const Values& moved) {
+  const Value* output = node.output(result);
+  const std::optional<std::vector<int64_t>> indices = SourceIndices(node, result);
+  if (!indices) return std::nullopt;
+  std::string all;
+  for (const Value* operand : moved) all += operand->constant->Load();
+  const int64_t width = ByteSize(output->dtype());
+  std::string bytes;
+  for (const int64_t index : *indices) bytes.append(all, index * width, width);
+  return Tensor(output->dtype(), *output->fixed_shape(), MemoryBytes(std::move(bytes)));
+}
+
+std::optional<Tensor> Range(const Node& node) {
+  const DType dtype = node.output()->dtype();
+  if (!IsInteger(dtype)) return std::nullopt;  // Runtimes accumulate reals in their own ways.
+  std::vector<int64_t> values(*node.output()->fixed_size());
+  const int64_t first = node.input(0)->constant->Ints().at(0);
+  const int64_t step = node.input(2)->constant->Ints().at(0);
+  for (size_t i = 0; i < values.size(); ++i) values[i] = i == 0 ? first : values[i - 1] + step;
+  return Tensor::FromInts(dtype, {std::ssize(values)}, values);
+}
+
+std::optional<Tensor> Compute(const Node& node, size_t result) {
+  const std::vector<int64_t> shape = *node.output(result)->fixed_shape();
+  const DType dtype = node.output(result)->dtype();
+  if (OnlyReshapes(node)) return node.input(0)->constant->Reshaped(shape);
+  if (const Values moved = MovedOperands(node); !moved.empty()) return Move(node, result, moved);
+  if (node.op == "Range") return Range(node);
+  if (const auto* value = node.Find<Tensor>("value"); value && node.op == "ConstantOfShape") {
+    return Tensor(dtype, shape, RepeatedBytes(value->Load(), ByteSize(dtype, shape)));
+  }
+  return ComputeElementwise(node);
+}
+
+std::optional<Values> FoldConstants(const Node& node, Model& model) {
+  int64_t operand_elements = 0;
+  for (const Value* input : node.inputs()) {
+    if (input && (!input->constant || input->constant->size() > kMostElements)) return std::nullopt;
+    operand_elements += input ? input->constant->size() : 0;
+  }
+  std::vector<Tensor> tensors;
+  for (size_t i = 0; i < node.outputs().size(); ++i) {
+    const int64_t size = node.output(i)->fixed_size().value_or(INT64_MAX);
+    if (size > std::clamp(operand_elements, kMostNewElements, kMostElements)) return std::nullopt;
+    std::optional<Tensor> tensor = Compute(node, i);
+    if (!tensor || (!OnlyReshapes(node) && !model.ReserveMemory(tensor->bytes()->size())))
+      return std::nullopt;
+    tensors.push_back(*std::move(tensor));
+  }
+  // A reshaped weight keeps its name, so that people can still find it.
+  const std::string name = OnlyReshapes(node) ? node.input(0)->name : "";
+  Values constants;
+  for (Tensor& tensor : tensors) constants.push_back(model.Constant(std::move(tensor), name));
+  return constants;
+}
+
+}  // namespace
+
+std::optional<Values> Evaluate(Node& node, Model& model) {
+  if (!node.domain.empty() || !node.bodies.empty() || node.inputs().empty()) return std::nullopt;
+  if (std::optional<Values> constants = FoldConstants(node, model)) return constants;
+  Values constants;
+  for (size_t i = 0; i < node.outputs().size(); ++i) {
+    Value* output = node.output(i);
+    std::optional<std::vector<Dim>> elements = PartialElements(node, i, model.symbols());
+    if (!elements) continue;
+    if (const auto numbers = AsNumbers(*elements)) {
+      constants.push_back(
+          model.Constant(Tensor::FromInts(output->dtype(), *output->fixed_shape(), *numbers)));
+    }
+    if (output->dtype() != DType::kBool) output->elements = std::move(elements);
+  }
+  if (constants.size() < node.outputs().size()) return std::nullopt;
+  return constants;
+}
+
+}  // namespace p2o

@@ -1,0 +1,23 @@
+#pragma once
+
+// Functions of tensors that read nothing until the result's own bytes are read, and then only what those
+// need.
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "engine/graph/tensor.h"
+
+namespace p2o {
+
+// `count` indices of the first axis, from `first`.
+Tensor LazyRows(const Tensor& tensor, int64_t first, int64_t count);
+
+// The tensors' elements end to end, in the given shape.
+Tensor LazyJoin(std::span<const Tensor> parts, std::vector<int64_t> shape);
+
+// A matrix with rows and columns exchanged.
+Tensor LazyTranspose(const Tensor& matrix);
+
+}  // namespace p2o

@@ -1,0 +1,58 @@
+#include "engine/onnx/names.h"
+
+namespace p2o {
+namespace {
+
+std::string Label(const Node& node) { return node.origin ? node.origin->location + "/" + node.op : node.op; }
+
+}  // namespace
+
+std::string FreeLengthName(const std::string& tensor, int64_t axis) {
+  return Format("{}_dim{}", tensor, axis);
+}
+
+std::string UniqueNames::Take(const std::string& wanted) {
+  std::string name = wanted;
+  while (!taken_.insert(name).second) name = wanted + "_" + std::to_string(++last_suffix_[wanted]);
+  return name;
+}
+
+Names::Names(Model& model) {
+  const Graph& graph = model.graph();
+  for (const Value* input : graph.inputs) NameInterface(input, input->name);
+  for (size_t i = 0; i < graph.outputs().size(); ++i) {
+    const std::string& wanted = model.output_names[i];
+    NameInterface(graph.outputs()[i], wanted);
+    if (const std::string& given = Of(graph.outputs()[i]); given != wanted) {
+      model.Warn(nullptr, "OUTPUT_RENAMED",
+                 Format("output {} is named {}, because {} is taken", i, Quoted(given), Quoted(wanted)),
+                 "ONNX allows each name once. Fetch the output by its new name, or by position.");
+    }
+  }
+}
+
+void Names::NameInterface(const Value* value, const std::string& wanted) {
+  if (values_.contains(value)) return;
+  const std::string& name = values_[value] = value_names_.Take(wanted);
+  for (int64_t axis = 0; axis < value->rank(); ++axis) {
+    if (value->dim(axis).is_symbol())
+      symbols_.try_emplace(value->dim(axis).value(), FreeLengthName(name, axis));
+  }
+}
+
+const std::string& Names::Of(const Value* value) {
+  const auto [entry, is_new] = values_.try_emplace(value);
+  if (!is_new) return entry->second;
+  if (!value->name.empty()) return entry->second = value_names_.Take(value->name);
+  if (value->producer()) return entry->second = value_names_.Take(Label(*value->producer()));
+  return entry->second = value_names_.Take(value->constant ? "constant" : "loop_input");
+}
+
+std::string Names::Of(const Node& node) { return node_names_.Take(Label(node)); }
+
+std::string Names::Of(Dim symbol) const {
+  const auto found = symbols_.find(symbol.value());
+  return found == symbols_.end() ? "" : found->second;
+}
+
+}  // namespace p2o

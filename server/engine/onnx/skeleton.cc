@@ -1,0 +1,110 @@
+#include "engine/onnx/skeleton.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <unordered_set>
+
+#include "engine/graph/to_proto.h"
+
+namespace p2o {
+namespace {
+
+// Runtimes refuse an IR version that is newer than they are, whatever the model holds.
+int64_t LowestIrVersion(int opset) {
+  constexpr std::array kFirstOpsets = {9, 10, 11, 12, 15, 19, 21, 23, 24, 25};  // Of IR versions 4, 5, ...
+  return 3 + std::ranges::count_if(kFirstOpsets, [&](int first) { return first <= opset; });
+}
+
+// The checker's shape inference reads small operands, and lists of integers.
+bool IsLarge(const Tensor& tensor) {
+  const bool is_list = tensor.dtype() == DType::kInt64 && tensor.shape().size() == 1;
+  return tensor.bytes()->size() > (is_list ? 1 << 16 : 1 << 10);
+}
+
+class SkeletonBuilder {
+ public:
+  explicit SkeletonBuilder(Names& names) : names_(names) {}
+
+  Skeleton Build(Graph& graph, int opset, std::string_view producer_version) && {
+    onnx::ModelProto& proto = skeleton_.proto;
+    proto.set_ir_version(LowestIrVersion(opset));
+    proto.set_producer_name("p2o");
+    proto.set_producer_version(producer_version);
+    AddGraph(graph, "main", *proto.mutable_graph());
+    for (const Value* constant : constants_) AddInitializer(constant);
+    for (const std::string& domain : domains_) {
+      onnx::OperatorSetIdProto& import = *proto.add_opset_import();
+      import.set_domain(domain);
+      import.set_version(domain.empty() ? opset : 1);
+    }
+    return std::move(skeleton_);
+  }
+
+ private:
+  void Describe(const Value* value, onnx::ValueInfoProto& info) {
+    info.set_name(names_.Of(value));
+    ToProto(value->type, [&](Dim symbol) { return names_.Of(symbol); }, *info.mutable_type());
+  }
+
+  void AddGraph(const Graph& graph, const std::string& name, onnx::GraphProto& proto) {
+    proto.set_name(name);
+    for (const Value* input : graph.inputs) Describe(input, *proto.add_input());
+    for (const Node& node : graph.nodes()) {
+      AddNode(node, *proto.add_node());
+      if (node.bodies.empty() && node.domain.empty()) continue;
+      // ONNX's own inference loses the shapes of these.
+      for (const Value* output : node.outputs()) {
+        if (!std::ranges::contains(graph.outputs(), output)) Describe(output, *proto.add_value_info());
+      }
+    }
+    for (const Value* output : graph.outputs()) Describe(output, *proto.add_output());
+  }
+
+  void AddNode(const Node& node, onnx::NodeProto& proto) {
+    proto.set_name(names_.Of(node));
+    proto.set_op_type(node.op);
+    if (!node.domain.empty()) proto.set_domain(node.domain);
+    domains_.insert(node.domain);
+    for (const Value* input : node.inputs()) {
+      proto.add_input(input ? names_.Of(input) : "");
+      if (input && input->constant && is_listed_.insert(input).second) constants_.push_back(input);
+    }
+    for (const Value* output : node.outputs()) proto.add_output(names_.Of(output));
+    for (const Attribute& attribute : node.attributes) ToProto(attribute, *proto.add_attribute());
+    for (size_t i = 0; i < node.bodies.size(); ++i) {
+      onnx::AttributeProto& attribute = *proto.add_attribute();
+      attribute.set_name(!node.Is("If") ? "body" : i == 0 ? "then_branch" : "else_branch");
+      attribute.set_type(onnx::AttributeProto::GRAPH);
+      AddGraph(*node.bodies[i], proto.name() + "/" + attribute.name(), *attribute.mutable_g());
+    }
+  }
+
+  // All of them go in the main graph, where every subgraph sees them.
+  void AddInitializer(const Value* constant) {
+    onnx::GraphProto& graph = *skeleton_.proto.mutable_graph();
+    if (skeleton_.proto.ir_version() < 4)
+      Describe(constant, *graph.add_input());  // The first versions demand it.
+    if (IsLarge(*constant->constant)) {
+      skeleton_.large.push_back({names_.Of(constant), *constant->constant});
+      return;
+    }
+    onnx::TensorProto& tensor = *graph.add_initializer();
+    tensor.set_name(names_.Of(constant));
+    ToProto(*constant->constant, tensor);
+  }
+
+  Names& names_;
+  Skeleton skeleton_;
+  std::vector<const Value*> constants_;
+  std::unordered_set<const Value*> is_listed_;
+  std::set<std::string> domains_ = {""};
+};
+
+}  // namespace
+
+Skeleton BuildSkeleton(Model& model, Names& names, int opset, std::string_view producer_version) {
+  return SkeletonBuilder(names).Build(model.graph(), opset, producer_version);
+}
+
+}  // namespace p2o

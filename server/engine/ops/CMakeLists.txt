@@ -1,0 +1,1 @@
+p2o_library(ops PUBLIC p2o_paddle)

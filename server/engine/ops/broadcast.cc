@@ -1,0 +1,20 @@
+#include "engine/ops/broadcast.h"
+
+namespace p2o {
+
+std::pair<Value*, Value*> BroadcastOperands(const Op& op, Builder& b) {
+  Value* x = op.Input("x");
+  Value* y = op.Input("y");
+  const int64_t axis = op.Int("axis", -1);
+  if (axis == -1 || x->rank() == y->rank()) return {x, y};
+  const Value* higher = x->rank() > y->rank() ? x : y;
+  Value*& lower = x->rank() > y->rank() ? y : x;
+  if (axis < 0) throw Unsupported(Format("axis = {} is not supported", axis));
+  const int64_t rank = higher->rank() - higher->Axis(axis);
+  // Paddle drops trailing axes of length 1 that do not fit.
+  lower = lower->rank() > rank ? b.Squeeze(lower, Indices(rank, lower->rank()))
+                               : b.Unsqueeze(lower, Indices(lower->rank(), rank));
+  return {x, y};
+}
+
+}  // namespace p2o

@@ -1,0 +1,60 @@
+#include "engine/ops/lower.h"
+
+#include <algorithm>
+
+#include "engine/ops/scope.h"
+
+namespace p2o {
+namespace {
+
+void RequireTensor(const paddle::Variable& variable, const Type& type, std::string_view role, Scope& scope) {
+  if (type.is_sequence || !type.shape || type.dtype == DType::kUndefined || IsComplex(type.dtype)) {
+    scope.Report(nullptr, Error(ErrorKind::kUnsupported, "UNSUPPORTED_TYPE",
+                                Format("the {} {} has the type {}, which ONNX runtimes do not take", role,
+                                       Quoted(variable.name), ToString(type)),
+                                "Export the model with real tensors of known rank in its place."));
+  }
+}
+
+// Real weights never steer the graph's structure, so ones will do. Integers might, so they stay unknown.
+Value* StandIn(const paddle::Variable& weight, const Type& type, Model& model) {
+  const auto shape = type.shape ? AsNumbers(*type.shape) : std::nullopt;
+  if (!shape || !IsFloat(type.dtype)) return model.graph().inputs.emplace_back(model.NewValue(type));
+  const std::string one = Tensor::FromInts(type.dtype, {}, std::vector<int64_t>{1}).Load();
+  return model.Constant({type.dtype, *shape, RepeatedBytes(one, ByteSize(type.dtype, *shape))}, weight.name);
+}
+
+}  // namespace
+
+void Lower(const paddle::Program& program, Model& model) {
+  Scope scope(program, model);
+  Values inputs;
+  for (const paddle::VariableId id : program.main.arguments) {
+    Value* input = inputs.emplace_back(model.NewValue(scope.DeclaredType(id)));
+    input->name = scope.variable(id).name;
+    RequireTensor(scope.variable(id), input->type, "input", scope);
+  }
+  model.graph().inputs = inputs;
+  for (const paddle::VariableId id : program.weights) {
+    const paddle::Variable& weight = scope.variable(id);
+    if (!weight.is_used) continue;
+    const Type type = scope.DeclaredType(id);
+    RequireTensor(weight, type, "weight", scope);
+    scope.Bind(id, weight.data ? model.Constant(*weight.data, weight.name) : StandIn(weight, type, model));
+  }
+
+  const Values outputs = scope.LowerBlock(program.main, inputs);
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const paddle::Variable& declared = scope.variable(program.main.results[i]);
+    if (outputs[i]) {
+      RequireTensor(declared, outputs[i]->type, "output", scope);
+    } else {
+      scope.Report(nullptr, MalformedGraph(Format("nothing produces the output {}", Quoted(declared.name))));
+    }
+  }
+  scope.ThrowIfFailed();
+  model.graph().end().SetInputs(outputs);
+  model.output_names = program.output_names;
+}
+
+}  // namespace p2o

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/graph/model.h"
+#include "engine/paddle/program.h"
+
+namespace p2o {
+
+// Builds the program's graph in an empty model. Throws every problem at once. A weight that is not attached
+// gets a stand-in, which is enough to inspect the model but not to write it.
+void Lower(const paddle::Program& program, Model& model);
+
+}  // namespace p2o

@@ -1,0 +1,142 @@
+#include "engine/ops/scope.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "engine/ops/lowering.h"
+#include "engine/ops/registry.h"
+
+namespace p2o {
+namespace {
+
+Error UnknownOperator(const paddle::Operation& operation) {
+  return {ErrorKind::kUnsupported, "UNSUPPORTED_OPERATOR",
+          Format("unsupported operator {}", Printable(operation.source_type)),
+          "Export the model without it, or report it to p2o with the graph file."};
+}
+
+// The error with the operator's name in front.
+Error InOperator(const paddle::Operation& operation, const Error& error) {
+  Problem problem = error.problems().front();
+  if (problem.reason != "UNSUPPORTED_OPERATOR") {
+    problem.message = Format(
+        "operator {}: {}", Printable(operation.source_type.empty() ? operation.type : operation.source_type),
+        problem.message);
+  }
+  return {error.kind(), {problem}};
+}
+
+}  // namespace
+
+Scope::Scope(const paddle::Program& program, Model& model)
+    : program_(program), builder_(model), values_(program.variables.size()) {}
+
+Type Scope::DeclaredType(paddle::VariableId id) const {
+  const paddle::Variable& declared = variable(id);
+  Type type{.dtype = declared.dtype, .is_sequence = declared.is_array};
+  if (declared.shape && !declared.is_array && std::ssize(*declared.shape) <= kMaxRank) {
+    type.shape = builder_.model().symbols().FromDeclared(*declared.shape);
+  }
+  return type;
+}
+
+Values Scope::Find(std::span<const paddle::VariableId> ids) const {
+  Values values;
+  for (const paddle::VariableId id : ids) values.push_back(values_[id]);
+  return values;
+}
+
+Value* Scope::Require(paddle::VariableId id) const {
+  if (!values_[id])
+    throw MalformedGraph(Format("it reads {}, which nothing produces", Quoted(variable(id).name)));
+  return values_[id];
+}
+
+Values Scope::LowerBlock(const paddle::Block& block, const Values& arguments) {
+  for (size_t i = 0; i < block.arguments.size(); ++i) Bind(block.arguments[i], arguments.at(i));
+  const Origin* const outer = builder_.origin();
+  for (const paddle::Operation& operation : block.operations) Lower(operation);
+  builder_.set_origin(outer);
+  return Find(block.results);
+}
+
+void Scope::Lower(const paddle::Operation& operation) {
+  const auto results = FlatResults(operation);
+  const auto first =
+      std::ranges::find_if(results, [&](const auto& id) { return id && variable(*id).is_used; });
+  const Origin* origin = builder_.model().NewOrigin({operation.source_type, variable(**first).name});
+  builder_.set_origin(origin);
+  try {
+    const Values values = RunLowering(operation);
+    for (size_t i = 0; i < results.size(); ++i) {
+      if (!results[i] || !variable(*results[i]).is_used) continue;
+      Value* value = i < values.size() ? values[i] : nullptr;
+      // What the reader added may pass on a variable that nothing has written.
+      if (!value && !operation.source_type.empty() && operation.blocks.empty()) {
+        throw Unsupported(Format("its result {} is used, and is not supported", i));
+      }
+      Bind(*results[i], value ? Adopt(value, *results[i]) : nullptr);
+    }
+  } catch (const Error& error) {
+    const ErrorKind kind = error.kind();
+    if (kind == ErrorKind::kCancelled || kind == ErrorKind::kLimitExceeded || kind == ErrorKind::kIo) throw;
+    if (failed_.insert(&operation).second) Report(origin, InOperator(operation, error));
+    for (const auto& id : results) {
+      if (id) Bind(*id, builder_.model().NewValue(DeclaredType(*id)));
+    }
+  }
+}
+
+Values Scope::RunLowering(const paddle::Operation& operation) {
+  const Lowering* lowering = FindLowering(operation.type);
+  if (!lowering) throw UnknownOperator(operation);
+  const Op op(operation, *this);
+  Values values;
+  try {
+    values = lowering->lower(op, builder_);
+  } catch (const std::out_of_range&) {
+    throw MalformedGraph("one of its lists is too short");
+  }
+  if (const std::vector<std::string> unread = op.Unread(); !unread.empty()) {
+    std::string names;
+    for (const std::string& name : unread) names += (names.empty() ? "" : ", ") + name;
+    throw Unsupported(Format("its {} {} not supported", names, unread.size() == 1 ? "is" : "are"));
+  }
+  return values;
+}
+
+Value* Scope::Adopt(Value* value, paddle::VariableId id) {
+  const paddle::Variable& declared = variable(id);
+  if (!value->type.is_sequence) {
+    if (!value->type.shape && declared.shape && std::ssize(*declared.shape) <= kMaxRank) {
+      value->type.shape =
+          builder_.model().symbols().FromDeclared(std::vector<int64_t>(declared.shape->size(), -1));
+    }
+    const bool was_vector = program_.scalars_are_vectors && declared.shape == std::vector<int64_t>{1};
+    if (was_vector && value->rank() == 0) value = builder_.AsVector(value);
+  }
+  if (value->name.empty() && value->producer()) value->name = declared.name;
+  return value;
+}
+
+void Scope::Report(const Origin* origin, const Error& error) {
+  // After a failure, types are only guesses, and so are the contradictions between them.
+  if (!problems_.empty() && error.kind() != ErrorKind::kUnsupported) return;
+  if (problems_.empty()) kind_ = error.kind();
+  AddProblem(problems_, origin, error.problems().front());
+}
+
+void Scope::ThrowIfFailed() const {
+  if (!problems_.empty()) throw Error(kind_, problems_);
+}
+
+std::vector<std::optional<paddle::VariableId>> FlatResults(const paddle::Operation& operation) {
+  std::vector<std::optional<paddle::VariableId>> results;
+  for (const paddle::Port& port : operation.outputs) {
+    if (port.variables.empty()) results.emplace_back();
+    results.append_range(port.variables);
+  }
+  return results;
+}
+
+}  // namespace p2o

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <unordered_set>
+#include <vector>
+
+#include "engine/graph/builder.h"
+#include "engine/paddle/program.h"
+
+namespace p2o {
+
+// The state of lowering one program: the value of each variable, and the problems so far.
+class Scope {
+ public:
+  Scope(const paddle::Program& program, Model& model);
+
+  Builder& builder() { return builder_; }
+  const paddle::Variable& variable(paddle::VariableId id) const { return program_.variables[id]; }
+  Type DeclaredType(paddle::VariableId id) const;
+
+  void Bind(paddle::VariableId id, Value* value) { values_[id] = value; }
+  // Null for a variable that nothing has written.
+  Values Find(std::span<const paddle::VariableId> ids) const;
+  Value* Require(paddle::VariableId id) const;
+
+  // An operator that fails is recorded, and its results become placeholders, so that one run finds every
+  // problem.
+  Values LowerBlock(const paddle::Block& block, const Values& arguments);
+
+  void Report(const Origin* origin, const Error& error);
+  // Throws all that was reported.
+  void ThrowIfFailed() const;
+
+ private:
+  void Lower(const paddle::Operation& operation);
+  Values RunLowering(const paddle::Operation& operation);
+  Value* Adopt(Value* value, paddle::VariableId id);
+
+  const paddle::Program& program_;
+  Builder builder_;
+  Values values_;
+  std::vector<Problem> problems_;
+  ErrorKind kind_ = ErrorKind::kUnsupported;
+  std::unordered_set<const paddle::Operation*> failed_;  // A loop's body may be lowered more than once.
+};
+
+// An operation's results as a lowering returns them. An absent port takes one place.
+std::vector<std::optional<paddle::VariableId>> FlatResults(const paddle::Operation& operation);
+
+}  // namespace p2o

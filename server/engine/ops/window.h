@@ -1,0 +1,36 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "engine/ops/op.h"
+
+namespace p2o {
+
+// The geometry that convolution and pooling share. Every list has one entry for each spatial axis.
+struct Window {
+  std::vector<int64_t> kernel;
+  std::vector<int64_t> strides;
+  std::vector<int64_t> dilations;
+  std::vector<int64_t> before;  // Padding.
+  std::vector<int64_t> after;
+  // SAME padding that depends on a free length. `before` and `after` are then zeros.
+  bool pads_at_run_time = false;
+
+  // ONNX's kernel_shape, strides, and pads or auto_pad.
+  Attributes ToAttributes() const;
+};
+
+// Reads strides, dilations, paddings and padding_algorithm. `x` has its channels first.
+Window ReadWindow(const Op& op, const Value* x, std::vector<int64_t> kernel);
+
+// Pads the spatial axes of `x` with a constant. The amounts are 1-D.
+Value* PadSpatial(Builder& b, Value* x, const IntList& before, const IntList& after, double fill);
+
+// The SAME padding of `x`, before and after, as run-time values.
+std::pair<Value*, Value*> SamePadding(Builder& b, Value* x, const Window& window);
+
+// True if ONNX's SAME_UPPER is safe. Where a stride skips elements, runtimes compute a negative padding.
+bool FitsAutoPad(const Window& window);
+
+}  // namespace p2o

@@ -1,0 +1,105 @@
+#include "engine/paddle/file_kind.h"
+
+#include <algorithm>
+#include <cctype>
+#include <string>
+
+namespace p2o::paddle {
+namespace {
+
+using namespace std::string_view_literals;
+
+// Field 1 holds block 0, whose first fields are its index, 0, and its parent's.
+bool StartsProtobufGraph(std::string_view head) {
+  if (!head.starts_with('\x0a')) return false;
+  const auto* length_end =
+      std::find_if(head.begin() + 1, head.end(), [](char byte) { return (byte & 0x80) == 0; });
+  return length_end != head.end() &&
+         std::string_view(length_end + 1, head.end()).starts_with("\x08\x00\x10"sv);
+}
+
+// A version of 0, then a small count of LoD levels. Without levels, a second version and a TensorDesc follow.
+bool StartsWeights(std::string_view head) {
+  if (head.size() < 21 || !head.starts_with("\0\0\0\0"sv) || head.substr(5, 7) != "\0\0\0\0\0\0\0"sv)
+    return false;
+  return head[4] != 0 || (head.substr(12, 4) == "\0\0\0\0"sv && head[20] == '\x08');
+}
+
+// Field 1 is the IR version. A producer, a domain, a model version or the graph comes next.
+bool StartsOnnx(std::string_view head) {
+  return head.size() > 2 && head[0] == '\x08' && head[1] > 0 && head[1] < 32 &&
+         "\x12\x1a\x22\x28\x32\x3a\x42"sv.contains(head[2]);
+}
+
+FileKind IdentifyText(std::string head) {
+  std::erase_if(head, [](unsigned char c) { return std::isgraph(c) == 0; });
+  std::ranges::transform(head, head.begin(), [](unsigned char c) { return std::tolower(c); });
+  if (head.starts_with('{') &&
+      (head.contains(R"("base_code":)") || head.contains(R"("program":{"regions")"))) {
+    return FileKind::kPirGraph;
+  }
+  if (head.starts_with("version") && head.contains("oidsha256:")) return FileKind::kLfsPointer;
+  return head.starts_with('<') ? FileKind::kWebPage : FileKind::kOther;
+}
+
+Error Mistake(std::string reason, std::string_view name, std::string_view fault, std::string remedy) {
+  return {ErrorKind::kInvalidInput, std::move(reason), Format("{} {}", Quoted(name), fault),
+          std::move(remedy)};
+}
+
+Error WrongFile(std::string_view name, FileKind kind, std::string_view wanted) {
+  switch (kind) {
+    case FileKind::kEmpty:
+      return Mistake("EMPTY_FILE", name, "is empty", "The download or the export failed. Do it again.");
+    case FileKind::kCheckpoint:
+      return Mistake("TRAINING_CHECKPOINT", name, Format("is a training checkpoint, not {}", wanted),
+                     "Load it into its network and export that with paddle.jit.save.");
+    case FileKind::kArchive:
+      return Mistake("ARCHIVE", name, Format("is an archive, not {}", wanted),
+                     "Unpack it, and give the folder.");
+    case FileKind::kLfsPointer:
+      return Mistake("GIT_LFS_POINTER", name, Format("is a Git LFS pointer, not {}", wanted),
+                     "Fetch the real file with `git lfs pull`.");
+    case FileKind::kWebPage:
+      return Mistake(
+          "WEB_PAGE", name, Format("is an HTML page, not {}", wanted),
+          "The download returned an error or a login page. Download it again from the file's raw link.");
+    case FileKind::kOnnx:
+      return Mistake("ALREADY_ONNX", name, Format("is an ONNX model, not {}", wanted),
+                     "Use it as it is, or give the Paddle model that it was made from.");
+    case FileKind::kOther:
+      return Mistake(
+          "UNRECOGNIZED_FILE", name, Format("is not {}, or is truncated", wanted),
+          "Give the files that paddle.jit.save or save_inference_model wrote, or download them again.");
+    default:
+      return Mistake(
+          "SWAPPED_FILES", name, Format("holds {}, not {}", IsGraph(kind) ? "a graph" : "weights", wanted),
+          "The two files may be swapped. Give the graph (.json, .pdmodel or __model__) as the model, "
+          "and the weights (.pdiparams) as --params.");
+  }
+}
+
+}  // namespace
+
+FileKind Identify(const ByteSource& file) {
+  const std::string head = file.ReadString(0, 4096);
+  if (head.empty()) return FileKind::kEmpty;
+  if (StartsProtobufGraph(head)) return FileKind::kProtobufGraph;
+  if (StartsWeights(head)) return FileKind::kWeights;
+  if (StartsOnnx(head)) return FileKind::kOnnx;
+  if (head.size() > 1 && head[0] == '\x80' && head[1] >= 2 && head[1] <= 5)
+    return FileKind::kCheckpoint;  // A pickle.
+  const bool is_tar = head.size() > 262 && head.substr(257, 5) == "ustar";
+  if (is_tar || head.starts_with("PK\x03\x04") || head.starts_with("\x1f\x8b")) return FileKind::kArchive;
+  return IdentifyText(head);
+}
+
+Error NotAGraph(std::string_view name, FileKind kind) {
+  return WrongFile(name, kind, "a Paddle inference graph");
+}
+
+Error NotWeights(std::string_view name, FileKind kind) {
+  return WrongFile(name, kind, "Paddle inference weights");
+}
+
+}  // namespace p2o::paddle

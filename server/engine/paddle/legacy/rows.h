@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "engine/paddle/program.h"
+
+namespace p2o::paddle {
+
+// How an operator of Paddle 1.x or 2.x is said in PIR's words. One without a row is never lowered, because
+// several old names mean something else in PIR.
+struct LegacyRow {
+  std::string_view name;
+  // Empty if it is `name`. "legacy.NAME" for an operator that PIR has no equal of.
+  std::string_view canonical;
+  // "Old:new" pairs, for input ports and attributes alike. Any other port's name goes to snake case. Where
+  // two filled ports get one name, the one listed first wins.
+  std::string_view renames;
+  // The output ports in PIR's order. By default "Out" is first, and the others follow as the file has them.
+  std::string_view results;
+  // Runs last, for a difference that is more than a name.
+  void (*adapt)(Operation&) = nullptr;
+};
+
+using LegacyRows = std::span<const LegacyRow>;
+
+// One file each.
+LegacyRows ControlFlowRows();
+LegacyRows MathRows();
+LegacyRows NetworkRows();
+LegacyRows SequenceRows();
+LegacyRows TensorRows();
+
+}  // namespace p2o::paddle

@@ -1,0 +1,190 @@
+#include "engine/paddle/model_files.h"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+#include <vector>
+
+#include "engine/paddle/file_kind.h"
+
+namespace p2o::paddle {
+namespace {
+
+using Names = std::vector<std::string>;
+
+// With its closing slash, or empty.
+std::string Folder(std::string_view name) { return std::string(name.substr(0, name.rfind('/') + 1)); }
+
+std::string LowerBase(std::string_view name) {
+  std::string base(name.substr(name.rfind('/') + 1));
+  std::ranges::transform(base, base.begin(), [](unsigned char c) { return std::tolower(c); });
+  return base;
+}
+
+std::string Stem(std::string_view name) {
+  const size_t dot = name.rfind('.');
+  return std::string(dot != std::string_view::npos && dot > Folder(name).size() ? name.substr(0, dot) : name);
+}
+
+bool IsJson(std::string_view name) { return LowerBase(name).ends_with(".json"); }
+
+bool NamedAsProtobufGraph(std::string_view name) {
+  const std::string base = LowerBase(name);
+  return base.ends_with(".pdmodel") || base == "__model__" || base == "model";
+}
+
+bool NamedAsWeights(std::string_view name) {
+  const std::string base = LowerBase(name);
+  return base.ends_with(".pdiparams") || base == "__params__" || base == "params";
+}
+
+// Leaves out hidden files, such as the "._" twins that macOS adds.
+Names VisibleNames(const FileSet& files) {
+  Names names = files.Names();
+  std::erase_if(names, [](const std::string& name) { return LowerBase(name).starts_with('.'); });
+  return names;
+}
+
+template <typename Predicate>
+Names Where(Names names, const Predicate& keep) {
+  std::erase_if(names, [&](const std::string& name) { return !keep(name); });
+  return names;
+}
+
+std::string Listed(const Names& names) {
+  constexpr size_t kMostShown = 8;
+  std::string text;
+  for (size_t i = 0; i < std::min(names.size(), kMostShown); ++i) text += (i ? ", " : "") + Quoted(names[i]);
+  return names.size() > kMostShown ? text + ", ..." : text;
+}
+
+FileKind KindOf(const FileSet& files, std::string_view name) {
+  const SharedBytes file = files.Find(name);
+  if (!file) {
+    throw Error(ErrorKind::kInvalidInput, "FILE_NOT_FOUND", Format("there is no file {}", Quoted(name)),
+                "Check the name and the folder.");
+  }
+  return Identify(*file);
+}
+
+// For a file that may have nothing to do with the model, and so may not even be readable.
+FileKind KindOfBystander(const FileSet& files, std::string_view name) {
+  try {
+    return KindOf(files, name);
+  } catch (const Error&) {
+    if (NamedAsProtobufGraph(name) || NamedAsWeights(name)) throw;
+    return FileKind::kOther;
+  }
+}
+
+[[noreturn]] void ExplainNoGraph(const FileSet& files, const Names& names) {
+  std::set<std::string> weight_stems;
+  for (const std::string& name : Where(names, NamedAsWeights)) weight_stems.insert(Stem(name));
+  for (const std::string& name : names) {
+    const std::string stem = LowerBase(Stem(name));
+    const bool is_graph_json =
+        IsJson(name) && (weight_stems.contains(Stem(name)) || stem == "inference" || stem == "model");
+    if (is_graph_json || NamedAsProtobufGraph(name)) throw NotAGraph(name, KindOf(files, name));
+  }
+  const auto is_telling = [&](const std::string& name) {
+    const FileKind kind = KindOfBystander(files, name);
+    return kind == FileKind::kCheckpoint || kind == FileKind::kOnnx;
+  };
+  const auto telling = weight_stems.empty() ? std::ranges::find_if(names, is_telling) : names.end();
+  std::vector<Problem> problems = {{
+      "NO_MODEL",
+      names.empty() ? "there is no Paddle model here, nor any other file"
+                    : Format("there is no Paddle model among these files: {}", Listed(names)),
+      "Give the folder that holds the graph (.json, .pdmodel or __model__) and its weights.",
+  }};
+  if (telling != names.end())
+    problems.push_back(NotAGraph(*telling, KindOf(files, *telling)).problems().front());
+  throw Error(ErrorKind::kInvalidInput, std::move(problems));
+}
+
+std::string RequireWeights(const FileSet& files, std::string_view name) {
+  if (const FileKind kind = KindOf(files, name); kind != FileKind::kWeights) throw NotWeights(name, kind);
+  return std::string(name);
+}
+
+}  // namespace
+
+std::string FindGraphFile(const FileSet& files, std::string_view chosen) {
+  if (!chosen.empty()) {
+    if (const FileKind kind = KindOf(files, chosen); !IsGraph(kind)) throw NotAGraph(chosen, kind);
+    return std::string(chosen);
+  }
+  const Names names = VisibleNames(files);
+  const auto holds_graph = [&](const std::string& name) {
+    return !NamedAsWeights(name) && IsGraph(KindOfBystander(files, name));
+  };
+  // A graph under its usual name wins over a backup such as "model.pdmodel.bak".
+  Names graphs = Where(names, [&](const auto& name) {
+    return (IsJson(name) || NamedAsProtobufGraph(name)) && holds_graph(name);
+  });
+  if (graphs.empty()) graphs = Where(names, holds_graph);
+  if (graphs.empty()) ExplainNoGraph(files, names);
+
+  std::set<std::string> json_stems;
+  for (const std::string& name : Where(graphs, IsJson)) json_stems.insert(Stem(name));
+  graphs = Where(graphs, [&](const auto& name) { return IsJson(name) || !json_stems.contains(Stem(name)); });
+  if (graphs.size() > 1) {
+    throw Error(ErrorKind::kInvalidInput, "SEVERAL_MODELS",
+                Format("there are several models: {}", Listed(graphs)),
+                "Give the graph file of the one that you want.");
+  }
+  return graphs.front();
+}
+
+std::string FindWeightsFile(const FileSet& files, std::string_view graph_file, const Program& program,
+                            std::string_view chosen) {
+  if (!chosen.empty()) {
+    // Paddle writes an empty file for some models that have no weights.
+    return program.weights.empty() && KindOf(files, chosen) == FileKind::kEmpty
+               ? ""
+               : RequireWeights(files, chosen);
+  }
+  if (program.weights.empty()) return "";
+  const std::string folder = Folder(graph_file);
+  const std::string twin = Stem(graph_file) + ".pdiparams";
+  if (files.Find(twin)) return RequireWeights(files, twin);
+  const auto has_own_file = [&](VariableId id) {
+    return files.Find(WeightFileName(graph_file, program.variables[id])) != nullptr;
+  };
+  if (std::ranges::all_of(program.weights, has_own_file)) return "";
+  for (const std::string& name : {folder + "__params__", folder + "params"}) {
+    if (files.Find(name)) return RequireWeights(files, name);
+  }
+  if (std::ranges::any_of(program.weights, has_own_file)) return "";
+
+  // Weights under another name will do, unless they are paired with another graph.
+  const Names others = Where(VisibleNames(files), [&](const std::string& name) {
+    const auto has_graph = [&](const char* suffix) {
+      return Stem(name) != Stem(graph_file) && files.Find(Stem(name) + suffix);
+    };
+    return Folder(name) == folder && name != graph_file && !has_graph(".json") && !has_graph(".pdmodel");
+  });
+  const Names weights =
+      Where(others, [&](const auto& name) { return KindOfBystander(files, name) == FileKind::kWeights; });
+  if (weights.size() == 1) return weights.front();
+  if (weights.size() > 1) {
+    throw Error(ErrorKind::kInvalidInput, "SEVERAL_WEIGHTS",
+                Format("several files could be the weights of {}: {}", Quoted(graph_file), Listed(weights)),
+                "Name the right one with --params.");
+  }
+  for (const std::string& name : others) {
+    if (NamedAsWeights(name) || LowerBase(name).ends_with(".pdparams"))
+      throw NotWeights(name, KindOf(files, name));
+  }
+  throw Error(ErrorKind::kInvalidInput, "MISSING_WEIGHTS",
+              Format("the weights are missing: {} declares {}, and no weights file is beside it",
+                     Quoted(graph_file), program.weights.size()),
+              Format("Put the weights file (usually {}) beside the graph, or name it with --params.",
+                     Quoted(Stem(graph_file) == graph_file ? "__params__" : twin)));
+}
+
+std::string WeightFileName(std::string_view graph_file, const Variable& weight) {
+  return Folder(graph_file) + weight.name;
+}
+
+}  // namespace p2o::paddle

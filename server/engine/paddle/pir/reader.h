@@ -1,0 +1,17 @@
+#pragma once
+
+#include <exception>
+#include <string>
+
+#include "engine/base/limits.h"
+#include "engine/paddle/program.h"
+
+namespace p2o::paddle {
+
+// Thrown for text that is not JSON at all. The caller knows which file to blame.
+struct JsonError : std::exception {};
+
+// Reads Paddle 3's `.json`. Operators that work in place still overwrite their operands, as in the file.
+Program ReadPirProgram(std::string text, const Limits& limits);
+
+}  // namespace p2o::paddle

@@ -1,0 +1,50 @@
+#include "engine/paddle/pir/translate.h"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+#include <string_view>
+
+namespace p2o::paddle {
+namespace {
+
+struct Signature {
+  std::string_view name;
+  std::string_view operands;
+};
+
+constexpr auto kSignatures = std::to_array<Signature>({
+#include "engine/paddle/tables/pir_operands.inc"
+});
+
+std::string_view OperandNames(std::string_view type) {
+  const auto* found = std::ranges::lower_bound(kSignatures, type, {}, &Signature::name);
+  return found != kSignatures.end() && found->name == type ? found->operands : "";
+}
+
+std::optional<VariableId> InPlaceTarget(Operation& operation) {
+  // The batch norms update only their statistics in place, and at inference not even those.
+  if (!operation.source_type.ends_with('_') || operation.type.ends_with("batch_norm")) return std::nullopt;
+  // An operand called "output" is only written.
+  const auto output = std::ranges::find(operation.inputs, "output", &Port::name);
+  const auto target = output != operation.inputs.end() ? output : operation.inputs.begin();
+  if (target == operation.inputs.end() || target->variables.size() != 1) return std::nullopt;
+  const VariableId id = target->variables.front();
+  if (output != operation.inputs.end()) operation.inputs.erase(output);
+  return id;
+}
+
+}  // namespace
+
+std::optional<VariableId> TranslatePir(Operation& operation) {
+  operation.type = operation.source_type;
+  if (operation.type.ends_with('_')) operation.type.pop_back();
+  std::string_view names = OperandNames(operation.source_type);
+  if (names.empty()) names = OperandNames(operation.type);
+  for (auto [port, name] : std::views::zip(operation.inputs, std::views::split(names, ' '))) {
+    port.name = std::string_view(name);
+  }
+  return InPlaceTarget(operation);
+}
+
+}  // namespace p2o::paddle

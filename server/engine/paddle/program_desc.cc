@@ -1,0 +1,162 @@
+#include "engine/paddle/program_desc.h"
+
+#include <string>
+#include <utility>
+
+#include "engine/base/wire_reader.h"
+
+// The numbers in the switches are the field numbers of Paddle's framework.proto.
+
+namespace p2o::paddle {
+namespace {
+
+// Scalar: 2 bool, 3 int64, 4 double, 5 complex.
+AttributeValue ParseScalar(WireReader in) {
+  AttributeValue value;
+  while (in.Next()) {
+    if (in.field() == 2 || in.field() == 3) value = in.Int();
+    if (in.field() == 4) value = in.Real();
+  }
+  return value;
+}
+
+template <typename List>
+List& As(AttributeValue& value) {
+  return std::holds_alternative<List>(value) ? std::get<List>(value) : value.emplace<List>();
+}
+
+void ParseAttr(WireReader in, OpDesc& op) {
+  std::string_view name;
+  AttributeValue value = std::vector<int64_t>();  // An empty list has no value field.
+  std::vector<std::string_view> variables;
+  std::vector<AttributeValue> scalars;
+  while (in.Next()) {
+    switch (in.field()) {
+      case 1:
+        name = in.Bytes();
+        if (name == "op_callstack") return;
+        break;
+      case 3:   // int32
+      case 10:  // bool
+      case 12:  // block
+      case 13:  // int64
+        value = in.Int();
+        break;
+      case 4:   // float
+      case 19:  // double
+        value = in.Real();
+        break;
+      case 5:
+        value = std::string(in.Bytes());
+        break;
+      case 6:   // int32s
+      case 11:  // bools
+      case 14:  // blocks
+      case 15:  // int64s
+        in.AppendInts(As<std::vector<int64_t>>(value));
+        break;
+      case 7:
+        in.AppendFloats(As<std::vector<double>>(value));
+        break;
+      case 16:
+        in.AppendDoubles(As<std::vector<double>>(value));
+        break;
+      case 8:
+        As<std::vector<std::string>>(value).emplace_back(in.Bytes());
+        break;
+      case 17:  // variable
+      case 18:  // variables
+        variables.push_back(in.Bytes());
+        break;
+      case 20:
+        value = ParseScalar(in.Message());
+        break;
+      case 21:
+        scalars.push_back(ParseScalar(in.Message()));
+        break;
+      default:
+        break;
+    }
+  }
+  if (!variables.empty()) {
+    op.inputs.push_back({name, std::move(variables)});
+  } else {
+    op.attributes.push_back({std::string(name), scalars.empty() ? std::move(value) : ListOf(scalars)});
+  }
+}
+
+PortDesc ParsePort(WireReader in) {
+  PortDesc port;
+  while (in.Next()) {
+    if (in.field() == 1) port.name = in.Bytes();
+    if (in.field() == 2 && in.Bytes() != "@EMPTY@") port.variables.push_back(in.Bytes());
+  }
+  return port;
+}
+
+OpDesc ParseOp(WireReader in) {
+  OpDesc op;
+  while (in.Next()) {
+    if (in.field() == 1) op.inputs.push_back(ParsePort(in.Message()));
+    if (in.field() == 2) op.outputs.push_back(ParsePort(in.Message()));
+    if (in.field() == 3) op.type = in.Bytes();
+    if (in.field() == 4) ParseAttr(in.Message(), op);
+  }
+  return op;
+}
+
+// VarType: 1 kind, 2 selected rows, 3 tensor, 4 tensor array.
+void ParseVarType(WireReader in, VarDesc& var) {
+  while (in.Next()) {
+    if (in.field() == 1) var.kind = in.Int();
+    if (in.field() != 3 && in.field() != 4) continue;
+    for (WireReader tensor = in.Message(); tensor.Next();) {
+      if (tensor.field() == 1) var.tensor = ParseTensorDesc(tensor.Bytes());
+      if (tensor.field() == 2) var.lod_level = tensor.Int();
+    }
+  }
+}
+
+VarDesc ParseVar(WireReader in) {
+  VarDesc var;
+  while (in.Next()) {
+    if (in.field() == 1) var.name = in.Bytes();
+    if (in.field() == 2) ParseVarType(in.Message(), var);
+    if (in.field() == 3) var.persistable = in.Int() != 0;
+  }
+  return var;
+}
+
+BlockDesc ParseBlock(WireReader in) {
+  BlockDesc block;
+  while (in.Next()) {
+    if (in.field() == 3) block.vars.push_back(ParseVar(in.Message()));
+    if (in.field() == 4) block.ops.push_back(ParseOp(in.Message()));
+  }
+  return block;
+}
+
+}  // namespace
+
+ProgramDesc ParseProgramDesc(std::string_view bytes) {
+  ProgramDesc program;
+  for (WireReader in(bytes); in.Next();) {
+    if (in.field() == 1) program.blocks.push_back(ParseBlock(in.Message()));
+    if (in.field() != 4) continue;
+    for (WireReader version = in.Message(); version.Next();) {
+      if (version.field() == 1) program.version = version.Int();
+    }
+  }
+  return program;
+}
+
+TensorDesc ParseTensorDesc(std::string_view bytes) {
+  TensorDesc desc;
+  for (WireReader in(bytes); in.Next();) {
+    if (in.field() == 1) desc.dtype = DTypeFromCode(in.Int());
+    if (in.field() == 2) in.AppendInts(desc.dims);
+  }
+  return desc;
+}
+
+}  // namespace p2o::paddle

@@ -1,0 +1,174 @@
+#include "engine/paddle/protobuf_reader.h"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <unordered_map>
+#include <utility>
+
+#include "engine/base/error.h"
+#include "engine/paddle/legacy/branches.h"
+#include "engine/paddle/legacy/translate.h"
+#include "engine/paddle/program_desc.h"
+
+namespace p2o::paddle {
+namespace {
+
+VariableId Only(const std::vector<Port>& ports, std::string_view name, const Operation& operation) {
+  const auto port = std::ranges::find(ports, name, &Port::name);
+  if (port == ports.end() || port->variables.size() != 1) {
+    throw MalformedGraph(Format("{} needs one variable as its {}", Printable(operation.source_type), name));
+  }
+  return port->variables.front();
+}
+
+int64_t TakeInt(Operation& operation, std::string_view name) {
+  const AttributeValue value = operation.Take(name);
+  if (const auto* integer = std::get_if<int64_t>(&value)) return *integer;
+  throw MalformedGraph(Format("{} has no {}", Printable(operation.source_type), name));
+}
+
+class Reader {
+ public:
+  Reader(ProgramDesc desc, const Limits& limits)
+      : desc_(std::move(desc)), limits_(limits), block_is_used_(desc_.blocks.size()) {}
+
+  Program Read() && {
+    constexpr int64_t kFirstWithScalars = 2'005'000;
+    program_.scalars_are_vectors = desc_.version < kFirstWithScalars;
+    program_.main = ReadBlock(0);
+    // Blocks that nothing runs may still declare weights, which have their records.
+    for (size_t index = 0; index < desc_.blocks.size(); ++index) {
+      if (block_is_used_[index]) continue;
+      for (const VarDesc& var : desc_.blocks[index].vars) Declare(var);
+    }
+    for (const auto& [name, id] : weights_) program_.weights.push_back(id);
+    for (const auto& [column, id] : feeds_) program_.main.arguments.push_back(id);
+    for (const auto& [column, id] : fetches_) {
+      program_.main.results.push_back(id);
+      program_.output_names.push_back(program_.variables[id].name);
+    }
+    return std::move(program_);
+  }
+
+ private:
+  VariableId Declare(const VarDesc& var) {
+    const bool is_weight =
+        var.persistable && (var.kind == VarDesc::kTensor || var.kind == VarDesc::kSelectedRows);
+    if (const auto known = weights_.find(var.name); is_weight && known != weights_.end())
+      return known->second;
+    Variable variable{.name = std::string(var.name),
+                      .is_array = var.kind == VarDesc::kTensorArray,
+                      .lod_level = var.lod_level,
+                      .depth = is_weight ? 0 : static_cast<int>(scopes_.size()) - 1};
+    if (var.tensor) {
+      variable.dtype = var.tensor->dtype;
+      variable.shape = var.tensor->dims;
+    }
+    const VariableId id = program_.Declare(std::move(variable));
+    if (is_weight) weights_.emplace(var.name, id);
+    return id;
+  }
+
+  // Old files leave some names undeclared. Paddle minds only if it has to read one.
+  VariableId Lookup(std::string_view name) {
+    for (const auto& scope : std::views::reverse(scopes_)) {
+      if (const auto found = scope.find(name); found != scope.end()) return found->second;
+    }
+    return scopes_.back()[name] = Declare({.name = name});
+  }
+
+  Block ReadBlock(int64_t index) {
+    if (index < 0 || index >= std::ssize(desc_.blocks) || block_is_used_[index]) {
+      throw MalformedGraph(Format("block {} is missing, or is used twice", index));
+    }
+    if (std::ssize(scopes_) > limits_.nesting) {
+      throw LimitExceeded(Format("branches and loops nest more than {} deep", limits_.nesting));
+    }
+    block_is_used_[index] = true;
+    scopes_.emplace_back();
+    Block block;
+    for (const VarDesc& var : desc_.blocks[index].vars) {
+      const VariableId id = scopes_.back()[var.name] = Declare(var);
+      // No operator creates an array: it starts empty.
+      if (var.kind == VarDesc::kTensorArray) {
+        block.operations.push_back({.type = "create_array",
+                                    .outputs = {{"out", {program_.Overwrite(id)}}},
+                                    .attributes = {{"dtype", CodeOf(program_.variables[id].dtype)}}});
+      }
+    }
+    for (OpDesc& op : desc_.blocks[index].ops) Add(ReadOperation(op), block);
+    scopes_.pop_back();
+    JoinBranches(block, program_);
+    return block;
+  }
+
+  Operation ReadOperation(OpDesc& op) {
+    Operation operation{.source_type = std::string(op.type), .attributes = std::move(op.attributes)};
+    for (const PortDesc& port : op.inputs) {
+      Port& input = operation.inputs.emplace_back(std::string(port.name));
+      for (const std::string_view name : port.variables) input.variables.push_back(Lookup(name));
+    }
+    for (const PortDesc& port : op.outputs) {
+      Port& output = operation.outputs.emplace_back(std::string(port.name));
+      for (const std::string_view name : port.variables)
+        output.variables.push_back(program_.Overwrite(Lookup(name)));
+    }
+    return operation;
+  }
+
+  void Add(Operation operation, Block& block) {
+    const std::string& type = operation.source_type;
+    if (type == "feed" && scopes_.size() == 1) {
+      feeds_.emplace(TakeInt(operation, "col"),
+                     program_.variables[Only(operation.outputs, "Out", operation)].storage);
+    } else if (type == "fetch" && scopes_.size() == 1) {
+      // A copy, because a later operator may overwrite the variable.
+      const VariableId fetched = Only(operation.inputs, "X", operation);
+      const VariableId copy = program_.Declare(program_.variables[fetched]);
+      fetches_.emplace(TakeInt(operation, "col"), copy);
+      block.operations.push_back(Assignment(fetched, copy));
+    } else if (type == "conditional_block" || type == "while") {
+      block.operations.push_back(ControlFlow(std::move(operation)));
+    } else {
+      TranslateLegacy(operation);
+      block.operations.push_back(std::move(operation));
+    }
+  }
+
+  // What a body reads and writes is worked out from the body: the operator's own lists are not reliable.
+  Operation ControlFlow(Operation source) {
+    const bool is_loop = source.source_type == "while";
+    const VariableId condition = Only(source.inputs, is_loop ? "Condition" : "Cond", source);
+    Operation operation{.type = is_loop ? "while" : "if",
+                        .source_type = source.source_type,
+                        .inputs = {{"cond", {condition}}}};
+    operation.blocks.push_back(ReadBlock(TakeInt(source, "sub_block")));
+    if (is_loop) {
+      operation.blocks.front().results = {condition};
+      return operation;
+    }
+    operation.blocks.emplace_back();
+    // Without this flag the block runs when its inputs are not empty, which no lowering reads and so refuses.
+    if (source.Take("is_scalar_condition") != AttributeValue(int64_t{1}))
+      operation.Set("is_scalar_condition", int64_t{0});
+    return operation;
+  }
+
+  ProgramDesc desc_;
+  const Limits& limits_;
+  std::vector<bool> block_is_used_;
+  std::vector<std::unordered_map<std::string_view, VariableId>> scopes_;
+  std::map<std::string_view, VariableId> weights_;  // A combined file is sorted by name.
+  std::multimap<int64_t, VariableId> feeds_;
+  std::multimap<int64_t, VariableId> fetches_;
+  Program program_;
+};
+
+}  // namespace
+
+Program ReadProtobufProgram(std::string_view bytes, const Limits& limits) {
+  return Reader(ParseProgramDesc(bytes), limits).Read();
+}
+
+}  // namespace p2o::paddle

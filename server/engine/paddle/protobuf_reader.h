@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+#include "engine/base/limits.h"
+#include "engine/paddle/program.h"
+
+namespace p2o::paddle {
+
+// Reads `__model__` or `.pdmodel`. Variables are still overwritten, as in the file. Throws WireError for
+// bytes that are no protobuf message.
+Program ReadProtobufProgram(std::string_view bytes, const Limits& limits);
+
+}  // namespace p2o::paddle

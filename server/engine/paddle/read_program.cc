@@ -1,0 +1,69 @@
+#include "engine/paddle/read_program.h"
+
+#include <simdjson.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "engine/base/wire_reader.h"
+#include "engine/paddle/file_kind.h"
+#include "engine/paddle/pir/reader.h"
+#include "engine/paddle/protobuf_reader.h"
+#include "engine/paddle/prune.h"
+#include "engine/paddle/single_assignment.h"
+
+namespace p2o::paddle {
+namespace {
+
+Program Parse(const ByteSource& file, std::string_view name, const Limits& limits) {
+  if (file.size() > limits.graph_bytes) {
+    throw LimitExceeded(Format("the graph {} is larger than {} bytes", Quoted(name), limits.graph_bytes));
+  }
+  const auto damaged = [&](std::string_view syntax, std::string remedy) {
+    return Error(ErrorKind::kInvalidInput, "TRUNCATED_GRAPH",
+                 Format("the graph {} is truncated or damaged: it is not valid {}", Quoted(name), syntax),
+                 std::move(remedy));
+  };
+  std::string bytes = file.ReadString(0, file.size());
+  try {
+    if (Identify(file) == FileKind::kPirGraph) return ReadPirProgram(std::move(bytes), limits);
+    return ReadProtobufProgram(bytes, limits);
+  } catch (const WireError&) {
+    throw damaged("protobuf", "Download or copy the file again.");
+  } catch (const JsonError&) {
+    throw damaged("JSON in UTF-8", "Download or copy the file again. If an editor saved it, choose UTF-8.");
+  }
+}
+
+void RequireSoundInterface(const Program& program, std::string_view name) {
+  if (program.main.results.empty()) {
+    throw Error(ErrorKind::kInvalidInput, "NO_OUTPUTS",
+                Format("the graph {} has no outputs, so it is a training program", Quoted(name)),
+                "Export the model with paddle.jit.save or save_inference_model.");
+  }
+  const auto require_text = [](const std::string& text) {
+    if (text.empty() || !simdjson::validate_utf8(text)) {
+      throw MalformedGraph(Format("the name {} of an input or output is empty or not UTF-8", Quoted(text)));
+    }
+  };
+  std::ranges::for_each(program.output_names, require_text);
+  std::set<std::string_view> inputs;
+  for (const VariableId id : program.main.arguments) {
+    const std::string& input = program.variables[id].name;
+    require_text(input);
+    if (!inputs.insert(input).second) throw MalformedGraph(Format("two inputs are named {}", Quoted(input)));
+  }
+}
+
+}  // namespace
+
+Program ReadProgram(const FileSet& files, std::string_view graph_file, const Limits& limits) {
+  Program program = Parse(*files.Find(graph_file), graph_file, limits);
+  RequireSoundInterface(program, graph_file);
+  ToSingleAssignment(program);
+  Prune(program);
+  return program;
+}
+
+}  // namespace p2o::paddle

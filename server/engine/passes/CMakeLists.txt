@@ -1,0 +1,1 @@
+p2o_library(passes PUBLIC p2o_graph)

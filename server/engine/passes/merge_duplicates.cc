@@ -1,0 +1,55 @@
+#include <functional>
+#include <unordered_set>
+#include <vector>
+
+#include "engine/passes/passes.h"
+
+namespace p2o {
+namespace {
+
+struct SameComputation {
+  size_t operator()(const Node* node) const {
+    size_t hash = std::hash<std::string>()(node->op);
+    for (const Value* input : node->inputs()) hash = hash * 31 + std::hash<const Value*>()(input);
+    return hash;
+  }
+  bool operator()(const Node* a, const Node* b) const {
+    return a->op == b->op && a->inputs() == b->inputs() && a->attributes == b->attributes &&
+           a->outputs().size() == b->outputs().size();
+  }
+};
+
+using Nodes = std::unordered_set<const Node*, SameComputation, SameComputation>;
+
+bool IsRepeatable(const Node& node) {
+  return node.domain.empty() && node.bodies.empty() && !node.op.starts_with("Random") &&
+         node.op != "Bernoulli" && node.op != "Multinomial";
+}
+
+// `visible` holds the nodes before this graph's own, in the graphs around it.
+bool Merge(Graph& graph, Nodes& visible) {
+  bool changed = false;
+  std::vector<const Node*> added;
+  for (auto next = graph.nodes().begin(); next != graph.nodes().end();) {
+    Node& node = *next++;
+    for (const auto& body : node.bodies) changed |= Merge(*body, visible);
+    if (!IsRepeatable(node)) continue;
+    if (const auto [first, is_new] = visible.insert(&node); is_new) {
+      added.push_back(&node);
+    } else {
+      ReplaceNode(node, (*first)->outputs());
+      changed = true;
+    }
+  }
+  for (const Node* node : added) visible.erase(node);
+  return changed;
+}
+
+}  // namespace
+
+bool MergeDuplicates(Model& model, int /*opset*/) {
+  Nodes visible;
+  return Merge(model.graph(), visible);
+}
+
+}  // namespace p2o

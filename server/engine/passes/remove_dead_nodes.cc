@@ -1,0 +1,28 @@
+#include <algorithm>
+
+#include "engine/passes/passes.h"
+
+namespace p2o {
+namespace {
+
+// Backwards, so that one sweep removes a whole dead chain.
+bool Sweep(Graph& graph) {
+  bool changed = false;
+  for (auto after = graph.nodes().end(); after != graph.nodes().begin();) {
+    Node& node = *std::prev(after);
+    if (std::ranges::all_of(node.outputs(), [](const Value* output) { return output->uses().empty(); })) {
+      graph.Erase(node);
+      changed = true;
+      continue;
+    }
+    for (const auto& body : node.bodies) changed |= Sweep(*body);
+    --after;
+  }
+  return changed;
+}
+
+}  // namespace
+
+bool RemoveDeadNodes(Model& model, int /*opset*/) { return Sweep(model.graph()); }
+
+}  // namespace p2o

@@ -1,0 +1,29 @@
+#include "engine/ops/registry.h"
+#include "engine/pipeline/pipeline.h"
+#include "engine/targets/opsets.h"
+
+namespace p2o {
+
+std::string_view Version() { return P2O_VERSION; }
+
+v1::Capabilities GetCapabilities() {
+  v1::Capabilities capabilities;
+  capabilities.set_converter_version(Version());
+  capabilities.set_min_opset(kMinOpset);
+  capabilities.set_max_opset(kMaxOpset);
+  capabilities.set_default_opset(kDefaultOpset);
+  for (const std::string& name : SupportedOperators()) capabilities.add_operators(name);
+  capabilities.add_formats(v1::MODEL_FORMAT_PROTOBUF);
+  capabilities.add_formats(v1::MODEL_FORMAT_PIR);
+  return capabilities;
+}
+
+void ValidateOptions(const v1::ConvertOptions& options) {
+  if (options.has_opset() && (options.opset() < kMinOpset || options.opset() > kMaxOpset)) {
+    throw Error(ErrorKind::kInvalidInput, "INVALID_OPTION",
+                Format("opset {} is not supported", options.opset()),
+                Format("Choose an opset from {} to {}.", kMinOpset, kMaxOpset));
+  }
+}
+
+}  // namespace p2o

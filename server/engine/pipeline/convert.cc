@@ -1,0 +1,121 @@
+#include <chrono>
+#include <utility>
+
+#include "engine/base/cancellation.h"
+#include "engine/onnx/checker.h"
+#include "engine/onnx/writer.h"
+#include "engine/ops/lower.h"
+#include "engine/paddle/model_files.h"
+#include "engine/paddle/read_program.h"
+#include "engine/paddle/weights.h"
+#include "engine/pipeline/hashing_sink.h"
+#include "engine/pipeline/messages.h"
+#include "engine/pipeline/only_errors.h"
+#include "engine/pipeline/pipeline.h"
+#include "engine/targets/legalize.h"
+#include "engine/targets/opsets.h"
+
+namespace p2o {
+namespace {
+
+class Conversion {
+ public:
+  Conversion(const v1::ConvertOptions& options, const JobControl& control)
+      : options_(options), control_(control) {}
+
+  v1::Report Run(const ModelSource& source, const OpenArtifact& open) && {
+    const LegalModel legal = BuildModel(source);
+    Names names(*legal.model);
+    Skeleton skeleton;
+    Timed(v1::STAGE_CHECK, [&] {
+      skeleton = BuildSkeleton(*legal.model, names, legal.opset, Version());
+      if (!options_.no_check()) Check(skeleton);
+    });
+    report_.set_ir_version(skeleton.proto.ir_version());
+    Timed(v1::STAGE_WRITE, [&] { Write(ModelWriter(std::move(skeleton)), open); });
+    Describe(legal, names);
+    return std::move(report_);
+  }
+
+ private:
+  LegalModel BuildModel(const ModelSource& source) {
+    paddle::Program program;
+    Timed(v1::STAGE_READ, [&] {
+      const FileSet& files = *source.files;
+      const std::string graph = paddle::FindGraphFile(files, source.graph_file);
+      program = paddle::ReadProgram(files, graph, control_.limits);
+      paddle::AttachWeights(program, files, graph,
+                            paddle::FindWeightsFile(files, graph, program, source.weights_file));
+    });
+    report_.set_format(ToMessage(program.format));
+    Model model(control_.limits, control_.stop);
+    Timed(v1::STAGE_LOWER, [&] { Lower(program, model); });
+    const SimplifyOptions simplify{.optimize = !options_.no_optimize(), .verify = control_.verify_graphs};
+    Timed(v1::STAGE_SIMPLIFY, [&] { Simplify(model, kDialectOpset, simplify); });
+    LegalModel legal{};
+    Timed(v1::STAGE_LEGALIZE, [&] {
+      legal = Legalize(model, options_.has_opset() ? options_.opset() : kDefaultOpset, options_.exact_opset(),
+                       simplify);
+    });
+    return legal;
+  }
+
+  void Write(const ModelWriter& writer, const OpenArtifact& open) {
+    v1::Artifact& artifact = *report_.add_artifacts();
+    artifact.set_kind(v1::ARTIFACT_KIND_MODEL);
+    artifact.set_name("model.onnx");
+    artifact.set_size(writer.size());
+    const auto on_progress = [&](int64_t done) { Announce(v1::STAGE_WRITE, done, writer.size()); };
+    if (!options_.sha256()) {
+      writer.Write(open(artifact), on_progress);
+      return;
+    }
+    HashingSink sink(open(artifact));
+    writer.Write(sink, on_progress);
+    artifact.set_sha256(sink.Finish());
+  }
+
+  void Describe(const LegalModel& legal, Names& names) {
+    report_.set_converter_version(Version());
+    *report_.mutable_options() = options_;
+    report_.mutable_options()->set_opset(legal.opset);
+    Graph& graph = legal.model->graph();
+    for (const Value* input : graph.inputs) *report_.add_inputs() = ToMessage(input, names);
+    for (const Value* output : graph.outputs()) *report_.add_outputs() = ToMessage(output, names);
+    ForEachNode(graph, [&](const Node& /*node*/) { report_.set_node_count(report_.node_count() + 1); });
+    for (const Problem& warning : legal.model->warnings) *report_.add_warnings() = ToMessage(warning);
+  }
+
+  void Timed(v1::Stage stage, const std::function<void()>& work) {
+    Announce(stage, 0, 0);
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    v1::StageTime& time = *report_.add_stage_times();
+    time.set_stage(stage);
+    time.set_seconds(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  }
+
+  void Announce(v1::Stage stage, int64_t done, int64_t total) const {
+    ThrowIfCancelled(control_.stop);
+    if (!control_.on_progress) return;
+    v1::Progress progress;
+    progress.set_stage(stage);
+    progress.set_done_bytes(done);
+    progress.set_total_bytes(total);
+    control_.on_progress(progress);
+  }
+
+  const v1::ConvertOptions& options_;
+  const JobControl& control_;
+  v1::Report report_;
+};
+
+}  // namespace
+
+v1::Report Convert(const ModelSource& source, const v1::ConvertOptions& options, const OpenArtifact& open,
+                   const JobControl& control) {
+  ValidateOptions(options);
+  return OnlyErrors([&] { return Conversion(options, control).Run(source, open); });
+}
+
+}  // namespace p2o

@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <map>
+
+#include "engine/base/checked_math.h"
+#include "engine/ops/lower.h"
+#include "engine/paddle/model_files.h"
+#include "engine/paddle/read_program.h"
+#include "engine/pipeline/messages.h"
+#include "engine/pipeline/only_errors.h"
+#include "engine/pipeline/pipeline.h"
+#include "engine/targets/legalize.h"
+#include "engine/targets/opsets.h"
+
+namespace p2o {
+namespace {
+
+void CountOperators(const paddle::Block& block, std::map<std::string, int64_t>& counts) {
+  for (const paddle::Operation& operation : block.operations) {
+    if (!operation.source_type.empty()) ++counts[Printable(operation.source_type)];
+    for (const paddle::Block& inner : operation.blocks) CountOperators(inner, counts);
+  }
+}
+
+v1::Inspection DescribeFile(const paddle::Program& program) {
+  v1::Inspection inspection;
+  inspection.set_format(ToMessage(program.format));
+  for (const paddle::VariableId id : program.main.arguments)
+    *inspection.add_inputs() = ToMessage(program.variables[id]);
+  for (const paddle::VariableId id : program.main.results)
+    *inspection.add_outputs() = ToMessage(program.variables[id]);
+  std::map<std::string, int64_t> counts;
+  CountOperators(program.main, counts);
+  for (const auto& [name, count] : counts) {
+    v1::OperatorCount& entry = *inspection.add_operators();
+    entry.set_operator_(name);
+    entry.set_count(count);
+  }
+  inspection.set_weight_count(std::ssize(program.weights));
+  for (const paddle::VariableId id : program.weights) {
+    const paddle::Variable& weight = program.variables[id];
+    const int64_t elements = weight.shape ? std::max<int64_t>(CheckedProduct(*weight.shape), 0) : 0;
+    inspection.set_weight_bytes(
+        CheckedAdd(inspection.weight_bytes(), CheckedMul(elements, ByteSize(weight.dtype))));
+  }
+  return inspection;
+}
+
+// A conversion that stops before the checker. It knows the outputs' shapes better than the file does.
+void Rehearse(const paddle::Program& program, const JobControl& control, v1::Inspection& inspection) {
+  Model model(control.limits, control.stop);
+  Lower(program, model);
+  const SimplifyOptions simplify{.verify = control.verify_graphs};
+  Simplify(model, kDialectOpset, simplify);
+  const LegalModel legal = Legalize(model, kMinOpset, /*exact=*/false, simplify);
+  inspection.set_lowest_opset(legal.opset);
+  Names names(*legal.model);
+  inspection.clear_outputs();
+  for (const Value* output : legal.model->graph().outputs())
+    *inspection.add_outputs() = ToMessage(output, names);
+}
+
+}  // namespace
+
+v1::Inspection Inspect(const ModelSource& source, const JobControl& control) {
+  return OnlyErrors([&] {
+    const std::string graph = paddle::FindGraphFile(*source.files, source.graph_file);
+    const paddle::Program program = paddle::ReadProgram(*source.files, graph, control.limits);
+    v1::Inspection inspection = DescribeFile(program);
+    try {
+      Rehearse(program, control, inspection);
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::kUnsupported && error.kind() != ErrorKind::kInvalidInput) throw;
+      for (const Problem& problem : error.problems()) *inspection.add_problems() = ToMessage(problem);
+    }
+    return inspection;
+  });
+}
+
+}  // namespace p2o

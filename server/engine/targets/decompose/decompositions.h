@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "engine/graph/builder.h"
+
+namespace p2o {
+
+// Says a node of the dialect with other nodes of the dialect, for the opsets that lack it or some use of it.
+struct Decomposition {
+  std::string_view op;
+  int native_since;
+  Values (*decompose)(const Node&, Builder&);  // Returns nothing if this use of the operator needs no change.
+};
+
+using Decompositions = std::span<const Decomposition>;
+
+// One file each.
+Decompositions MathDecompositions();
+Decompositions NetworkDecompositions();
+Decompositions TensorDecompositions();
+
+// The replacements for a node's results, or nothing if the opset has the node.
+Values Decompose(const Node& node, Builder& b, int opset);
+
+}  // namespace p2o

@@ -1,0 +1,112 @@
+#include "engine/targets/legalize.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/graph/schema.h"
+#include "engine/graph/verify.h"
+#include "engine/targets/decompose/decompositions.h"
+#include "engine/targets/opsets.h"
+#include "engine/targets/own_outputs.h"
+#include "engine/targets/respell.h"
+#include "engine/targets/supported_types.h"
+
+namespace p2o {
+namespace {
+
+// Runs a step on every node, and records instead of throwing what the opset cannot say.
+class Attempt {
+ public:
+  Attempt(Model& model, int opset) : model_(model), opset_(opset) {}
+
+  const std::vector<Problem>& problems() const { return problems_; }
+
+  void OnEachNode(const std::function<void(Node&)>& step) {
+    ForEachNode(model_.graph(), [&](Node& node) {
+      try {
+        step(node);
+      } catch (const Error& error) {
+        if (error.kind() != ErrorKind::kUnsupported) throw;
+        AddProblem(problems_, node.origin,
+                   {"UNSUPPORTED_OPSET",
+                    Format("operator {} does not fit opset {}: {}",
+                           node.origin ? Printable(node.origin->op) : node.op, opset_, error.what()),
+                    error.problems().front().remedy});
+      }
+    });
+  }
+
+  // A replacement may itself need replacing, so this repeats until nothing changes.
+  void Rewrite() {
+    constexpr int kMostRounds = 16;
+    for (int round = 0; round < kMostRounds; ++round) {
+      bool changed = false;
+      problems_.clear();
+      OnEachNode([&](Node& node) {
+        Builder b(model_, node);
+        Values results = Decompose(node, b, opset_);
+        if (results.empty()) results = InSupportedTypes(node, b, opset_);
+        if (results.empty()) return;
+        ReplaceNode(node, results);
+        changed = true;
+      });
+      if (!changed) return;
+    }
+    throw InternalError("the decompositions do not end");
+  }
+
+ private:
+  Model& model_;
+  int opset_;
+  std::vector<Problem> problems_;
+};
+
+std::vector<Problem> Fit(Model& model, int opset, const SimplifyOptions& options) {
+  Attempt attempt(model, opset);
+  attempt.Rewrite();
+  Simplify(model, opset, options);
+  OwnOutputs(model);
+  attempt.OnEachNode([&](Node& node) {
+    if (!node.domain.empty()) return;
+    Respell(node, model, opset);
+    DropDefaultAttributes(node, opset);
+    if (const auto violation = SchemaViolation(node, opset))
+      throw Unsupported(Format("ONNX's {} {} there", node.op, *violation));
+  });
+  if (options.verify) Verify(model.graph(), "respelling");
+  return attempt.problems();
+}
+
+Problem RaisedWarning(const std::vector<Problem>& objections, int asked, int opset) {
+  Problem warning = objections.front();
+  warning.reason = "OPSET_RAISED";
+  warning.message = Format("the opset was raised from {} to {}, because {}", asked, opset, warning.message);
+  warning.remedy = "To refuse such a model instead, pass --exact-opset.";
+  return warning;
+}
+
+}  // namespace
+
+LegalModel Legalize(Model& model, int opset, bool exact, const SimplifyOptions& options) {
+  std::vector<Problem> first_objections;
+  std::vector<Problem> last_objections;
+  for (int tried = opset; tried <= kMaxOpset; ++tried) {
+    std::unique_ptr<Model> copy = model.Clone();
+    std::vector<Problem> problems = Fit(*copy, tried, options);
+    if (!problems.empty()) {
+      if (tried == opset) first_objections = problems;
+      last_objections = std::move(problems);
+      continue;
+    }
+    if (tried > opset && exact) {
+      for (Problem& problem : first_objections)
+        problem.remedy = Format("Pass --opset {}, or leave out --exact-opset.", tried);
+      break;
+    }
+    if (tried > opset) copy->warnings.push_back(RaisedWarning(last_objections, opset, tried));
+    return {std::move(copy), tried};
+  }
+  throw Error(ErrorKind::kUnsupported, exact ? first_objections : last_objections);
+}
+
+}  // namespace p2o

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/graph/model.h"
+#include "engine/passes/simplify.h"
+
+namespace p2o {
+
+struct LegalModel {
+  std::unique_ptr<Model> model;  // No longer in the dialect: it can only be written.
+  int opset;
+};
+
+// Fits a copy of the model to `opset`, or else to the lowest higher one that works, with a warning. With
+// `exact`, it throws instead, naming each operator that objects and the opset that would do.
+LegalModel Legalize(Model& model, int opset, bool exact, const SimplifyOptions& options);
+
+}  // namespace p2o

@@ -3,7 +3,6 @@
 #include <onnx/defs/schema.h>
 
 #include <algorithm>
-#include <array>
 
 #include "engine/base/error.h"
 
@@ -23,18 +22,12 @@ const Parameter* ParameterAt(const std::vector<Parameter>& parameters, size_t sl
   return variadic ? &parameters.back() : nullptr;
 }
 
-// ONNX interns its type names. Interning takes a process-wide lock, so it is done once here.
 bool Allows(const Parameter& parameter, DType dtype, bool is_sequence = false) {
-  static const auto kNames = [] {
-    std::array<std::array<onnx::DataType, 2>, std::to_underlying(DType::kBfloat16) + 1> names{};
-    for (int code = 1; code < std::ssize(names); ++code) {
-      const std::string tensor = "tensor(" + onnx::Utils::DataTypeUtils::ToDataTypeString(code) + ")";
-      names[code] = {onnx::Utils::DataTypeUtils::ToType(tensor),
-                     onnx::Utils::DataTypeUtils::ToType("seq(" + tensor + ")")};
-    }
-    return names;
-  }();
-  return parameter.GetTypes().contains(kNames.at(std::to_underlying(dtype))[is_sequence]);
+  const std::string_view element = dtype == DType::kFloat32   ? "float"
+                                   : dtype == DType::kFloat64 ? "double"
+                                                              : Name(dtype);
+  const std::string wanted = is_sequence ? Format("seq(tensor({}))", element) : Format("tensor({})", element);
+  return std::ranges::any_of(parameter.GetTypes(), [&](onnx::DataType type) { return *type == wanted; });
 }
 
 std::vector<DType> AllowedTypes(const Parameter& parameter) {

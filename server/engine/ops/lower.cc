@@ -8,11 +8,13 @@ namespace p2o {
 namespace {
 
 void RequireTensor(const paddle::Variable& variable, const Type& type, std::string_view role, Scope& scope) {
-  if (type.is_sequence || !type.shape || type.dtype == DType::kUndefined || IsComplex(type.dtype)) {
-    scope.Report(nullptr, Error(ErrorKind::kUnsupported, "UNSUPPORTED_TYPE",
-                                Format("the {} {} has the type {}, which ONNX runtimes do not take", role,
-                                       Quoted(variable.name), ToString(type)),
-                                "Export the model with real tensors of known rank in its place."));
+  if (type.is_sequence || !type.shape || type.dtype == DType::kUndefined || IsComplex(variable.dtype)) {
+    scope.Report(nullptr,
+                 Error(ErrorKind::kUnsupported, "UNSUPPORTED_TYPE",
+                       Format("the {} {} has the type {}, which ONNX runtimes do not take", role,
+                              Quoted(variable.name),
+                              IsComplex(variable.dtype) ? std::string(Name(variable.dtype)) : ToString(type)),
+                       "Export the model with real tensors of known rank in its place."));
   }
 }
 
@@ -26,8 +28,8 @@ Value* StandIn(const paddle::Variable& weight, const Type& type, Model& model) {
 
 }  // namespace
 
-void Lower(const paddle::Program& program, Model& model) {
-  Scope scope(program, model);
+void Lower(const paddle::Program& program, const LoweringOptions& options, Model& model) {
+  Scope scope(program, options, model);
   Values inputs;
   for (const paddle::VariableId id : program.main.arguments) {
     Value* input = inputs.emplace_back(model.NewValue(scope.DeclaredType(id)));

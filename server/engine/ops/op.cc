@@ -44,6 +44,13 @@ bool Op::Has(std::string_view name) const { return IsTensor(name) || operation_.
 
 bool Op::IsTensor(std::string_view name) const { return operation_.FindInput(name) != nullptr; }
 
+bool Op::IsComplex(std::string_view name) const {
+  const paddle::Port* port = operation_.FindInput(name);
+  return port && p2o::IsComplex(scope_.variable(port->variables.front()).dtype);
+}
+
+const LoweringOptions& Op::options() const { return scope_.options(); }
+
 const paddle::Port* Op::ReadPort(std::string_view name) const {
   const paddle::Port* port = operation_.FindInput(name);
   if (!port) return nullptr;
@@ -121,6 +128,13 @@ std::vector<int64_t> Op::Ints(std::string_view name) const {
 
 std::vector<double> Op::Floats(std::string_view name) const {
   return Has(name) ? Known(name, DType::kFloat64).Reals() : std::vector<double>();
+}
+
+std::vector<std::string> Op::Strings(std::string_view name) const {
+  const paddle::Attribute* attribute = ReadAttribute(name);
+  if (!attribute || attribute->value == paddle::AttributeValue(std::vector<int64_t>())) return {};
+  if (const auto* texts = std::get_if<std::vector<std::string>>(&attribute->value)) return *texts;
+  throw WrongKind(name, "a list of strings");
 }
 
 DType Op::Dtype(std::string_view name, DType fallback) const {

@@ -17,6 +17,7 @@ struct Port;
 }  // namespace paddle
 
 class Scope;
+struct LoweringOptions;
 
 // One Paddle operator as a lowering sees it. An argument is asked for by PIR's name, and comes back whether
 // the file held an attribute, a constant operand, a tensor or a list of tensors. The view records what was
@@ -25,9 +26,12 @@ class Op {
  public:
   Op(const paddle::Operation& operation, Scope& scope);
 
-  // These two do not count as reading.
+  // These do not count as reading.
   bool Has(std::string_view name) const;
   bool IsTensor(std::string_view name) const;
+  bool IsComplex(std::string_view name) const;
+
+  const LoweringOptions& options() const;
 
   Value* Input(std::string_view name) const;
   Value* OptionalInput(std::string_view name) const;  // Null if absent.
@@ -41,8 +45,9 @@ class Op {
   std::string String(std::string_view name) const;
   // A string that must be one of `choices`. The first is the fallback.
   std::string_view Choice(std::string_view name, std::initializer_list<std::string_view> choices) const;
-  std::vector<int64_t> Ints(std::string_view name) const;   // Empty if absent.
-  std::vector<double> Floats(std::string_view name) const;  // Empty if absent.
+  std::vector<int64_t> Ints(std::string_view name) const;         // Empty if absent.
+  std::vector<double> Floats(std::string_view name) const;        // Empty if absent.
+  std::vector<std::string> Strings(std::string_view name) const;  // Empty if absent.
   // An element type. `fallback` stands in where the file leaves it unset.
   DType Dtype(std::string_view name, DType fallback = DType::kUndefined) const;
 

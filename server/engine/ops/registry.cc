@@ -3,31 +3,36 @@
 #include <map>
 #include <set>
 
-#include "engine/ops/families.h"
+#include "engine/ops/linalg/families.h"
+#include "engine/ops/math/families.h"
+#include "engine/ops/network/families.h"
+#include "engine/ops/sequence/families.h"
+#include "engine/ops/tensor/families.h"
 #include "engine/paddle/legacy/translate.h"
 
 namespace p2o {
 namespace {
 
-const std::map<std::string_view, Lowering>& Registry() {
-  static const auto kRegistry = [] {
-    std::map<std::string_view, Lowering> registry;
-    for (const Lowerings family : {
-             ActivationLowerings(),    ArithmeticLowerings(),    ComparisonLowerings(),
-             ControlFlowLowerings(),   ConvolutionLowerings(),   CreationLowerings(),
-             GridSampleLowerings(),    IndexingLowerings(),      InterpolationLowerings(),
-             MatrixProductLowerings(), NormalizationLowerings(), PaddingLowerings(),
-             PoolingLowerings(),       RecurrentLowerings(),     ReductionLowerings(),
-             ShapeLowerings(),         SlicingLowerings(),       UnaryMathLowerings(),
-             ViterbiLowerings(),
-         }) {
-      for (const Lowering& lowering : family) {
-        if (!registry.emplace(lowering.name, lowering).second) {
-          throw InternalError(Format("{} has two lowerings", lowering.name));
-        }
-      }
+using Table = std::map<std::string_view, Lowering>;
+
+void Add(std::span<const Family> families, Table& table) {
+  for (const Family family : families) {
+    for (const Lowering& lowering : family()) {
+      if (!table.emplace(lowering.name, lowering).second)
+        throw InternalError(Format("{} has two lowerings", lowering.name));
     }
-    return registry;
+  }
+}
+
+const Table& Registry() {
+  static const Table kRegistry = [] {
+    Table table;
+    Add(kLinalgFamilies, table);
+    Add(kMathFamilies, table);
+    Add(kNetworkFamilies, table);
+    Add(kSequenceFamilies, table);
+    Add(kTensorFamilies, table);
+    return table;
   }();
   return kRegistry;
 }
@@ -42,10 +47,10 @@ const Lowering* FindLowering(std::string_view type) {
 std::vector<std::string> SupportedOperators() {
   std::set<std::string_view> names;
   for (const auto& [name, lowering] : Registry()) {
-    if (!name.starts_with("legacy.")) names.insert(name);
+    if (!name.contains("legacy.")) names.insert(name.substr(name.find('.') + 1));
   }
   for (const auto& [name, canonical] : paddle::LegacyNames()) {
-    if (FindLowering(canonical)) names.insert(name);
+    if (FindLowering(canonical) || FindLowering(Format("complex.{}", canonical))) names.insert(name);
   }
   return {names.begin(), names.end()};
 }

@@ -15,6 +15,13 @@ Error UnknownOperator(const paddle::Operation& operation) {
           "Export the model without it, or report it to p2o with the graph file."};
 }
 
+bool HasComplex(const std::vector<paddle::Port>& ports, const paddle::Program& program) {
+  return std::ranges::any_of(ports, [&](const paddle::Port& port) {
+    return std::ranges::any_of(port.variables,
+                               [&](auto id) { return IsComplex(program.variables[id].dtype); });
+  });
+}
+
 // The error with the operator's name in front.
 Error InOperator(const paddle::Operation& operation, const Error& error) {
   Problem problem = error.problems().front();
@@ -28,8 +35,8 @@ Error InOperator(const paddle::Operation& operation, const Error& error) {
 
 }  // namespace
 
-Scope::Scope(const paddle::Program& program, Model& model)
-    : program_(program), builder_(model), values_(program.variables.size()) {}
+Scope::Scope(const paddle::Program& program, const LoweringOptions& options, Model& model)
+    : program_(program), options_(options), builder_(model), values_(program.variables.size()) {}
 
 Type Scope::DeclaredType(paddle::VariableId id) const {
   const paddle::Variable& declared = variable(id);
@@ -88,7 +95,9 @@ void Scope::Lower(const paddle::Operation& operation) {
 }
 
 Values Scope::RunLowering(const paddle::Operation& operation) {
-  const Lowering* lowering = FindLowering(operation.type);
+  const bool is_complex = HasComplex(operation.inputs, program_) || HasComplex(operation.outputs, program_);
+  const Lowering* lowering = FindLowering(is_complex ? "complex." + operation.type : operation.type);
+  if (!lowering && FindLowering(operation.type)) throw Unsupported("complex numbers are not supported");
   if (!lowering) throw UnknownOperator(operation);
   const Op op(operation, *this);
   Values values;
@@ -107,7 +116,7 @@ Values Scope::RunLowering(const paddle::Operation& operation) {
 
 Value* Scope::Adopt(Value* value, paddle::VariableId id) {
   const paddle::Variable& declared = variable(id);
-  if (!value->type.is_sequence) {
+  if (!value->type.is_sequence && !IsComplex(declared.dtype)) {
     if (!value->type.shape && declared.shape && std::ssize(*declared.shape) <= kMaxRank) {
       value->type.shape =
           builder_.model().symbols().FromDeclared(std::vector<int64_t>(declared.shape->size(), -1));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/graph/builder.h"
+#include "engine/ops/lowering_options.h"
 #include "engine/paddle/program.h"
 
 namespace p2o {
@@ -13,9 +14,10 @@ namespace p2o {
 // The state of lowering one program: the value of each variable, and the problems so far.
 class Scope {
  public:
-  Scope(const paddle::Program& program, Model& model);
+  Scope(const paddle::Program& program, const LoweringOptions& options, Model& model);
 
   Builder& builder() { return builder_; }
+  const LoweringOptions& options() const { return options_; }
   const paddle::Variable& variable(paddle::VariableId id) const { return program_.variables[id]; }
   Type DeclaredType(paddle::VariableId id) const;
 
@@ -38,6 +40,7 @@ class Scope {
   Value* Adopt(Value* value, paddle::VariableId id);
 
   const paddle::Program& program_;
+  const LoweringOptions& options_;
   Builder builder_;
   Values values_;
   std::vector<Problem> problems_;

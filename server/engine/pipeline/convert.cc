@@ -49,7 +49,7 @@ class Conversion {
     });
     report_.set_format(ToMessage(program.format));
     Model model(control_.limits, control_.stop);
-    Timed(v1::STAGE_LOWER, [&] { Lower(program, model); });
+    Timed(v1::STAGE_LOWER, [&] { Lower(program, {}, model); });
     const SimplifyOptions simplify{.optimize = !options_.no_optimize(), .verify = control_.verify_graphs};
     Timed(v1::STAGE_SIMPLIFY, [&] { Simplify(model, kDialectOpset, simplify); });
     LegalModel legal{};

@@ -48,7 +48,7 @@ v1::Inspection DescribeFile(const paddle::Program& program) {
 // A conversion that stops before the checker. It knows the outputs' shapes better than the file does.
 void Rehearse(const paddle::Program& program, const JobControl& control, v1::Inspection& inspection) {
   Model model(control.limits, control.stop);
-  Lower(program, model);
+  Lower(program, {}, model);
   const SimplifyOptions simplify{.verify = control.verify_graphs};
   Simplify(model, kDialectOpset, simplify);
   const LegalModel legal = Legalize(model, kMinOpset, /*exact=*/false, simplify);

@@ -14,9 +14,6 @@ void Reduction(Operation& operation) {
   operation.Take("in_dtype");
 }
 
-// Until Paddle 3, floor division rounded towards zero.
-void TruncatedDivision(Operation& operation) { operation.Set("truncates", int64_t{1}); }
-
 constexpr std::string_view kReduction = "dim:axis keep_dim:keepdim out_dtype:dtype";
 
 constexpr auto kRows = std::to_array<LegacyRow>({
@@ -27,9 +24,10 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"clip"},
     {"cos"},
     {"cumsum"},
+    {"dropout", "", "dropout_prob:p dropout_implementation:mode Seed:seed_tensor"},
     {"elementwise_add", "add"},
     {"elementwise_div", "divide"},
-    {"elementwise_floordiv", "floor_divide", "", "", TruncatedDivision},
+    {"elementwise_floordiv", "floor_divide"},
     {"elementwise_max", "maximum"},
     {"elementwise_min", "minimum"},
     {"elementwise_mul", "multiply"},
@@ -38,26 +36,35 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"equal"},
     {"exp"},
     {"floor"},
+    {"gelu"},
     {"greater_equal"},
     {"greater_than"},
+    {"hard_sigmoid", "hardsigmoid"},
+    {"hard_swish", "hardswish"},
+    {"leaky_relu", "", "alpha:negative_slope"},
     {"less_equal"},
     {"less_than"},
     {"log"},
     {"logical_and"},
     {"logical_not"},
     {"logical_or"},
-    {"matmul", "", "transpose_X:transpose_x transpose_Y:transpose_y"},
-    {"matmul_v2", "matmul", "trans_x:transpose_x trans_y:transpose_y"},
-    {"mul", "legacy.mul"},
     {"not_equal"},
+    {"prelu"},
     {"reciprocal"},
     {"reduce_max", "max", kReduction, "", Reduction},
     {"reduce_mean", "mean", kReduction, "", Reduction},
     {"reduce_min", "min", kReduction, "", Reduction},
     {"reduce_sum", "sum", kReduction, "", Reduction},
+    {"relu"},
+    {"relu6"},
     {"scale", "", "ScaleTensor:scale"},
+    {"sigmoid"},
+    {"silu"},
     {"sin"},
+    {"softmax"},
     {"sqrt"},
+    {"swish"},
+    {"tanh"},
     {"where"},
 });
 

@@ -48,6 +48,8 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"flatten2", "legacy.flatten"},
     {"flatten_contiguous_range", "flatten"},
     {"index_select", "", "dim:axis"},
+    {"lookup_table_v2", "embedding", "Ids:x W:weight"},
+    {"pad3d", "", "value:pad_value"},
     {"range", "arange"},
     {"reshape", "", "ShapeTensor:shape Shape:shape"},
     {"reshape2", "reshape", "ShapeTensor:shape Shape:shape"},
@@ -63,6 +65,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"strided_slice", "",
      "Input:x StartsTensor:starts StartsTensorList:starts EndsTensor:ends EndsTensorList:ends "
      "StridesTensor:strides StridesTensorList:strides"},
+    {"temporal_shift"},
     {"transpose2", "transpose", "axis:perm"},
     {"unsqueeze2", "unsqueeze", "AxesTensorList:axis AxesTensor:axis axes:axis"},
 });

@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "engine/ops/families.h"
 #include "engine/ops/layout.h"
+#include "engine/ops/network/families.h"
 
 namespace p2o {
 namespace {

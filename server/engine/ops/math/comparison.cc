@@ -1,5 +1,5 @@
-#include "engine/ops/broadcast.h"
-#include "engine/ops/families.h"
+#include "engine/ops/math/broadcast.h"
+#include "engine/ops/math/families.h"
 
 namespace p2o {
 namespace {

@@ -1,7 +1,7 @@
 #include "engine/base/checked_math.h"
-#include "engine/ops/families.h"
 #include "engine/ops/layout.h"
-#include "engine/ops/window.h"
+#include "engine/ops/network/families.h"
+#include "engine/ops/network/window.h"
 
 namespace p2o {
 namespace {

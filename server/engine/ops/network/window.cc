@@ -1,4 +1,4 @@
-#include "engine/ops/window.h"
+#include "engine/ops/network/window.h"
 
 #include <algorithm>
 #include <functional>

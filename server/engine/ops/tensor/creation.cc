@@ -1,4 +1,4 @@
-#include "engine/ops/families.h"
+#include "engine/ops/tensor/families.h"
 
 namespace p2o {
 namespace {

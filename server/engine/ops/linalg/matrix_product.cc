@@ -1,4 +1,4 @@
-#include "engine/ops/families.h"
+#include "engine/ops/linalg/families.h"
 #include "engine/ops/reshaping.h"
 
 namespace p2o {

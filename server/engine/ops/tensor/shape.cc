@@ -1,7 +1,7 @@
 #include <utility>
 
-#include "engine/ops/families.h"
 #include "engine/ops/reshaping.h"
+#include "engine/ops/tensor/families.h"
 
 namespace p2o {
 namespace {

@@ -1,4 +1,4 @@
-#include "engine/ops/families.h"
+#include "engine/ops/network/families.h"
 
 namespace p2o {
 namespace {

@@ -1,4 +1,4 @@
-#include "engine/ops/families.h"
+#include "engine/ops/sequence/families.h"
 
 namespace p2o {
 namespace {

@@ -2,9 +2,9 @@
 #include <limits>
 
 #include "engine/base/checked_math.h"
-#include "engine/ops/families.h"
 #include "engine/ops/layout.h"
-#include "engine/ops/window.h"
+#include "engine/ops/network/families.h"
+#include "engine/ops/network/window.h"
 
 namespace p2o {
 namespace {

@@ -1,5 +1,5 @@
-#include "engine/ops/broadcast.h"
-#include "engine/ops/families.h"
+#include "engine/ops/math/broadcast.h"
+#include "engine/ops/math/families.h"
 
 namespace p2o {
 namespace {
@@ -17,7 +17,7 @@ bool HoldsLengths(const Value* x) {
 Values FloorDivide(const Op& op, Builder& b) {
   const auto [x, y] = BroadcastOperands(op, b);
   if (!IsInteger(x->dtype())) throw Unsupported("only integers are supported");
-  if (op.Bool("truncates", false) || (HoldsLengths(x) && HoldsLengths(y))) return b.Div(x, y);
+  if (HoldsLengths(x) && HoldsLengths(y)) return b.Div(x, y);
   // Mod has the divisor's sign, so what is left divides exactly.
   return b.Div(b.Sub(x, b.Emit("Mod", {x, y})), y);
 }

@@ -1,7 +1,7 @@
 #include <functional>
 
-#include "engine/ops/families.h"
 #include "engine/ops/layout.h"
+#include "engine/ops/tensor/families.h"
 
 namespace p2o {
 namespace {

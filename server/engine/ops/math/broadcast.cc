@@ -1,4 +1,4 @@
-#include "engine/ops/broadcast.h"
+#include "engine/ops/math/broadcast.h"
 
 namespace p2o {
 

@@ -1,5 +1,5 @@
-#include "engine/ops/families.h"
 #include "engine/ops/layout.h"
+#include "engine/ops/network/families.h"
 
 namespace p2o {
 namespace {

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "engine/ops/detection/families.h"
 #include "engine/ops/linalg/families.h"
 #include "engine/ops/math/families.h"
 #include "engine/ops/network/families.h"
@@ -27,6 +28,7 @@ void Add(std::span<const Family> families, Table& table) {
 const Table& Registry() {
   static const Table kRegistry = [] {
     Table table;
+    Add(kDetectionFamilies, table);
     Add(kLinalgFamilies, table);
     Add(kMathFamilies, table);
     Add(kNetworkFamilies, table);

@@ -26,6 +26,7 @@ using LegacyRows = std::span<const LegacyRow>;
 
 // One file each.
 LegacyRows ControlFlowRows();
+LegacyRows DetectionRows();
 LegacyRows LinalgRows();
 LegacyRows MathRows();
 LegacyRows NetworkRows();

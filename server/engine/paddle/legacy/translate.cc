@@ -17,6 +17,7 @@ const std::map<std::string_view, LegacyRow>& Rows() {
     std::map<std::string_view, LegacyRow> rows;
     for (const LegacyRows family : {
              ControlFlowRows(),
+             DetectionRows(),
              LinalgRows(),
              MathRows(),
              NetworkRows(),

@@ -1,0 +1,7 @@
+#include "engine/paddle/legacy/rows.h"
+
+namespace p2o::paddle {
+
+LegacyRows DetectionRows() { return {}; }
+
+}  // namespace p2o::paddle

@@ -9,7 +9,7 @@ Values Decompose(const Node& node, Builder& b, int opset) {
            TensorDecompositions(),
        }) {
     for (const Decomposition& rule : family) {
-      if (opset >= rule.native_since || !node.Is(rule.op)) continue;
+      if ((opset >= rule.native_since && opset < rule.missing_since) || !node.Is(rule.op)) continue;
       if (Values results = rule.decompose(node, b); !results.empty()) return results;
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <span>
 #include <string_view>
 
@@ -12,6 +13,7 @@ struct Decomposition {
   std::string_view op;
   int native_since;
   Values (*decompose)(const Node&, Builder&);  // Returns nothing if this use of the operator needs no change.
+  int missing_since = INT_MAX;                 // From this opset on, runtimes have no kernel for it again.
 };
 
 using Decompositions = std::span<const Decomposition>;

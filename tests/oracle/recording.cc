@@ -46,7 +46,8 @@ Recording ReadRecording(const std::filesystem::path& folder) {
   const dom::element json = parser.load((folder / "recording.json").string());
   const std::string data = ReadFile(folder / "tensors.bin");
   const std::string precision = Text(json["precision"]);
-  Recording recording{.min_opset = static_cast<int>(json["min_opset"].get_int64().value()),
+  Recording recording{.drawn = Text(json["drawn"]),
+                      .min_opset = static_cast<int>(json["min_opset"].get_int64().value()),
                       .refused = Text(json["refused"]),
                       .random = json["random"].get_bool(),
                       .precision = precision.empty() ? nullptr : &TypeNamed(precision)};

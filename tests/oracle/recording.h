@@ -18,6 +18,7 @@ struct Run {
 // What harness/recording.py wrote for one case under one version of Paddle. harness/case.py has the options.
 struct Recording {
   std::vector<std::filesystem::path> models;  // One folder for each layout of the weights.
+  std::string drawn;                          // The parameters, if this is a draw of a property test.
   int min_opset = 0;
   std::string refused;
   bool random = false;

@@ -87,8 +87,10 @@ std::string Replay(const Recording& recording, const std::vector<int>& opsets,
           model = ConvertModel(files, recording, {opset, optimize});
           if (model) CheckModel(*model, recording, {opset, optimize});
         } catch (const Mismatch& mismatch) {
-          return Format("opset {}{}: {}\nPaddle model: {}{}", opset, optimize ? ", only when optimised" : "",
-                        mismatch.what(), folder.string(), model ? Keep(*model, keep_as) : "");
+          return Format("opset {}{}: {}{}\nPaddle model: {}{}", opset,
+                        optimize ? ", only when optimised" : "", mismatch.what(),
+                        recording.drawn.empty() ? "" : "\nDrawn: " + recording.drawn, folder.string(),
+                        model ? Keep(*model, keep_as) : "");
         }
       }
     }

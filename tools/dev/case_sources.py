@@ -1,6 +1,7 @@
 """Digests the source that decides what a case records, without importing it."""
 
 import ast
+import os
 from pathlib import Path
 
 from dev.workspace import ROOT, digest
@@ -9,7 +10,9 @@ ORACLE = ROOT / "tests/oracle"
 
 
 def harness_digest() -> str:
-    return digest(*(path.read_text() for path in sorted((ORACLE / "harness").glob("*.py"))))
+    return digest(
+        *(ast.dump(ast.parse(path.read_text())) for path in sorted((ORACLE / "harness").glob("*.py")))
+    )
 
 
 def imported_modules(tree: ast.Module) -> set[Path]:
@@ -48,6 +51,9 @@ class CaseModule:
         self._tree = ast.parse(path.read_text(), path)
         self._imports = imports_digest(self._tree)
         self.digest = digest(self.name, ast.dump(self._tree), self._imports)
+        # More draws lengthen the list of cases, but change none of them.
+        draws = os.environ.get("P2O_DRAWS", "") if "draws" in names_in(self._tree) else ""
+        self.listing_digest = digest(self.digest, draws)
 
     def row_digests(self) -> dict[int, str]:
         """By line. A case that is made on no such line depends on the whole module."""

@@ -37,13 +37,13 @@ def replay(
 
 
 def oracle(patterns: list[str], opsets: str, full: bool, record_only: bool) -> None:
-    recordings, complete = record(patterns, with_fluid=full)
+    recordings = record(patterns, with_fluid=full)
     if record_only:
-        for name, path in recordings.items():
+        for name, path in (recordings.saved | recordings.failed).items():
             print(name, path)
-    elif recordings and not replay("release", recordings, opsets, coverage=full and not patterns):
+    elif recordings.saved and not replay("release", recordings.saved, opsets, coverage=full and not patterns):
         raise Failure("some cases failed")
-    if not complete:
+    if not recordings.complete:
         raise Failure("Paddle could not record some cases; see above")
-    if not recordings:
+    if not recordings.saved and not recordings.failed:
         raise Failure("no case matches")

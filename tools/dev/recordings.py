@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from fnmatch import translate
 from pathlib import Path
+from typing import Any
 
 from dev.case_sources import ORACLE, CaseModule, harness_digest
 from dev.environments import python_environment, requirements
@@ -53,9 +54,11 @@ class Recorder:
         self.folder = (
             CACHE / "oracle" / f"{self.name}-{digest(harness_digest(), *requirements(self.name))[:8]}"
         )
+        self.tried: list[str] = []
+        self.crashed: list[str] = []
 
     def listing(self, selection: Selection) -> Path:
-        return self.folder / f"{selection.module.digest}.json"
+        return self.folder / f"{selection.module.listing_digest}.json"
 
     def wanted(self, selection: Selection) -> dict[str, Path]:
         listing = self.listing(selection)
@@ -79,13 +82,12 @@ class Recorder:
             python = python_environment(self.name) / "python"
             say(f"{self.name}: recording {', '.join(s.module.name for s in missing)}")
             self.folder.mkdir(parents=True, exist_ok=True)
-            tried: list[str] = []
-            while not self.run_paddle(python, missing, tried):
+            while not self.run_paddle(python, missing):
                 pass
         return all(map(self.is_recorded, missing))
 
-    def run_paddle(self, python: Path, selections: list[Selection], tried: list[str]) -> bool:
-        """Runs harness/recorder.py, which skips what is in `tried`. Returns false if it crashed."""
+    def run_paddle(self, python: Path, selections: list[Selection]) -> bool:
+        """Runs harness/recorder.py, which skips what was tried before. Returns false if it crashed."""
         modules = [
             {
                 "name": s.module.name,
@@ -100,7 +102,8 @@ class Recorder:
         environment = ENVIRONMENT | {"OMP_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
             job, log, progress = (Path(scratch, name) for name in ("job.json", "log", "progress"))
-            job.write_text(json.dumps({"folder": str(self.folder), "modules": modules, "skip": tried}))
+            history = {"skip": self.tried, "crashed": self.crashed}
+            job.write_text(json.dumps({"folder": str(self.folder), "modules": modules, **history}))
             progress.touch()
             with log.open("a") as log_file:
                 command: list[str | Path] = [python, "-m", "harness.recorder", job, progress]
@@ -115,14 +118,50 @@ class Recorder:
             raise Failure(f"{self.name} does not start:\n{tail}")
         print(f"CRASHED {started[-1]}/{self.name}: Paddle ended with code {code}\n{tail}\n", flush=True)
         # A module is imported again for its other cases, unless the import itself crashed.
-        tried += [name for name in started[:-1] if not name.endswith(".py")] + started[-1:]
+        self.crashed += started[-1:]
+        self.tried += [name for name in started[:-1] if not name.endswith(".py")] + started[-1:]
         return False
 
 
-def record(patterns: list[str], with_fluid: bool) -> tuple[dict[str, Path], bool]:
-    """Returns the folders of the matching cases by name, and whether none is missing."""
+@dataclass(frozen=True)
+class Recordings:
+    """Folders by name, such as `pooling.max/paddle3`."""
+
+    saved: dict[str, Path]
+    failed: dict[str, Path]  # Unsavable cases, and the draws that Paddle rejects.
+    complete: bool
+
+
+def notes(folder: Path) -> dict[str, Any]:
+    """What harness/recording.py wrote about a case."""
+    failure = folder / "failure.json"
+    return dict(json.loads((failure if failure.exists() else folder / "recording.json").read_text()))
+
+
+def most_draws_are_valid(folders: dict[str, Path]) -> bool:
+    families: dict[str, list[dict[str, Any]]] = {}
+    for name, folder in folders.items():
+        if (draw := notes(folder))["family"]:
+            families.setdefault(
+                f"{name.rpartition('.')[0]}.{draw['family']}/{name.rpartition('/')[2]}", []
+            ).append(draw)
+    rejected = {family: [draw for draw in draws if "error" in draw] for family, draws in families.items()}
+    if dropped := sum(map(len, rejected.values())):
+        say(f"Paddle rejected {dropped} of {sum(map(len, families.values()))} draws")
+    poor = [family for family, draws in families.items() if 2 * len(rejected[family]) > len(draws)]
+    for family in poor:
+        print(f"MOSTLY INVALID {family}: Paddle rejected {len(rejected[family])} of {len(families[family])}")
+        for draw in rejected[family][:3]:
+            print(f"  {draw['drawn']}\n    {draw['error']}")
+    return not poor
+
+
+def record(patterns: list[str], with_fluid: bool) -> Recordings:
     selections = select(patterns, with_fluid)
     recorders = [Recorder(version, selections) for version in (1, 2, 3)]
     with ThreadPoolExecutor() as pool:
         complete = list(pool.map(Recorder.record, recorders))
-    return dict(sorted(item for r in recorders for item in r.recordings().items())), all(complete)
+    folders = dict(sorted(item for r in recorders for item in r.recordings().items()))
+    failed = {name: folder for name, folder in folders.items() if (folder / "failure.json").exists()}
+    saved = {name: folder for name, folder in folders.items() if name not in failed}
+    return Recordings(saved, failed, most_draws_are_valid(folders) and all(complete))

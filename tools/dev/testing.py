@@ -19,11 +19,12 @@ def ctest(preset: str) -> bool:
 
 def test(full: bool) -> None:
     results = {"unit and service tests": ctest("release")}
-    recordings, results["recording"] = record([], with_fluid=full)
-    results["oracle"] = replay("release", recordings, "all" if full else DEFAULT_OPSETS, coverage=full)
+    recordings = record([], with_fluid=full)
+    results["recording"] = recordings.complete
+    results["oracle"] = replay("release", recordings.saved, "all" if full else DEFAULT_OPSETS, coverage=full)
     if full:
         results["asan"] = ctest("asan")
-        results["asan oracle"] = replay("asan", recordings, DEFAULT_OPSETS, variables=SANITIZER_OPTIONS)
+        results["asan oracle"] = replay("asan", recordings.saved, DEFAULT_OPSETS, variables=SANITIZER_OPTIONS)
         results["tsan"] = ctest("tsan")
     if failed := [name for name, passed in results.items() if not passed]:
         raise Failure(f"failed: {', '.join(failed)}")

@@ -4,6 +4,7 @@ This package runs under Paddle 1.8.5 too, and so keeps to Python 3.7.
 """
 
 from harness.case import PADDLE, Case
+from harness.drawing import draws
 from harness.edits import drop_attributes
 from harness.inputs import Dynamic, Fixed, Values, Weight
 from harness.raw import Port, legacy_op, pir_op
@@ -16,6 +17,7 @@ __all__ = [
     "Port",
     "Values",
     "Weight",
+    "draws",
     "drop_attributes",
     "legacy_op",
     "pir_op",

@@ -22,6 +22,7 @@ class Case:
     only: the one major version of Paddle that can save and run the case.
     min_opset: below this opset the converter may refuse. It may never be wrong.
     refused: the converter must refuse as unsupported, with this text. Paddle only saves the case.
+    unsavable: Paddle must fail to save or run the case, with this text, both in static mode and under jit.
     random: compare each output's distribution, not its values.
     precision: a narrower float type that the values pass through, whose tolerance then applies.
     jit: save with `paddle.jit.save`, as a Layer always is, so that Python's control flow is converted.
@@ -36,6 +37,7 @@ class Case:
         only: int | None = None,
         min_opset: int = 11,
         refused: str = "",
+        unsavable: str = "",
         random: bool = False,
         precision: str = "",
         jit: bool = False,
@@ -57,11 +59,15 @@ class Case:
         self.only = only
         self.min_opset = min_opset
         self.refused = refused
+        self.unsavable = unsavable
         self.random = random
         self.precision = precision
         self.jit = jit or (PADDLE > 1 and isinstance(program, paddle.nn.Layer))
         self.edit = edit
         self.origin = _module_line()
+        # For a draw of a property test: its generator's name, and what was drawn.
+        self.family = ""
+        self.drawn = ""
 
     @property
     def feeds(self) -> dict[str, Input]:

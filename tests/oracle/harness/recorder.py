@@ -14,7 +14,6 @@ import os
 import re
 import sys
 import tempfile
-import traceback
 import warnings
 from collections import Counter
 from contextlib import contextmanager
@@ -23,8 +22,10 @@ from typing import Any, Iterator
 
 import paddle
 
+from harness import calls
 from harness.case import PADDLE, Case
-from harness.recording import record
+from harness.errors import summarize
+from harness.recording import record, record_failure
 
 SECONDS_PER_CASE = 120
 
@@ -33,19 +34,21 @@ class Recorder:
     def __init__(self, job: dict[str, Any], progress: Path) -> None:
         self.folder = Path(job["folder"])
         self.skip = set(job["skip"])
+        self.crashed = set(job["crashed"])
         self.progress = progress
         self.report = os.fdopen(os.dup(1), "w")
         os.dup2(2, 1)
 
     @contextmanager
-    def attempt(self, name: str) -> Iterator[None]:
+    def attempt(self, name: str, drawn: str = "") -> Iterator[None]:
         with self.progress.open("a") as file:
             file.write(name + "\n")
         faulthandler.dump_traceback_later(SECONDS_PER_CASE, exit=True)
         try:
             yield
         except Exception as error:
-            print(f"NOT RECORDED {name}/paddle{PADDLE}\n{summarize(error)}\n", file=self.report, flush=True)
+            heading = f"NOT RECORDED {name}/paddle{PADDLE} {drawn}".rstrip()
+            print(f"{heading}\n{summarize(error)}\n", file=self.report, flush=True)
         finally:
             faulthandler.cancel_dump_traceback_later()
 
@@ -61,9 +64,14 @@ class Recorder:
             cases = [case for case in loaded if re.match(module["cases"], case.name)]
         for case in cases:
             name, target = f"{module['name']}.{case.name}", self.folder / folders[case.name]
-            if name not in self.skip and not target.exists():
-                with self.attempt(name):
-                    draft = Path(tempfile.mkdtemp())
+            if target.exists():
+                continue
+            draft = Path(tempfile.mkdtemp())
+            if case.family and name in self.crashed:
+                record_failure(case, draft, "Paddle crashed")
+                publish(draft, target)
+            elif name not in self.skip:
+                with self.attempt(name, case.drawn):
                     record(case, draft)
                     publish(draft, target)
 
@@ -91,20 +99,11 @@ def publish(draft: Path, target: Path) -> None:
             raise
 
 
-def summarize(error: Exception) -> str:
-    """The lines of the case that led to an error, and Paddle's message without its call stacks."""
-    frames = traceback.extract_tb(error.__traceback__)
-    shown = [frame for frame in frames[:-1] if "/oracle/cases/" in frame.filename] + frames[-1:]
-    places = [f"{frame.filename}:{frame.lineno}: {frame.line}" for frame in shown]
-    message = str(error).split("Error Message Summary:")[-1]
-    message = re.split(r"\n(?= *\w+Error: )", message)[-1]
-    lines = [line.strip() for line in message.splitlines() if line.strip(" -")][-8:]
-    return "\n".join(f"  {line}" for line in [*places, f"{type(error).__name__}:", *lines])
-
-
 def main() -> None:
     if PADDLE > 1:
         paddle.disable_signal_handler()
+    if PADDLE == 3:
+        calls.watch()
     faulthandler.enable()
     warnings.simplefilter("ignore")
     job = json.loads(Path(sys.argv[1]).read_text())

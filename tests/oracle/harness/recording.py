@@ -1,11 +1,14 @@
 """Writes a case's recording, which tests/oracle/recording.cc reads.
 
-It is a folder with the saved model, `recording.json`, and the tensors' bytes in `tensors.bin`.
+It is a folder with the saved model, `recording.json`, and the tensors' bytes in `tensors.bin`. Where
+Paddle itself fails, as it must for an unsavable case and may for a draw, `failure.json` holds its error.
 """
 
 from __future__ import annotations
 
+import copy
 import json
+import tempfile
 import zlib
 from pathlib import Path
 from typing import Any
@@ -13,8 +16,10 @@ from typing import Any
 import numpy as np
 import paddle
 
+from harness import calls
 from harness.case import PADDLE, Case
 from harness.edits import edit_file
+from harness.errors import is_from_paddle, message_lines
 from harness.running import run_saved
 from harness.saving import save
 
@@ -22,11 +27,45 @@ MIN_RANDOM_SAMPLE = 1000
 
 
 def record(case: Case, folder: Path) -> None:
+    try:
+        _record_results(case, folder)
+    except Exception as error:
+        message = " ".join(message_lines(error))
+        if not (case.unsavable in message if case.unsavable else case.family and is_from_paddle(error)):
+            raise
+        record_failure(case, folder, message)
+    else:
+        if case.unsavable:
+            raise ValueError("Paddle saves and runs this case: remove unsavable=")
+    if case.unsavable and not case.jit and PADDLE > 1 and _works_under_jit(case):
+        raise ValueError("paddle.jit.save can save this case: replace unsavable= with jit=True")
+
+
+def record_failure(case: Case, folder: Path, message: str) -> None:
+    (folder / "failure.json").write_text(json.dumps({"error": message, **_notes(case)}))
+
+
+def _notes(case: Case) -> dict[str, Any]:
+    return {"calls": sorted(calls.called), "family": case.family, "drawn": case.drawn}
+
+
+def _works_under_jit(case: Case) -> bool:
+    traced = copy.copy(case)
+    traced.jit = True
+    try:
+        _record_results(traced, Path(tempfile.mkdtemp()))
+    except Exception:
+        return False
+    return True
+
+
+def _record_results(case: Case, folder: Path) -> None:
     seed = zlib.crc32(case.name.encode()) >> 1
     random = np.random.RandomState(seed)
     np.random.seed(seed)
     if PADDLE > 1:
         paddle.seed(seed)
+    calls.called.clear()
     graphs = save(case, folder, random)
     for graph in graphs if case.edit else []:
         edit_file(graph, case.edit)
@@ -45,6 +84,7 @@ def record(case: Case, folder: Path) -> None:
         return {"name": name, "dtype": dtype, "shape": array.shape, "offset": offset, "size": array.nbytes}
 
     description = {
+        **_notes(case),
         "models": [graph.parent.name for graph in graphs],
         "min_opset": case.min_opset,
         "refused": case.refused,

@@ -139,7 +139,7 @@ def _save_fluid(feeds: list[Any], results: list[Any], executor: Any, folder: Pat
 
 
 def _save_static(feeds: list[Any], results: list[Any], executor: Any, prefix: Path) -> None:
-    scale = paddle.scale
+    scale = paddle.tensor.scale  # Not the public name, whose calls are noted.
 
     def scale_if_possible(x: Any, *args: Any, **kwargs: Any) -> Any:
         return x if x.dtype == paddle.float16 else scale(x, *args, **kwargs)

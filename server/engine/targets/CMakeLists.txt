@@ -1,1 +1,1 @@
-p2o_library(targets PUBLIC p2o_passes)
+p2o_library(targets PUBLIC p2o_passes p2o_ops)

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "engine/ops/network/grid_positions.h"
 #include "engine/targets/decompose/decompositions.h"
 
 namespace p2o {
@@ -42,8 +43,65 @@ Values OnLastAxis(const Node& node, Builder& b) {
   return b.MoveAxis(b.Emit(node.op, {b.MoveAxis(x, axis, -1)}, {{"axis", x->rank() - 1}}), -1, axis);
 }
 
+// The offsets from a point's first neighbour to each of them, as a matrix.
+Value* Corners(Builder& b, int64_t axes, DType dtype) {
+  std::vector<double> offsets;
+  for (int corner = 0; corner < 1 << axes; ++corner) {
+    for (int axis = 0; axis < axes; ++axis) offsets.push_back(corner >> axis & 1);
+  }
+  return b.Reshape(b.Reals(offsets, dtype), {-1, axes});
+}
+
+// All channels of the pixels that the last axis of `points` names. A point outside takes the nearest pixel.
+Value* PixelsAt(Builder& b, Value* x, Value* points) {
+  Value* lengths = GridLengths(b, x);
+  // Unlike Max, this also turns NaN into a valid index.
+  Value* inside = b.Min(b.Where(b.Greater(points, 0), points, 0), b.Cast(b.Sub(lengths, 1), points->dtype()));
+  Values strides = b.Ints({1});
+  for (int64_t axis = x->rank() - 1; axis >= 2; --axis)
+    strides.push_back(b.Mul(strides.back(), b.Length(x, axis)));
+  Value* image_size = strides.back();
+  strides.pop_back();
+  Value* within = b.Reduce("ReduceSum", b.Mul(b.Cast(inside, DType::kInt64), b.Concat(strides)), {-1}, false);
+  Value* images = b.Unsqueeze(b.Mul(b.Iota(b.Length(x, 0)), image_size), Indices(1, within->rank()));
+  Value* rows = b.Emit("Flatten", {b.MoveAxis(x, 1, -1)}, {{"axis", x->rank() - 1}});
+  return b.Gather(rows, b.Add(within, images));
+}
+
+Values GridSample(const Node& node, Builder& b) {
+  Value* x = node.input(0);
+  const std::string mode = node.String("mode", "linear");
+  if (mode == "cubic") return {};
+  const std::string padding = node.String("padding_mode", "zeros");
+  Value* positions = GridPositions(b, x, node.input(1), padding, node.Int("align_corners", 0) != 0);
+  const int64_t axes = x->rank() - 2;
+  int64_t rim = 0;
+  if (padding == "zeros") {
+    // Every point outside then falls on a rim of zeros.
+    rim = 1;
+    std::vector<int64_t> pads(x->rank(), rim);
+    pads[0] = pads[1] = 0;
+    x = b.Emit("Pad", {x, b.Concat({b.Ints(pads), b.Ints(pads)})});
+  }
+  if (mode == "nearest") return b.MoveAxis(PixelsAt(b, x, b.Add(b.Emit("Round", {positions}), rim)), -1, 1);
+  positions = b.Unsqueeze(positions, {-2});
+  Value* neighbours = b.Add(b.Emit("Floor", {positions}), Corners(b, axes, positions->dtype()));
+  Value* weights =
+      b.Reduce("ReduceProd", b.Sub(1, b.Emit("Abs", {b.Sub(positions, neighbours)})), {-1}, true);
+  Value* terms = b.Mul(PixelsAt(b, x, b.Add(neighbours, rim)), b.Cast(weights, x->dtype()));
+  return b.MoveAxis(b.Reduce("ReduceSum", terms, {-2}, false), -1, 1);
+}
+
+// Until opset 20 it takes only images, and ONNX Runtime's kernel only float32.
+Values UncommonGridSample(const Node& node, Builder& b) {
+  const Value* x = node.input(0);
+  return x->rank() == 4 && x->dtype() != DType::kFloat64 ? Values() : GridSample(node, b);
+}
+
 constexpr auto kDecompositions = std::to_array<Decomposition>({
     {"Gelu", 20, Gelu},
+    {"GridSample", 16, GridSample},
+    {"GridSample", 20, UncommonGridSample},
     {"HardSwish", 14, HardSwish},
     {"Hardmax", 13, OnLastAxis},
     {"LayerNormalization", 17, LayerNormalization},

@@ -82,8 +82,14 @@ def _watch_layers(names: dict[type, list[str]]) -> None:
     layer.__call__ = functools.wraps(call)(note_and_call)
 
 
+def _constructor_code(kind: type) -> Any:
+    return getattr(inspect.unwrap(inspect.getattr_static(kind, "__init__")), "__code__", None)
+
+
 def _is_constructing(frame: FrameType, layer: Any) -> bool:
     """Whether the frame is one of the layer's `__init__`s, or a decorator around one."""
+    if "locals" in frame.f_code.co_names:  # Reading f_locals would refill the dict that such a layer keeps.
+        return any(frame.f_code is _constructor_code(kind) for kind in type(layer).__mro__)
     arguments = frame.f_locals.get("args")
     first = arguments[0] if isinstance(arguments, (tuple, list)) and arguments else None
     return frame.f_locals.get("self") is layer or first is layer

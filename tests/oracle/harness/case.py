@@ -27,6 +27,7 @@ class Case:
     precision: a narrower float type that the values pass through, whose tolerance then applies.
     jit: save with `paddle.jit.save`, as a Layer always is, so that Python's control flow is converted.
     edit: changes the saved graph before Paddle runs it. It gets a ProgramDesc message, or PIR's parsed JSON.
+    cpu_twin: for an operator that only a GPU runs, a program with the same meaning that Paddle runs instead.
     """
 
     def __init__(
@@ -42,6 +43,7 @@ class Case:
         precision: str = "",
         jit: bool = False,
         edit: Callable[[Any], None] | None = None,
+        cpu_twin: Callable[..., Any] | None = None,
         **inputs: Input,
     ) -> None:
         if not re.fullmatch(r"\w+", name, re.ASCII):
@@ -64,6 +66,7 @@ class Case:
         self.precision = precision
         self.jit = jit or (PADDLE > 1 and isinstance(program, paddle.nn.Layer))
         self.edit = edit
+        self.cpu_twin = cpu_twin
         self.origin = _module_line()
         # For a draw of a property test: its generator's name, and what was drawn.
         self.family = ""

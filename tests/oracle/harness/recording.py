@@ -59,17 +59,26 @@ def _works_under_jit(case: Case) -> bool:
     return True
 
 
+def _save_twin(case: Case, random: np.random.RandomState) -> Path | None:
+    if not case.cpu_twin:
+        return None
+    twin = copy.copy(case)
+    twin.program = case.cpu_twin
+    return save(twin, Path(tempfile.mkdtemp()), random)[0]
+
+
 def _record_results(case: Case, folder: Path) -> None:
     seed = zlib.crc32(case.name.encode()) >> 1
     random = np.random.RandomState(seed)
     np.random.seed(seed)
     if PADDLE > 1:
         paddle.seed(seed)
+    twin = _save_twin(case, copy.deepcopy(random))
     calls.called.clear()
     graphs = save(case, folder, random)
     for graph in graphs if case.edit else []:
         edit_file(graph, case.edit)
-    runs = [] if case.refused else run_saved(case, graphs[0], random)
+    runs = [] if case.refused else run_saved(case, graphs[0], random, twin)
     if case.random and any(array.size < MIN_RANDOM_SAMPLE for _, outputs in runs for _, array in outputs):
         raise ValueError(f"to compare distributions, each output needs {MIN_RANDOM_SAMPLE} elements")
 

@@ -15,9 +15,12 @@ from harness.saving import CPUPlace, static, static_mode
 Tensors = list  # Of (name, array), in the model's order. An output may have an input's name.
 
 
-def run_saved(case: Case, graph: Path, random: np.random.RandomState) -> list[tuple[Tensors, Tensors]]:
-    """Returns the inputs and the outputs of each run."""
+def run_saved(
+    case: Case, graph: Path, random: np.random.RandomState, twin: Path | None = None
+) -> list[tuple[Tensors, Tensors]]:
+    """Returns the inputs and the outputs of each run. A `twin` runs in the graph's stead."""
     input_names, output_names = _interface(graph)
+    graph = twin or graph
     unused = [name for name in case.feeds if name not in input_names]
     if unused:
         raise ValueError(f"no output depends on {unused}, so Paddle did not save them as inputs")

@@ -37,6 +37,8 @@ constexpr auto kInert = std::to_array<std::string_view>({
     "quantization_type",
     "activation_bits",
     "skip_quant",
+    "use_quantizer",
+    "mkldnn_data_type",
 });
 
 // Such a tool also notes each output's range, as "Out0_threshold".

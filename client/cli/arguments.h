@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <expected>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "p2o/v1/conversion.pb.h"
+
+namespace p2o::cli {
+
+enum class ExitCode : uint8_t { kDone = 0, kRefused = 1, kUsage = 2, kNoVerdict = 3 };
+
+enum class Command : uint8_t { kConvert, kInspect };
+
+struct Arguments {
+  Command command = Command::kConvert;
+  std::string model;
+  std::string params;
+  std::string output;
+  v1::ConvertOptions options;
+  bool json = false;
+  std::string server;  // Empty to work in this process.
+  std::optional<double> timeout_seconds;
+};
+
+// If there is nothing to run, it has printed the help, the version or the mistake, and gives the exit code.
+std::expected<Arguments, ExitCode> ParseArguments(std::span<char*> words);
+
+}  // namespace p2o::cli

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "engine/pipeline/pipeline.h"
+
+namespace p2o::cli {
+
+// Turns models into results, in this process or through a server. Its functions throw Error.
+class Converter {
+ public:
+  Converter() = default;
+  Converter(const Converter&) = delete;
+  Converter& operator=(const Converter&) = delete;
+  virtual ~Converter() = default;
+
+  // After a retry, `open` is called again for the same artifact, and must start it afresh.
+  virtual v1::Report Convert(const ModelSource& source, const v1::ConvertOptions& options,
+                             const OpenArtifact& open) = 0;
+  virtual v1::Inspection Inspect(const ModelSource& source) = 0;
+};
+
+enum class Transfer : uint8_t { kUpload, kDownload };
+
+struct ConverterControl {
+  std::optional<std::chrono::system_clock::time_point> deadline;
+  std::function<void(const v1::Progress&)> on_progress;
+  std::function<void(Transfer, int64_t done_bytes, int64_t total_bytes)> on_transfer;
+};
+
+std::unique_ptr<Converter> MakeLocalConverter(ConverterControl control);
+std::unique_ptr<Converter> MakeRemoteConverter(std::string address, ConverterControl control);
+
+// An error from a server, whose status may have had no room for some of the problems.
+class RemoteError final : public Error {
+ public:
+  RemoteError(ErrorKind kind, std::vector<Problem> problems, int64_t omitted)
+      : Error(kind, std::move(problems)), omitted_(omitted) {}
+
+  int64_t omitted() const { return omitted_; }
+
+ private:
+  int64_t omitted_;
+};
+
+inline Error TimedOut() {
+  return {ErrorKind::kCancelled, "DEADLINE_EXCEEDED", "the time that --timeout allows ran out",
+          "Try again with a longer --timeout."};
+}
+
+}  // namespace p2o::cli

@@ -1,0 +1,25 @@
+#include <malloc.h>
+
+#include <csignal>
+#include <iostream>
+#include <tuple>
+
+#include "cli/arguments.h"
+#include "cli/commands.h"
+
+int main(int argc, char** argv) {
+  using p2o::cli::ExitCode;
+  // A limit on file size then fails the write, and the partial file is removed.
+  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+  // Otherwise glibc returns each chunk's buffer to the kernel, and a transfer faults it in again.
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 8 << 20);
+
+  const auto arguments = p2o::cli::ParseArguments({argv, static_cast<size_t>(argc)});
+  const ExitCode code = arguments ? p2o::cli::Run(*arguments) : arguments.error();
+  if (!std::cout.flush()) {
+    std::cerr << "error: cannot write to standard output\n";
+    return static_cast<int>(ExitCode::kNoVerdict);
+  }
+  return static_cast<int>(code);
+}

@@ -1,0 +1,51 @@
+#include "cli/reply.h"
+
+#include <crc32c/crc32c.h>
+
+#include <span>
+#include <string_view>
+
+namespace p2o::cli {
+namespace {
+
+Error DamagedReply(std::string_view fault) {
+  return {ErrorKind::kIo, "DAMAGED_REPLY", Format("the server's reply is damaged: {}", fault),
+          "Try again. If it recurs, check any proxy on the way to the server."};
+}
+
+}  // namespace
+
+void Reply::Take(const v1::ConvertResponse& response) {
+  if (response.has_progress()) control_.on_progress(response.progress());
+  if (response.has_chunk()) Store(response.chunk());
+  if (response.has_report()) report_ = response.report();
+  if (response.has_artifact()) {
+    if (sink_ != nullptr) throw DamagedReply("a file is cut short");
+    sink_ = &open_(response.artifact());
+    size_ = response.artifact().size();
+    received_ = 0;
+    crc32c_ = 0;
+    has_model_ |= response.artifact().kind() == v1::ARTIFACT_KIND_MODEL;
+  }
+}
+
+void Reply::Store(const v1::Chunk& chunk) {
+  const std::string& data = chunk.data();
+  if (sink_ == nullptr || chunk.offset() != received_ || std::ssize(data) > size_ - received_) {
+    throw DamagedReply("a chunk is out of place");
+  }
+  sink_->Write(std::as_bytes(std::span(data)));
+  received_ += std::ssize(data);
+  crc32c_ = crc32c::Extend(crc32c_, reinterpret_cast<const uint8_t*>(data.data()), data.size());
+  control_.on_transfer(Transfer::kDownload, received_, size_);
+  if (!chunk.has_crc32c()) return;
+  if (received_ != size_ || chunk.crc32c() != crc32c_) throw DamagedReply("a file fails its checksum");
+  sink_ = nullptr;
+}
+
+v1::Report Reply::Finish() const {
+  if (sink_ != nullptr || !has_model_ || !report_) throw DamagedReply("it is incomplete");
+  return *report_;
+}
+
+}  // namespace p2o::cli

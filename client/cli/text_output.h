@@ -1,0 +1,20 @@
+#pragma once
+
+// Results as people read them. Each ends with a newline, and holds no control codes.
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "p2o/v1/conversion.pb.h"
+
+namespace p2o::cli {
+
+std::string SummaryText(const v1::Report& report, std::string_view output, double seconds);
+std::string WarningsText(const v1::Report& report);
+std::string InspectionText(const v1::Inspection& inspection);
+// `action` completes "cannot ...". `omitted` counts problems beyond those given.
+std::string FailureText(std::string_view action, std::span<const v1::Problem> problems, int64_t omitted);
+
+}  // namespace p2o::cli

@@ -1,0 +1,73 @@
+#include "cli/upload.h"
+
+#include <crc32c/crc32c.h>
+#include <utf8_validity.h>
+
+#include <algorithm>
+#include <span>
+
+namespace p2o::cli {
+namespace {
+
+constexpr int64_t kChunkBytes = 256 << 10;
+
+// The API's strings are UTF-8, which a file's name need not be.
+std::string Label(const std::string& name) {
+  return utf8_range::IsStructurallyValid(name) ? name : Printable(name);
+}
+
+}  // namespace
+
+Upload::Upload(const ModelSource& source, const FileSelection& selection)
+    : graph_file_(Label(source.graph_file)),
+      weights_file_(selection.weights_file.empty() ? "" : Label(source.weights_file)) {
+  for (const std::string& name : selection.names) {
+    SharedBytes bytes = source.files->Find(name);
+    if (!bytes) continue;  // The server's engine says what is missing.
+    v1::FileInfo& file = files_.emplace_back();
+    file.set_name(Label(name));
+    file.set_size(bytes->size());
+    total_bytes_ += bytes->size();
+    contents_.push_back(std::move(bytes));
+  }
+}
+
+v1::ConvertHeader Upload::ConvertHeader(const v1::ConvertOptions& options) const {
+  v1::ConvertHeader header;
+  *header.mutable_options() = options;
+  header.mutable_files()->Assign(files_.begin(), files_.end());
+  header.set_graph_file(graph_file_);
+  header.set_weights_file(weights_file_);
+  return header;
+}
+
+v1::InspectHeader Upload::InspectHeader() const {
+  v1::InspectHeader header;
+  header.mutable_files()->Assign(files_.begin(), files_.end());
+  header.set_graph_file(graph_file_);
+  return header;
+}
+
+void Upload::Send(v1::Chunk& chunk, const std::function<bool()>& send,
+                  const ConverterControl& control) const {
+  int64_t sent = 0;
+  for (size_t i = 0; i < files_.size(); ++i) {
+    const int64_t size = files_[i].size();
+    chunk.set_file_name(files_[i].name());
+    chunk.clear_crc32c();
+    uint32_t crc = 0;
+    for (int64_t offset = 0; offset < size; offset += kChunkBytes) {
+      std::string& data = *chunk.mutable_data();
+      data.resize(std::min(kChunkBytes, size - offset));
+      contents_[i]->Read(offset, std::as_writable_bytes(std::span(data)));
+      crc = crc32c::Extend(crc, reinterpret_cast<const uint8_t*>(data.data()), data.size());
+      chunk.set_offset(offset);
+      if (offset + std::ssize(data) == size) chunk.set_crc32c(crc);
+      if (!send()) return;
+      sent += std::ssize(data);
+      control.on_transfer(Transfer::kUpload, sent, total_bytes_);
+    }
+  }
+}
+
+}  // namespace p2o::cli

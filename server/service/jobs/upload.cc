@@ -1,0 +1,97 @@
+#include "service/jobs/upload.h"
+
+#include <crc32c/crc32c.h>
+
+#include <set>
+#include <utility>
+
+namespace p2o::service {
+
+Error MalformedRequest(std::string message) {
+  return {ErrorKind::kInvalidInput, "MALFORMED_REQUEST", std::move(message),
+          "Send one header with each file's name and size, then each file's chunks in order."};
+}
+
+void CheckDeclaredFiles(const std::vector<DeclaredFile>& files, const UploadLimits& limits) {
+  if (files.empty()) throw MalformedRequest("the header lists no files");
+  if (std::ssize(files) > limits.files) {
+    throw Error(ErrorKind::kLimitExceeded, "TOO_MANY_FILES",
+                Format("the request has {} files, and the server accepts {}", files.size(), limits.files),
+                "Send only the model's files, or raise the server's --max-files.");
+  }
+  std::set<std::string_view> names;
+  int64_t room = limits.bytes;
+  for (const DeclaredFile& file : files) {
+    if (file.name.empty()) throw MalformedRequest("a file in the header has no name");
+    if (file.size < 0) throw MalformedRequest(Format("{} has a negative size", Quoted(file.name)));
+    if (!names.insert(file.name).second) {
+      throw MalformedRequest(Format("the header lists {} twice", Quoted(file.name)));
+    }
+    if (file.size > room) {
+      throw Error(ErrorKind::kLimitExceeded, "UPLOAD_TOO_LARGE",
+                  Format("the files are larger than the {} bytes that the server accepts", limits.bytes),
+                  "Convert without a server, or raise the server's --max-upload-bytes.");
+    }
+    room -= file.size;
+  }
+}
+
+Upload::Upload(const std::vector<DeclaredFile>& files, const std::filesystem::path& spool_folder)
+    : spool_(spool_folder) {
+  int64_t start = 0;
+  for (const DeclaredFile& file : files) {
+    files_.emplace(file.name, File{.start = start, .size = file.size});
+    start += file.size;
+  }
+}
+
+void Upload::Append(std::string_view name, int64_t offset, std::string_view data,
+                    std::optional<uint32_t> file_crc32c) {
+  const auto found = files_.find(name);
+  if (found == files_.end()) {
+    throw MalformedRequest(Format("a chunk belongs to {}, which the header does not list", Quoted(name)));
+  }
+  File& file = found->second;
+  if (offset != file.received) {
+    throw MalformedRequest(
+        Format("a chunk of {} has offset {}, but {} comes next", Quoted(name), offset, file.received));
+  }
+  if (std::ssize(data) > file.size - offset) {
+    throw MalformedRequest(Format("{} is longer than the {} bytes in the header", Quoted(name), file.size));
+  }
+  spool_.WriteAt(file.start + offset, data);
+  file.received += std::ssize(data);
+  file.crc32c = crc32c::Extend(file.crc32c, reinterpret_cast<const uint8_t*>(data.data()), data.size());
+
+  if (!file_crc32c) return;
+  if (file.received != file.size) {
+    throw MalformedRequest(Format("{} has a CRC32C on a chunk before its last", Quoted(name)));
+  }
+  if (*file_crc32c != file.crc32c) {
+    throw Error(ErrorKind::kIo, std::string(kChecksumMismatch),
+                Format("{} arrived with CRC32C {:08x}, not {:08x}", Quoted(name), file.crc32c, *file_crc32c),
+                "Send it again. The checksum is CRC32C (Castagnoli), of the whole file.");
+  }
+}
+
+void Upload::RequireComplete() const {
+  for (const auto& [name, file] : files_) {
+    if (file.received == file.size) continue;
+    throw MalformedRequest(
+        Format("the upload ended after {} of the {} bytes of {}", file.received, file.size, Quoted(name)));
+  }
+}
+
+std::vector<std::string> Upload::Names() const {
+  std::vector<std::string> names;
+  names.reserve(files_.size());
+  for (const auto& [name, file] : files_) names.push_back(name);
+  return names;
+}
+
+SharedBytes Upload::Find(std::string_view name) const {
+  const auto found = files_.find(name);
+  return found == files_.end() ? nullptr : spool_.Range(found->second.start, found->second.size);
+}
+
+}  // namespace p2o::service

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/base/error.h"
+#include "engine/base/file_set.h"
+#include "service/jobs/spool.h"
+
+namespace p2o::service {
+
+inline constexpr std::string_view kChecksumMismatch = "CHECKSUM_MISMATCH";
+
+// The caller broke the protocol.
+Error MalformedRequest(std::string message);
+
+struct UploadLimits {
+  int64_t bytes = int64_t{64} << 30;
+  int64_t files = 65'536;
+};
+
+struct DeclaredFile {
+  std::string name;
+  int64_t size = 0;
+};
+
+// Throws if these files cannot be accepted.
+void CheckDeclaredFiles(const std::vector<DeclaredFile>& files, const UploadLimits& limits);
+
+// The files of one request, laid end to end in one spool as their chunks arrive. Not thread-safe.
+class Upload final : public FileSet {
+ public:
+  // `files` have passed CheckDeclaredFiles.
+  Upload(const std::vector<DeclaredFile>& files, const std::filesystem::path& spool_folder);
+
+  // Throws unless the chunk continues a declared file, and `file_crc32c`, if given, is that whole file's.
+  void Append(std::string_view name, int64_t offset, std::string_view data,
+              std::optional<uint32_t> file_crc32c);
+  // Throws if a file lacks bytes. Read the files only after this.
+  void RequireComplete() const;
+
+  std::vector<std::string> Names() const override;
+  SharedBytes Find(std::string_view name) const override;
+
+ private:
+  struct File {
+    int64_t start = 0;
+    int64_t size = 0;
+    int64_t received = 0;
+    uint32_t crc32c = 0;
+  };
+
+  Spool spool_;
+  std::map<std::string, File, std::less<>> files_;
+};
+
+}  // namespace p2o::service

@@ -1,0 +1,52 @@
+#include "service/rpc/download.h"
+
+#include <crc32c/crc32c.h>
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <utility>
+
+namespace p2o::service {
+
+ByteSink& Download::Add(const v1::Artifact& artifact) {
+  unsent_.push_back(artifact);
+  return sink_;
+}
+
+void Download::Close(v1::Report report) { report_ = std::move(report); }
+
+bool Download::Next(v1::ConvertResponse& response) {
+  if (announced_) {
+    NextChunk(*response.mutable_chunk());
+  } else if (!unsent_.empty()) {
+    *response.mutable_artifact() = unsent_.front();
+    announced_ = true;
+  } else if (report_) {
+    *response.mutable_report() = std::move(*report_);
+    report_.reset();
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void Download::NextChunk(v1::Chunk& chunk) {
+  constexpr int64_t kChunkBytes = 256 << 10;
+  const v1::Artifact& artifact = unsent_.front();
+  std::string& data = *chunk.mutable_data();
+  data.resize(std::min(kChunkBytes, artifact.size() - offset_));
+  spool_.Range(start_, artifact.size())->Read(offset_, std::as_writable_bytes(std::span(data)));
+  chunk.set_file_name(artifact.name());
+  chunk.set_offset(offset_);
+  offset_ += std::ssize(data);
+  crc32c_ = crc32c::Extend(crc32c_, reinterpret_cast<const uint8_t*>(data.data()), data.size());
+  if (offset_ < artifact.size()) return;
+
+  chunk.set_crc32c(std::exchange(crc32c_, 0));
+  start_ += std::exchange(offset_, 0);
+  announced_ = false;
+  unsent_.pop_front();
+}
+
+}  // namespace p2o::service

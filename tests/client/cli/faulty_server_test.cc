@@ -1,0 +1,153 @@
+// The real p2o-client against a scripted server, for faults that a real one does not show on demand.
+
+#include <gmock/gmock.h>
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/server_builder.h>
+
+#include <atomic>
+#include <csignal>
+#include <functional>
+#include <tuple>
+
+#include "p2o/v1/converter_service.grpc.pb.h"
+#include "tests/client/cli/client.h"
+#include "tests/server/service/harness/models.h"
+
+namespace p2o::test {
+namespace {
+
+using testing::HasSubstr;
+using Stream = grpc::ServerReaderWriter<v1::ConvertResponse, v1::ConvertRequest>;
+using Script = std::function<grpc::Status(grpc::ServerContext&, Stream&)>;
+
+constexpr uint32_t kCrcOfDigits = 0xE3069283;  // CRC32C's published check value, for "123456789".
+
+// Announces a model of nine bytes, and sends the first four.
+void SendStart(Stream& stream) {
+  v1::ConvertResponse response;
+  response.mutable_artifact()->set_kind(v1::ARTIFACT_KIND_MODEL);
+  response.mutable_artifact()->set_name("../chosen-by-the-server");
+  response.mutable_artifact()->set_size(9);
+  stream.Write(response);
+  response.mutable_chunk()->set_data("1234");
+  stream.Write(response);
+}
+
+void SendRest(Stream& stream, uint32_t crc32c) {
+  v1::ConvertResponse response;
+  response.mutable_chunk()->set_offset(4);
+  response.mutable_chunk()->set_data("56789");
+  response.mutable_chunk()->set_crc32c(crc32c);
+  stream.Write(response);
+  response.mutable_report();
+  stream.Write(response);
+}
+
+grpc::Status Stall(grpc::ServerContext& context, Stream& stream) {
+  SendStart(stream);
+  std::ignore = Eventually([&] { return context.IsCancelled(); });
+  return grpc::Status::CANCELLED;
+}
+
+class FaultyServer : public testing::Test, public v1::ConverterService::Service {
+ public:
+  FaultyServer() {
+    WriteFolder(folder / "model", TinyCnn());
+    WriteFile(folder / "model/notes.txt", "private");
+    WriteFile(folder / "out/model.onnx", "old");
+  }
+
+  // Starts the server, and gives the client's command.
+  Launch Serve(Script script, const std::string& timeout = "120") {
+    script_ = std::move(script);
+    int port = 0;
+    grpc::ServerBuilder builder;
+    builder.AddListeningPort("127.0.0.1:0", grpc::InsecureServerCredentials(), &port);
+    server = builder.RegisterService(this).BuildAndStart();
+    return ClientLaunch(folder, {"convert", "model", "-o", "out/model.onnx", "--timeout", timeout, "--server",
+                                 "HTTP://127.0.0.1:" + std::to_string(port) + "/"});
+  }
+
+  void TearDown() override { server.reset(); }
+
+  grpc::Status Convert(grpc::ServerContext* context, Stream* stream) override {
+    for (v1::ConvertRequest request; stream->Read(&request);) {
+      if (request.has_header()) files = request.header().files_size();
+    }
+    ++calls;
+    return script_(*context, *stream);
+  }
+
+  void ExpectNoVerdict(const Launch& launch, const char* cause) const {
+    const Result result = RunToEnd(launch);
+    EXPECT_EQ(result.code, 3);
+    EXPECT_THAT(result.err, HasSubstr(cause));
+    EXPECT_EQ(ReadFolder(folder / "out"), (Files{{"model.onnx", "old"}}));
+  }
+
+  TempFolder folder;
+  std::atomic<int> calls = 0;
+  std::atomic<int> files = 0;
+  std::unique_ptr<grpc::Server> server;
+
+ private:
+  Script script_;
+};
+
+TEST_F(FaultyServer, ARetryStartsTheFileAfresh) {
+  const Result result = RunToEnd(Serve([&](grpc::ServerContext&, Stream& stream) {
+    SendStart(stream);
+    if (calls < 3) return grpc::Status(grpc::UNAVAILABLE, "going away");
+    SendRest(stream, kCrcOfDigits);
+    return grpc::Status::OK;
+  }));
+  EXPECT_EQ(result.code, 0) << result.err;
+  EXPECT_EQ(ReadFolder(folder / "out"), (Files{{"model.onnx", "123456789"}}));
+  EXPECT_EQ(calls, 3);
+  EXPECT_EQ(files, 2);  // Not the notes.
+}
+
+TEST_F(FaultyServer, AnInternalErrorIsNotRetried) {
+  ExpectNoVerdict(Serve([](grpc::ServerContext&, Stream&) { return grpc::Status(grpc::INTERNAL, "broken"); }),
+                  "broken");
+  EXPECT_EQ(calls, 1);
+}
+
+TEST_F(FaultyServer, ACorruptModelIsNotKept) {
+  const Script script = [](grpc::ServerContext&, Stream& stream) {
+    SendStart(stream);
+    SendRest(stream, kCrcOfDigits + 1);
+    return grpc::Status::OK;
+  };
+  ExpectNoVerdict(Serve(script), "checksum");
+}
+
+TEST_F(FaultyServer, AnIncompleteModelIsNotKept) {
+  const Script script = [](grpc::ServerContext&, Stream& stream) {
+    SendStart(stream);
+    return grpc::Status::OK;
+  };
+  ExpectNoVerdict(Serve(script), "incomplete");
+}
+
+TEST_F(FaultyServer, AServerThatIsGoneIsNoVerdict) {
+  const Launch launch = Serve(Stall, "2");
+  server.reset();
+  ExpectNoVerdict(launch, "127.0.0.1");
+}
+
+TEST_F(FaultyServer, TheTimeoutEndsAStalledCall) { ExpectNoVerdict(Serve(Stall, "0.3"), "--timeout"); }
+
+TEST_F(FaultyServer, AnInterruptLeavesNothingBehind) {
+  const Launch launch = Serve(Stall);
+  for (const int signal : {SIGINT, SIGTERM}) {
+    Process client(launch);
+    ASSERT_TRUE(Eventually([&] { return ReadFolder(folder / "out").size() == 2; }));
+    client.Signal(signal);
+    EXPECT_EQ(client.Wait(), 128 + signal);
+    EXPECT_EQ(ReadFolder(folder / "out"), (Files{{"model.onnx", "old"}}));
+  }
+}
+
+}  // namespace
+}  // namespace p2o::test

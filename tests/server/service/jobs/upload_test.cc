@@ -1,0 +1,69 @@
+#include "service/jobs/upload.h"
+
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <functional>
+
+namespace p2o::service {
+namespace {
+
+constexpr uint32_t kCrcOfDigits = 0xE3069283;  // CRC32C's published check value, for "123456789".
+
+std::string ReasonOf(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.problems().front().reason;
+  }
+  return "accepted";
+}
+
+TEST(Upload, TakesInterleavedAndEmptyFiles) {
+  Upload upload({{"b", 9}, {"empty", 0}, {"../a", 2}}, testing::TempDir());
+  upload.Append("b", 0, "1234", {});
+  upload.Append("../a", 0, "xy", {});
+  upload.Append("b", 4, "", {});
+  upload.Append("b", 4, "56789", kCrcOfDigits);
+  upload.RequireComplete();
+  EXPECT_EQ(upload.Names(), (std::vector<std::string>{"../a", "b", "empty"}));
+  EXPECT_EQ(upload.Find("b")->ReadString(0, 100), "123456789");
+  EXPECT_EQ(upload.Find("../a")->ReadString(0, 100), "xy");
+  EXPECT_EQ(upload.Find("empty")->size(), 0);
+  EXPECT_EQ(upload.Find("a"), nullptr);
+}
+
+TEST(Upload, ChecksAChecksumOnAnExtraEmptyChunk) {
+  Upload upload({{"a", 9}}, testing::TempDir());
+  upload.Append("a", 0, "123456789", {});
+  EXPECT_EQ(ReasonOf([&] { upload.Append("a", 9, "", kCrcOfDigits); }), "accepted");
+  EXPECT_EQ(ReasonOf([&] { upload.Append("a", 9, "", 0); }), "CHECKSUM_MISMATCH");
+}
+
+TEST(Upload, RefusesChunksThatDoNotContinueAFile) {
+  Upload upload({{"a", 4}, {"next", 4}}, testing::TempDir());
+  upload.Append("a", 0, "1", {});
+  EXPECT_EQ(ReasonOf([&] { upload.Append("other", 0, "1", {}); }), "MALFORMED_REQUEST");
+  EXPECT_EQ(ReasonOf([&] { upload.Append("a", 0, "1", {}); }), "MALFORMED_REQUEST");
+  EXPECT_EQ(ReasonOf([&] { upload.Append("a", 2, "3", {}); }), "MALFORMED_REQUEST");
+  EXPECT_EQ(ReasonOf([&] { upload.Append("a", 1, "2345", {}); }), "MALFORMED_REQUEST");
+  EXPECT_EQ(ReasonOf([&] { upload.Append("a", 1, "2", 0); }), "MALFORMED_REQUEST");
+  EXPECT_EQ(ReasonOf([&] { upload.RequireComplete(); }), "MALFORMED_REQUEST");
+}
+
+TEST(CheckDeclaredFiles, HoldsToTheLimitsAndNeedsDistinctNames) {
+  const auto check = [](const std::vector<DeclaredFile>& files) {
+    return ReasonOf([&] { CheckDeclaredFiles(files, {.bytes = 10, .files = 2}); });
+  };
+  EXPECT_EQ(check({{"a", 4}, {"b", 6}}), "accepted");
+  EXPECT_EQ(check({{"a", 4}, {"b", 7}}), "UPLOAD_TOO_LARGE");
+  EXPECT_EQ(check({{"a", 4}, {"b", INT64_MAX}}), "UPLOAD_TOO_LARGE");
+  EXPECT_EQ(check({{"a", 0}, {"b", 0}, {"c", 0}}), "TOO_MANY_FILES");
+  EXPECT_EQ(check({}), "MALFORMED_REQUEST");
+  EXPECT_EQ(check({{"", 1}}), "MALFORMED_REQUEST");
+  EXPECT_EQ(check({{"a", -1}}), "MALFORMED_REQUEST");
+  EXPECT_EQ(check({{"a", 1}, {"a", 1}}), "MALFORMED_REQUEST");
+}
+
+}  // namespace
+}  // namespace p2o::service

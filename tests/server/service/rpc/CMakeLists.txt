@@ -1,0 +1,4 @@
+if(NOT P2O_BUILD_PROGRAMS)
+  return()
+endif()
+p2o_test(service_test p2o_harness p2o_stubs)

@@ -1,0 +1,148 @@
+#include "tests/server/service/rpc/caller.h"
+
+#include <absl/status/status.h>
+#include <google/protobuf/empty.pb.h>
+#include <grpcpp/create_channel.h>
+#include <grpcpp/generic/generic_stub.h>
+#include <grpcpp/security/credentials.h>
+
+#include <future>
+#include <stdexcept>
+
+#include "google/rpc/status.pb.h"
+#include "p2o/v1/converter_service.grpc.pb.h"
+
+namespace p2o::test {
+namespace {
+
+void Record(const grpc::Status& status, Outcome& outcome) {
+  outcome.code = absl::StatusCodeToString(static_cast<absl::StatusCode>(status.error_code()));
+  outcome.message = status.error_message();
+  google::rpc::Status details;
+  if (!details.ParseFromString(status.error_details())) throw std::runtime_error("malformed details");
+  for (const google::protobuf::Any& any : details.details()) {
+    if (any.UnpackTo(&outcome.error_info) || any.UnpackTo(&outcome.retry_info)) continue;
+    if (!any.UnpackTo(&outcome.problems.emplace_back())) throw std::runtime_error("a detail of unknown type");
+  }
+}
+
+}  // namespace
+
+Requests ConvertRequests(const Files& files, const v1::ConvertOptions& options) {
+  constexpr size_t kChunkBytes = 100'000;
+  Requests requests(1);
+  *requests[0].mutable_header()->mutable_options() = options;
+  for (const auto& [name, bytes] : files) {
+    v1::FileInfo& file = *requests[0].mutable_header()->add_files();
+    file.set_name(name);
+    file.set_size(std::ssize(bytes));
+    for (size_t offset = 0; offset < bytes.size(); offset += kChunkBytes) {
+      v1::Chunk& chunk = *requests.emplace_back().mutable_chunk();
+      chunk.set_file_name(name);
+      chunk.set_offset(offset);
+      chunk.set_data(bytes.substr(offset, kChunkBytes));
+    }
+  }
+  return requests;
+}
+
+struct Caller::Connection {
+  std::shared_ptr<grpc::Channel> channel;
+  std::unique_ptr<v1::ConverterService::Stub> stub = v1::ConverterService::NewStub(channel);
+};
+
+struct Caller::Call::State {
+  grpc::ClientContext context;
+  std::unique_ptr<grpc::ClientReaderWriter<v1::ConvertRequest, v1::ConvertResponse>> stream;
+};
+
+Caller::Call::Call(const Caller& caller, std::chrono::milliseconds timeout)
+    : state_(std::make_unique<State>()) {
+  state_->context.set_deadline(std::chrono::system_clock::now() + timeout);
+  state_->stream = caller.connection_->stub->Convert(&state_->context);
+}
+
+Caller::Call::~Call() = default;
+
+void Caller::Call::Send(const Requests& requests) {
+  for (const v1::ConvertRequest& request : requests) {
+    if (!state_->stream->Write(request)) return;
+  }
+}
+
+void Caller::Call::CloseUpload() { state_->stream->WritesDone(); }
+
+void Caller::Call::Cancel() { state_->context.TryCancel(); }
+
+Outcome Caller::Call::Finish() {
+  Outcome outcome;
+  for (v1::ConvertResponse response; state_->stream->Read(&response);) {
+    outcome.model += response.chunk().data();
+    outcome.responses.push_back(response);
+  }
+  Record(state_->stream->Finish(), outcome);
+  return outcome;
+}
+
+Caller::Caller(const std::string& address) {
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  // A fixed window, so that a call which does not read really holds the server's reply back.
+  arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  // Trailers that default clients reject only now and then are always rejected here.
+  arguments.SetInt(GRPC_ARG_ABSOLUTE_MAX_METADATA_SIZE, 8192);
+  connection_ = std::make_unique<Connection>(
+      grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments));
+}
+
+Caller::~Caller() = default;
+
+Outcome Caller::Convert(const Requests& requests) const {
+  Call call(*this);
+  call.Send(requests);
+  call.CloseUpload();
+  return call.Finish();
+}
+
+Outcome Caller::Inspect(const Files& files) const {
+  grpc::ClientContext context;
+  v1::InspectResponse response;
+  const auto stream = connection_->stub->Inspect(&context, &response);
+  for (const v1::ConvertRequest& part : ConvertRequests(files)) {
+    v1::InspectRequest request;
+    if (part.has_header()) *request.mutable_header()->mutable_files() = part.header().files();
+    if (part.has_chunk()) *request.mutable_chunk() = part.chunk();
+    if (!stream->Write(request)) break;
+  }
+  stream->WritesDone();
+  Outcome outcome;
+  Record(stream->Finish(), outcome);
+  outcome.inspection = response.inspection();
+  return outcome;
+}
+
+v1::GetCapabilitiesResponse Caller::GetCapabilities() const {
+  grpc::ClientContext context;
+  v1::GetCapabilitiesResponse response;
+  const grpc::Status status = connection_->stub->GetCapabilities(&context, {}, &response);
+  if (!status.ok()) throw std::runtime_error(status.error_message());
+  return response;
+}
+
+std::string Caller::Exchange(const std::string& method, const std::string& request) const {
+  using Opaque = google::protobuf::Empty;  // It keeps every field, as an unknown one.
+  Opaque sent;
+  Opaque received;
+  if (!sent.ParseFromString(request)) throw std::runtime_error("malformed request");
+  grpc::ClientContext context;
+  std::promise<grpc::Status> done;
+  grpc::TemplatedGenericStub<Opaque, Opaque> stub(connection_->channel);
+  stub.UnaryCall(&context, method, {}, &sent, &received,
+                 [&](const grpc::Status& status) { done.set_value(status); });
+  if (const grpc::Status status = done.get_future().get(); !status.ok()) {
+    throw std::runtime_error(status.error_message());
+  }
+  return received.SerializeAsString();
+}
+
+}  // namespace p2o::test

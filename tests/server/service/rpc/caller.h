@@ -1,0 +1,66 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "google/rpc/error_details.pb.h"
+#include "p2o/v1/converter_service.pb.h"
+#include "tests/server/service/harness/temp_folder.h"
+
+namespace p2o::test {
+
+using Requests = std::vector<v1::ConvertRequest>;
+
+// A header, then chunks without checksums.
+Requests ConvertRequests(const Files& files, const v1::ConvertOptions& options = {});
+
+// How a call ended, and all that it returned.
+struct Outcome {
+  std::string code;  // Such as "OK".
+  std::string message;
+  google::rpc::ErrorInfo error_info;
+  google::rpc::RetryInfo retry_info;
+  std::vector<v1::Problem> problems;
+
+  std::vector<v1::ConvertResponse> responses;
+  std::string model;
+  v1::Inspection inspection;
+};
+
+// Calls a server through the generated stubs. It keeps gRPC's headers out of the tests.
+class Caller {
+ public:
+  // A Convert call, step by step.
+  class Call {
+   public:
+    Call(const Caller& caller, std::chrono::milliseconds timeout = std::chrono::minutes(2));
+    ~Call();
+
+    void Send(const Requests& requests);
+    void CloseUpload();
+    void Cancel();
+    // Reads to the end of the reply.
+    Outcome Finish();
+
+   private:
+    struct State;
+    std::unique_ptr<State> state_;
+  };
+
+  explicit Caller(const std::string& address);
+  ~Caller();
+
+  Outcome Convert(const Requests& requests) const;
+  Outcome Inspect(const Files& files) const;
+  v1::GetCapabilitiesResponse GetCapabilities() const;
+  // One serialized message each way, for the services that have no stubs here. Throws if the call fails.
+  std::string Exchange(const std::string& method, const std::string& request) const;
+
+ private:
+  struct Connection;
+  std::unique_ptr<Connection> connection_;
+};
+
+}  // namespace p2o::test

@@ -1,0 +1,159 @@
+// How the server starts and stops, and what calls hold while they last.
+
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "tests/server/service/harness/models.h"
+#include "tests/server/service/harness/server_process.h"
+#include "tests/server/service/rpc/caller.h"
+
+namespace p2o::test {
+namespace {
+
+using testing::HasSubstr;
+
+bool Reaches(const ServerProcess& server, std::string_view series, double value) {
+  return Eventually([&] { return server.Metric(series) == value; });
+}
+
+bool BecomesIdle(const ServerProcess& server) {
+  return Reaches(server, "p2o_queue_length", 0) && Reaches(server, "p2o_busy_workers", 0) &&
+         Eventually([&] { return server.OpenSpools() == 0; });
+}
+
+TEST(Load, AFullQueueIsUnavailableUntilACallIsCancelled) {
+  const ServerProcess server({"--max-queue", "1"});
+  const Caller caller(server.address());
+  const Requests requests = ConvertRequests(TinyCnn());
+  Caller::Call stalled(caller);
+  stalled.Send({requests[0]});
+  ASSERT_TRUE(Eventually([&] { return server.OpenSpools() == 1; }));
+
+  const Outcome refused = caller.Convert(requests);
+  EXPECT_EQ(refused.code, "UNAVAILABLE");
+  EXPECT_EQ(refused.error_info.reason(), "SERVER_BUSY");
+  EXPECT_GT(refused.retry_info.retry_delay().seconds(), 0);
+
+  stalled.Cancel();
+  EXPECT_TRUE(BecomesIdle(server));
+  EXPECT_EQ(caller.Convert(requests).code, "OK");
+}
+
+TEST(Load, SlowClientsHoldNoWorker) {
+  const ServerProcess server({"--workers", "1"});
+  const Caller caller(server.address());
+  const Files large = AddModel(4'000'000);
+  const Requests requests = ConvertRequests(large);
+  Caller::Call uploading(caller);
+  uploading.Send({requests[0], requests[1]});
+  Caller::Call not_reading(caller);
+  not_reading.Send(requests);
+  not_reading.CloseUpload();
+
+  const Caller other(server.address());
+  EXPECT_EQ(other.Convert(ConvertRequests(TinyCnn())).code, "OK");
+  EXPECT_TRUE(Reaches(server, "p2o_busy_workers", 0));
+  EXPECT_TRUE(
+      Eventually([&] { return server.OpenSpools() == 2; }));  // One call's input, and the other's output.
+  EXPECT_TRUE(not_reading.Finish().model == EngineBytes(large));
+}
+
+TEST(Load, CallsCancelledAtAnyPointLeaveNothingBehind) {
+  ServerProcess server({"--workers", "1"});
+  const Caller caller(server.address());
+  const Requests requests = ConvertRequests(AddModel(300'000));
+  for (int delay = 0; delay < 40; ++delay) {
+    Caller::Call call(caller);
+    call.Send(requests);
+    if (delay > 0) call.CloseUpload();
+    usleep(delay * delay * 10);
+    call.Cancel();
+  }
+  EXPECT_EQ(caller.Convert(requests).code, "OK");
+  EXPECT_TRUE(BecomesIdle(server));
+  EXPECT_GT(server.Metric(R"(p2o_requests_total{code="CANCELLED",rpc="Convert"})"), 0);
+  server.Signal(SIGTERM);
+  EXPECT_EQ(server.Wait(), 0) << server.err();
+}
+
+TEST(Load, ADeadlineEndsAStalledUpload) {
+  const ServerProcess server;
+  const Caller caller(server.address());
+  Caller::Call call(caller, std::chrono::milliseconds(300));
+  call.Send({ConvertRequests(TinyCnn())[0]});
+  EXPECT_EQ(call.Finish().code, "DEADLINE_EXCEEDED");
+  EXPECT_TRUE(BecomesIdle(server));
+}
+
+TEST(Load, ASpoolThatFailsIsUnavailable) {
+  const TempFolder spool;
+  const ServerProcess server({"--spool-dir", spool.path()});
+  const Caller caller(server.address());
+  EXPECT_EQ(caller.Convert(ConvertRequests(TinyCnn())).code, "OK");
+  ASSERT_TRUE(std::filesystem::remove(spool.path()));
+  const Outcome outcome = caller.Convert(ConvertRequests(TinyCnn()));
+  EXPECT_EQ(outcome.code, "UNAVAILABLE");
+  EXPECT_EQ(outcome.error_info.reason(), "IO_ERROR");
+  EXPECT_TRUE(BecomesIdle(server));
+}
+
+TEST(Shutdown, FinishesCallsThatHaveBegunAndTakesNoMore) {
+  ServerProcess server({"--shutdown-timeout", "120"});
+  const Caller caller(server.address());
+  const Requests requests = ConvertRequests(TinyCnn());
+  Caller::Call call(caller);
+  call.Send({requests[0]});
+  ASSERT_TRUE(Reaches(server, "p2o_queue_length", 1));
+  server.Signal(SIGTERM);
+  EXPECT_TRUE(Eventually([&] { return Caller(server.address()).Convert(requests).code == "UNAVAILABLE"; }));
+
+  call.Send({requests.begin() + 1, requests.end()});
+  call.CloseUpload();
+  EXPECT_TRUE(call.Finish().model == EngineBytes(TinyCnn()));
+  EXPECT_EQ(server.Wait(), 0) << server.err();
+}
+
+TEST(Shutdown, CutsOffCallsThatOutlastTheTimeout) {
+  ServerProcess server({"--shutdown-timeout", "0.1"});
+  const Caller caller(server.address());
+  Caller::Call call(caller);
+  call.Send({ConvertRequests(TinyCnn())[0]});
+  ASSERT_TRUE(Reaches(server, "p2o_queue_length", 1));
+  server.Signal(SIGTERM);
+  EXPECT_EQ(call.Finish().code, "UNAVAILABLE");
+  EXPECT_EQ(server.Wait(), 0) << server.err();
+}
+
+TEST(StartUp, FailsOnAPortInUseOrAMissingFolder) {
+  const ServerProcess first;
+  const TempFolder folder;
+  for (const std::vector<std::string>& flags :
+       std::vector<std::vector<std::string>>{{"--listen", first.address()},
+                                             {"--metrics-listen", first.metrics_address()},
+                                             {"--spool-dir", folder / "missing"}}) {
+    Process second(ServerLaunch(flags));
+    EXPECT_EQ(second.Wait(), 1);
+    EXPECT_THAT(second.err(), testing::AllOf(HasSubstr(flags[0]), HasSubstr(flags[1])));
+  }
+}
+
+TEST(StartUp, FlagsOverrideVariablesAndWordsIgnoreCase) {
+  const ServerProcess server({"--workers", "3", "--metrics-listen", "OFF"},
+                             {"P2O_WORKERS=5", "P2O_MAX_UPLOAD_BYTES=2mb", "P2O_LOG_LEVEL=Info"});
+  EXPECT_THAT(server.err(), HasSubstr("metrics_listen=off workers=3"));
+  EXPECT_EQ(Caller(server.address()).GetCapabilities().limits().max_upload_bytes(), 2'000'000);
+}
+
+TEST(StartUp, AWrongValueIsAUsageErrorInAVariableToo) {
+  for (const Launch& launch :
+       {ServerLaunch({"--workers", "0"}), ServerLaunch({"--listen", "127.0.0.1"}),
+        ServerLaunch({}, {"P2O_WORKERS=many"}), ServerLaunch({}, {"P2O_LOG_LEVEL=loud"})}) {
+    Process server(launch);
+    EXPECT_EQ(server.Wait(), 2) << server.err();
+  }
+}
+
+}  // namespace
+}  // namespace p2o::test

@@ -129,9 +129,10 @@ def _save_fluid(feeds: list[Any], results: list[Any], executor: Any, folder: Pat
     for layout, weights_file in [("model", None), ("combined", "__params__")]:
         program = static.default_main_program().clone()
         targets = [program.global_block().var(result.name) for result in results]
-        static.io.save_inference_model(
-            str(folder / layout), names, targets, executor, program, params_filename=weights_file
-        )
+        with unique_name.guard():  # So that the outputs get the same names in both layouts.
+            static.io.save_inference_model(
+                str(folder / layout), names, targets, executor, program, params_filename=weights_file
+            )
         graphs.append(folder / layout / "__model__")
         if len(list((folder / layout).iterdir())) == 1:
             break  # Without weights the layouts are the same.

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <fstream>
 #include <functional>
 #include <iostream>
 #include <sstream>
@@ -11,6 +12,7 @@
 #include "engine/pipeline/pipeline.h"
 #include "tests/oracle/replay.h"
 #include "tests/oracle/reporter.h"
+#include "tests/oracle/survey.h"
 
 namespace p2o::oracle {
 namespace {
@@ -53,19 +55,23 @@ std::vector<int> ParseOpsets(const std::string& text) {
   return opsets;
 }
 
-void RegisterAll(const Index& index, const std::vector<int>& opsets, const std::filesystem::path& failures) {
+// A case that passes leaves its survey in the folder `surveys`.
+void RegisterAll(const Index& index, const std::vector<int>& opsets, const std::filesystem::path& failures,
+                 const std::filesystem::path& surveys) {
   for (const auto& [name, folder] : index) {
     const size_t dot = name.rfind('.');
     std::string stem = name;
     std::ranges::replace(stem, '/', '.');
-    Register(name.substr(0, dot), name.substr(dot + 1),
-             [=] { return Replay(ReadRecording(folder), opsets, failures / stem); });
+    Register(name.substr(0, dot), name.substr(dot + 1), [=] {
+      const Recording recording = ReadRecording(folder);
+      std::string fault = Replay(recording, opsets, failures / stem);
+      if (fault.empty()) {
+        const std::string survey = Survey(recording);
+        std::ofstream(surveys / stem) << survey;
+      }
+      return fault;
+    });
   }
-  Register("Coverage", "EveryOperatorHasACase", [index] {
-    std::string names;
-    for (const std::string& name : OperatorsWithoutCases(index)) names += " " + name;
-    return names.empty() ? "" : "no case reaches:" + names;
-  });
 }
 
 }  // namespace
@@ -76,8 +82,13 @@ int main(int argc, char** argv) {
   using p2o::oracle::ReadIndex;
   testing::InitGoogleTest(&argc, argv);
   try {
-    if (argc != 4) throw std::invalid_argument("usage: oracle_test INDEX.json OPSETS FOLDER_FOR_FAILURES");
-    p2o::oracle::RegisterAll(ReadIndex(argv[1]), ParseOpsets(argv[2]), argv[3]);
+    if (argc == 2 && argv[1] == std::string_view("--registry")) {
+      std::cout << p2o::oracle::SurveyRegistry();
+      return 0;
+    }
+    if (argc != 5)
+      throw std::invalid_argument("usage: oracle_test INDEX.json OPSETS FAILURES/ SURVEYS/ | --registry");
+    p2o::oracle::RegisterAll(ReadIndex(argv[1]), ParseOpsets(argv[2]), argv[3], argv[4]);
   } catch (const std::exception& error) {
     std::cerr << error.what() << "\n";
     return 2;

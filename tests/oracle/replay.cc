@@ -1,8 +1,11 @@
 #include "tests/oracle/replay.h"
 
+#include <algorithm>
 #include <fstream>
 #include <optional>
 #include <ranges>
+#include <set>
+#include <utility>
 
 #include "engine/pipeline/pipeline.h"
 #include "tests/oracle/comparison.h"
@@ -74,8 +77,12 @@ std::string Keep(const std::string& model, const std::filesystem::path& stem) {
 
 }  // namespace
 
-std::string Replay(const Recording& recording, const std::vector<int>& opsets,
+std::string Replay(const Recording& recording, std::vector<int> opsets,
                    const std::filesystem::path& keep_as) {
+  // Otherwise refusals alone would pass the case.
+  if (std::ranges::max(opsets) < recording.min_opset) opsets.push_back(recording.min_opset);
+  // Each layout of the weights should give the same bytes, which need only one run with each setting.
+  std::set<std::pair<std::string, bool>> checked;
   for (const std::filesystem::path& folder : recording.models) {
     FileMap files;
     AddFiles(folder, files);
@@ -85,7 +92,8 @@ std::string Replay(const Recording& recording, const std::vector<int>& opsets,
         std::optional<std::string> model;
         try {
           model = ConvertModel(files, recording, {opset, optimize});
-          if (model) CheckModel(*model, recording, {opset, optimize});
+          if (model && checked.emplace(*model, optimize).second)
+            CheckModel(*model, recording, {opset, optimize});
         } catch (const Mismatch& mismatch) {
           return Format("opset {}{}: {}{}\nPaddle model: {}{}", opset,
                         optimize ? ", only when optimised" : "", mismatch.what(),
@@ -96,24 +104,6 @@ std::string Replay(const Recording& recording, const std::vector<int>& opsets,
     }
   }
   return "";
-}
-
-std::set<std::string> OperatorsWithoutCases(const Index& index) {
-  const v1::Capabilities capabilities = GetCapabilities();
-  std::set<std::string> missing(capabilities.operators().begin(), capabilities.operators().end());
-  for (const std::filesystem::path& folder : index | std::views::values) {
-    const Recording recording = ReadRecording(folder);
-    if (!recording.refused.empty()) continue;
-    FileMap files;
-    AddFiles(recording.models.front(), files);
-    const v1::Inspection inspection = Inspect({.files = &files});
-    for (const v1::OperatorCount& count : inspection.operators()) {
-      const std::string& name = count.operator_();
-      missing.erase(name);
-      if (name.ends_with('_')) missing.erase(name.substr(0, name.size() - 1));  // The in-place form.
-    }
-  }
-  return missing;
 }
 
 }  // namespace p2o::oracle

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -11,10 +10,6 @@ namespace p2o::oracle {
 
 // Converts a recording at each opset, with the optimiser on and off, and compares with Paddle. Returns the
 // first failure, or nothing. A model that fails is kept as `keep_as` with the endings .onnx and .txt.
-std::string Replay(const Recording& recording, const std::vector<int>& opsets,
-                   const std::filesystem::path& keep_as);
-
-// The registered operators that no converting case reaches.
-std::set<std::string> OperatorsWithoutCases(const Index& index);
+std::string Replay(const Recording& recording, std::vector<int> opsets, const std::filesystem::path& keep_as);
 
 }  // namespace p2o::oracle

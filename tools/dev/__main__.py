@@ -6,7 +6,8 @@ from pathlib import Path
 from dev.build import build
 from dev.lint import lint
 from dev.model_suite import model_suite
-from dev.oracle import DEFAULT_OPSETS, oracle
+from dev.oracle import census, docs, oracle
+from dev.replay import DEFAULT_OPSETS
 from dev.testing import test
 from dev.workspace import CACHE, Failure, say
 
@@ -24,7 +25,7 @@ def make_parser() -> argparse.ArgumentParser:
 
     command = commands.add_parser("test", help="run the unit, service and oracle tests")
     command.add_argument(
-        "--full", action="store_true", help="add every opset, Paddle 1.8.5, operator coverage and sanitizers"
+        "--full", action="store_true", help="add every opset, Paddle 1.8.5, coverage and sanitizers"
     )
 
     command = commands.add_parser("oracle", help="record cases with Paddle, and replay them")
@@ -37,6 +38,9 @@ def make_parser() -> argparse.ArgumentParser:
     command.add_argument("--opsets", default=DEFAULT_OPSETS, help="such as 7-12,17 or all (default: 11,17)")
     command.add_argument("--full", action="store_true", help="add Paddle 1.8.5 and operator coverage")
     command.add_argument("--record-only", action="store_true", help="build nothing; list the recordings")
+
+    commands.add_parser("census", help="class Paddle's public names, and write docs/paddle-api.md")
+    commands.add_parser("docs", help="write docs/operators.md and docs/paddle-api.md")
 
     commands.add_parser("models", add_help=False, help="run ../shared/tools/model-suite through a server")
 
@@ -62,6 +66,10 @@ def main(arguments: list[str]) -> None:
             test(options.full)
         case "oracle":
             oracle(options.patterns, options.opsets, options.full, options.record_only)
+        case "census":
+            census()
+        case "docs":
+            docs()
         case "lint":
             lint(options.paths, options.fix, tidy=not options.no_tidy)
 

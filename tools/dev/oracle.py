@@ -1,49 +1,43 @@
-"""Replays recorded cases through the engine and ONNX Runtime."""
+"""The commands that record cases with Paddle and replay them."""
 
-import json
-import tempfile
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-
-from dev.build import build
-from dev.recordings import record
-from dev.workspace import CORES, Failure, succeeds
-
-DEFAULT_OPSETS = "11,17"
-CASES_PER_SHARD = 100  # Fewer do not repay a second process.
-
-
-def replay(
-    preset: str,
-    recordings: dict[str, Path],
-    opsets: str,
-    coverage: bool = False,
-    variables: dict[str, str] | None = None,
-) -> bool:
-    folder = build(preset, "oracle_test")
-    shards = max(1, min(CORES, len(recordings) // CASES_PER_SHARD))
-    with tempfile.NamedTemporaryFile("w") as index, ThreadPoolExecutor(shards) as pool:
-        json.dump({name: str(path) for name, path in recordings.items()}, index)
-        index.flush()
-        command = (folder / "bin/oracle_test", index.name, opsets, folder / "oracle-failures")
-        selection = "*" if coverage else "-Coverage.*"
-
-        def run_shard(shard: int) -> bool:
-            sharding = {"GTEST_TOTAL_SHARDS": str(shards), "GTEST_SHARD_INDEX": str(shard)}
-            return succeeds(*command, f"--gtest_filter={selection}", **sharding, **(variables or {}))
-
-        results = list(pool.map(run_shard, range(shards)))
-    return all(results)
+from dev.census import take_census
+from dev.operators import Operators
+from dev.recordings import Recordings, record
+from dev.replay import DEFAULT_OPSETS, Replay, replay
+from dev.workspace import Failure, require
 
 
 def oracle(patterns: list[str], opsets: str, full: bool, record_only: bool) -> None:
     recordings = record(patterns, with_fluid=full)
+    results = {"recording": recordings.complete}
     if record_only:
         for name, path in (recordings.saved | recordings.failed).items():
             print(name, path)
-    elif recordings.saved and not replay("release", recordings.saved, opsets, coverage=full and not patterns):
-        raise Failure("some cases failed")
-    if not recordings.complete:
-        raise Failure("Paddle could not record some cases; see above")
+    elif recordings.saved:
+        replayed = replay("release", recordings.saved, opsets)
+        results["oracle"] = replayed.passed
+        if full and not patterns:
+            results["operator coverage"] = Operators(recordings, replayed).all_have_cases()
+    require(results)
     if not recordings.saved and not recordings.failed:
         raise Failure("no case matches")
+
+
+def write_census(recordings: Recordings, replayed: Replay) -> dict[str, bool]:
+    counted = take_census(recordings, replayed)
+    counted.write_page()
+    return {"recording": recordings.complete, "oracle": replayed.passed, "census": counted.report()}
+
+
+def census() -> None:
+    recordings = record([], with_fluid=False, versions=(3,))
+    require(write_census(recordings, replay("release", recordings.saved, DEFAULT_OPSETS)))
+
+
+def docs() -> None:
+    """Writes both generated pages."""
+    recordings = record([], with_fluid=True)
+    replayed = replay("release", recordings.saved, DEFAULT_OPSETS)
+    operators = Operators(recordings, replayed)
+    operators.write_page()
+    require(write_census(recordings, replayed) | {"operator coverage": operators.all_have_cases()})

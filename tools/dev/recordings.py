@@ -156,9 +156,9 @@ def most_draws_are_valid(folders: dict[str, Path]) -> bool:
     return not poor
 
 
-def record(patterns: list[str], with_fluid: bool) -> Recordings:
+def record(patterns: list[str], with_fluid: bool, versions: tuple[int, ...] = (1, 2, 3)) -> Recordings:
     selections = select(patterns, with_fluid)
-    recorders = [Recorder(version, selections) for version in (1, 2, 3)]
+    recorders = [Recorder(version, selections) for version in versions]
     with ThreadPoolExecutor() as pool:
         complete = list(pool.map(Recorder.record, recorders))
     folders = dict(sorted(item for r in recorders for item in r.recordings().items()))

@@ -1,9 +1,11 @@
 """Runs the unit, service and oracle tests."""
 
 from dev.build import build
-from dev.oracle import DEFAULT_OPSETS, replay
+from dev.census import take_census
+from dev.operators import Operators
 from dev.recordings import record
-from dev.workspace import CORES, Failure, succeeds
+from dev.replay import DEFAULT_OPSETS, replay
+from dev.workspace import CORES, require, succeeds
 
 SANITIZER_OPTIONS = {
     # The prebuilt protobuf lacks container annotations, and so gives false reports.
@@ -21,10 +23,17 @@ def test(full: bool) -> None:
     results = {"unit and service tests": ctest("release")}
     recordings = record([], with_fluid=full)
     results["recording"] = recordings.complete
-    results["oracle"] = replay("release", recordings.saved, "all" if full else DEFAULT_OPSETS, coverage=full)
+    replayed = replay("release", recordings.saved, "all" if full else DEFAULT_OPSETS)
+    results["oracle"] = replayed.passed
+    operators = Operators(recordings, replayed)
+    if recordings.complete and replayed.passed:  # Otherwise the page would only repeat those failures.
+        results["docs/operators.md"] = operators.page_is_fresh(with_fluid=full)
     if full:
+        results["operator coverage"] = operators.all_have_cases()
+        census = take_census(recordings, replayed)
+        results["census"] = census.report()
+        results["docs/paddle-api.md"] = census.page_is_fresh()
         results["asan"] = ctest("asan")
-        results["asan oracle"] = replay("asan", recordings.saved, DEFAULT_OPSETS, variables=SANITIZER_OPTIONS)
+        results["asan oracle"] = replay("asan", recordings.saved, DEFAULT_OPSETS, **SANITIZER_OPTIONS).passed
         results["tsan"] = ctest("tsan")
-    if failed := [name for name, passed in results.items() if not passed]:
-        raise Failure(f"failed: {', '.join(failed)}")
+    require(results)

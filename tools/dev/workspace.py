@@ -30,6 +30,11 @@ class Failure(Exception):
     """Ends `./dev` with this message and exit code 1."""
 
 
+def require(results: dict[str, bool]) -> None:
+    if failed := [name for name, passed in results.items() if not passed]:
+        raise Failure(f"failed: {', '.join(failed)}")
+
+
 def say(message: str) -> None:
     print(f"dev: {message}", file=sys.stderr, flush=True)
 
@@ -45,15 +50,20 @@ def run(*command: str | Path, **variables: str) -> None:
         raise Failure(f"{Path(command[0]).name} failed")
 
 
-def capture(*command: str | Path) -> subprocess.CompletedProcess[str]:
+def capture(*command: str | Path, **variables: str) -> subprocess.CompletedProcess[str]:
     """Runs a command in the checkout, and keeps both of its streams as `stdout`."""
     return subprocess.run(
-        command, cwd=ROOT, env=ENVIRONMENT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        command,
+        cwd=ROOT,
+        env=ENVIRONMENT | variables,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
     )
 
 
-def output(*command: str | Path) -> str:
-    result = capture(*command)
+def output(*command: str | Path, **variables: str) -> str:
+    result = capture(*command, **variables)
     if result.returncode != 0:
         raise Failure(f"{Path(command[0]).name} failed:\n{result.stdout}")
     return result.stdout

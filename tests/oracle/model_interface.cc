@@ -67,7 +67,14 @@ ModelInterface::ModelInterface(const std::string& model) {
     const auto& type = value.type().tensor_type();
     return Declaration{value.name(), &TypeFromOnnx(type.elem_type()), ShapeOf(type)};
   };
-  for (const auto& input : proto.graph().input()) inputs_.push_back(declare(input));
+  // Up to IR version 3, the inputs must list the weights too.
+  std::set<std::string> weights;
+  if (proto.ir_version() <= 3) {
+    for (const auto& weight : proto.graph().initializer()) weights.insert(weight.name());
+  }
+  for (const auto& input : proto.graph().input()) {
+    if (!weights.contains(input.name())) inputs_.push_back(declare(input));
+  }
   for (const auto& output : proto.graph().output()) outputs_.push_back(declare(output));
 }
 

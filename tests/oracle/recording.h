@@ -21,6 +21,7 @@ struct Recording {
   std::string drawn;                          // The parameters, if this is a draw of a property test.
   int min_opset = 0;
   std::string refused;
+  std::string options;
   bool random = false;
   const ElementType* precision = nullptr;
   std::map<std::string, std::vector<int64_t>> declared_shapes;  // Of the inputs. -1 is a free axis.

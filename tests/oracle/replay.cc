@@ -1,5 +1,7 @@
 #include "tests/oracle/replay.h"
 
+#include <google/protobuf/text_format.h>
+
 #include <algorithm>
 #include <fstream>
 #include <optional>
@@ -31,6 +33,8 @@ std::string Describe(const Error& error) {
 // Returns nothing if the model is refused and may be.
 std::optional<std::string> ConvertModel(const FileSet& files, const Recording& recording, Variant variant) {
   v1::ConvertOptions options;
+  if (!google::protobuf::TextFormat::ParseFromString(recording.options, &options))
+    throw Mismatch("the case's options are not a ConvertOptions message");
   options.set_opset(variant.opset);
   options.set_exact_opset(true);
   options.set_no_optimize(!variant.optimize);

@@ -28,6 +28,8 @@ class Case:
     jit: save with `paddle.jit.save`, as a Layer always is, so that Python's control flow is converted.
     edit: changes the saved graph before Paddle runs it. It gets a ProgramDesc message, or PIR's parsed JSON.
     cpu_twin: for an operator that only a GPU runs, a program with the same meaning that Paddle runs instead.
+    options: the conversion's ConvertOptions, in protobuf's text format.
+    expect: for options that change the outputs. It turns Paddle's, by name, into those to expect.
     """
 
     def __init__(
@@ -44,6 +46,8 @@ class Case:
         jit: bool = False,
         edit: Callable[[Any], None] | None = None,
         cpu_twin: Callable[..., Any] | None = None,
+        options: str = "",
+        expect: Callable[[Any], Any] | None = None,
         **inputs: Input,
     ) -> None:
         if not re.fullmatch(r"\w+", name, re.ASCII):
@@ -67,6 +71,8 @@ class Case:
         self.jit = jit or (PADDLE > 1 and isinstance(program, paddle.nn.Layer))
         self.edit = edit
         self.cpu_twin = cpu_twin
+        self.options = options
+        self.expect = expect
         self.origin = _module_line()
         # For a draw of a property test: its generator's name, and what was drawn.
         self.family = ""

@@ -79,6 +79,8 @@ def _record_results(case: Case, folder: Path) -> None:
     for graph in graphs if case.edit else []:
         edit_file(graph, case.edit)
     runs = [] if case.refused else run_saved(case, graphs[0], random, twin)
+    if case.expect:
+        runs = [(inputs, list(case.expect(dict(outputs)).items())) for inputs, outputs in runs]
     if case.random and any(array.size < MIN_RANDOM_SAMPLE for _, outputs in runs for _, array in outputs):
         raise ValueError(f"to compare distributions, each output needs {MIN_RANDOM_SAMPLE} elements")
 
@@ -97,6 +99,7 @@ def _record_results(case: Case, folder: Path) -> None:
         "models": [graph.parent.name for graph in graphs],
         "min_opset": case.min_opset,
         "refused": case.refused,
+        "options": case.options,
         "random": case.random,
         "precision": case.precision,
         "declared_shapes": {name: spec.declared_shape() for name, spec in case.feeds.items()},

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "engine/ops/custom_node.h"
 #include "engine/ops/lowering.h"
 #include "engine/ops/registry.h"
+#include "engine/paddle/untranslated.h"
 
 namespace p2o {
 namespace {
@@ -12,7 +14,8 @@ namespace {
 Error UnknownOperator(const paddle::Operation& operation) {
   return {ErrorKind::kUnsupported, "UNSUPPORTED_OPERATOR",
           Format("unsupported operator {}", Printable(operation.source_type)),
-          "Export the model without it, or report it to p2o with the graph file."};
+          Format("Export the model without it, or keep it as a custom node: --custom-op {}",
+                 Printable(operation.source_type))};
 }
 
 bool HasComplex(const std::vector<paddle::Port>& ports, const paddle::Program& program) {
@@ -95,6 +98,8 @@ void Scope::Lower(const paddle::Operation& operation) {
 }
 
 Values Scope::RunLowering(const paddle::Operation& operation) {
+  if (operation.type.starts_with(paddle::kUntranslatedPrefix))
+    return LowerAsCustomNode(operation, options_.custom_nodes.at(operation.source_type), *this);
   const bool is_complex = HasComplex(operation.inputs, program_) || HasComplex(operation.outputs, program_);
   const Lowering* lowering = FindLowering(is_complex ? "complex." + operation.type : operation.type);
   if (!lowering && FindLowering(operation.type)) throw Unsupported("complex numbers are not supported");

@@ -30,8 +30,11 @@ int64_t TakeInt(Operation& operation, std::string_view name) {
 
 class Reader {
  public:
-  Reader(ProgramDesc desc, const Limits& limits)
-      : desc_(std::move(desc)), limits_(limits), block_is_used_(desc_.blocks.size()) {}
+  Reader(ProgramDesc desc, const Limits& limits, const Untranslated& untranslated)
+      : desc_(std::move(desc)),
+        limits_(limits),
+        untranslated_(untranslated),
+        block_is_used_(desc_.blocks.size()) {}
 
   Program Read() && {
     constexpr int64_t kFirstWithScalars = 2'005'000;
@@ -130,6 +133,11 @@ class Reader {
       block.operations.push_back(Assignment(fetched, copy));
     } else if (type == "conditional_block" || type == "while") {
       block.operations.push_back(ControlFlow(std::move(operation)));
+    } else if (untranslated_.contains(type)) {
+      operation.type = std::string(kUntranslatedPrefix) + type;
+      // These ports have names rather than places, and a file may or may not list an empty one.
+      std::erase_if(operation.inputs, [](const Port& port) { return port.variables.empty(); });
+      block.operations.push_back(std::move(operation));
     } else {
       TranslateLegacy(operation);
       block.operations.push_back(std::move(operation));
@@ -157,6 +165,7 @@ class Reader {
 
   ProgramDesc desc_;
   const Limits& limits_;
+  const Untranslated& untranslated_;
   std::vector<bool> block_is_used_;
   std::vector<std::unordered_map<std::string_view, VariableId>> scopes_;
   std::map<std::string_view, VariableId> weights_;  // A combined file is sorted by name.
@@ -167,8 +176,8 @@ class Reader {
 
 }  // namespace
 
-Program ReadProtobufProgram(std::string_view bytes, const Limits& limits) {
-  return Reader(ParseProgramDesc(bytes), limits).Read();
+Program ReadProtobufProgram(std::string_view bytes, const Limits& limits, const Untranslated& untranslated) {
+  return Reader(ParseProgramDesc(bytes), limits, untranslated).Read();
 }
 
 }  // namespace p2o::paddle

@@ -4,11 +4,12 @@
 
 #include "engine/base/limits.h"
 #include "engine/paddle/program.h"
+#include "engine/paddle/untranslated.h"
 
 namespace p2o::paddle {
 
 // Reads `__model__` or `.pdmodel`. Variables are still overwritten, as in the file. Throws WireError for
 // bytes that are no protobuf message.
-Program ReadProtobufProgram(std::string_view bytes, const Limits& limits);
+Program ReadProtobufProgram(std::string_view bytes, const Limits& limits, const Untranslated& untranslated);
 
 }  // namespace p2o::paddle

@@ -8,6 +8,7 @@
 
 #include "engine/base/wire_reader.h"
 #include "engine/paddle/file_kind.h"
+#include "engine/paddle/legacy/lod.h"
 #include "engine/paddle/pir/reader.h"
 #include "engine/paddle/protobuf_reader.h"
 #include "engine/paddle/prune.h"
@@ -16,7 +17,8 @@
 namespace p2o::paddle {
 namespace {
 
-Program Parse(const ByteSource& file, std::string_view name, const Limits& limits) {
+Program Parse(const ByteSource& file, std::string_view name, const Limits& limits,
+              const Untranslated& untranslated) {
   if (file.size() > limits.graph_bytes) {
     throw LimitExceeded(Format("the graph {} is larger than {} bytes", Quoted(name), limits.graph_bytes));
   }
@@ -27,8 +29,8 @@ Program Parse(const ByteSource& file, std::string_view name, const Limits& limit
   };
   std::string bytes = file.ReadString(0, file.size());
   try {
-    if (Identify(file) == FileKind::kPirGraph) return ReadPirProgram(std::move(bytes), limits);
-    return ReadProtobufProgram(bytes, limits);
+    if (Identify(file) == FileKind::kPirGraph) return ReadPirProgram(std::move(bytes), limits, untranslated);
+    return ReadProtobufProgram(bytes, limits, untranslated);
   } catch (const WireError&) {
     throw damaged("protobuf", "Download or copy the file again.");
   } catch (const JsonError&) {
@@ -58,10 +60,12 @@ void RequireSoundInterface(const Program& program, std::string_view name) {
 
 }  // namespace
 
-Program ReadProgram(const FileSet& files, std::string_view graph_file, const Limits& limits) {
-  Program program = Parse(*files.Find(graph_file), graph_file, limits);
+Program ReadProgram(const FileSet& files, std::string_view graph_file, const Limits& limits,
+                    const Untranslated& untranslated) {
+  Program program = Parse(*files.Find(graph_file), graph_file, limits, untranslated);
   RequireSoundInterface(program, graph_file);
   ToSingleAssignment(program);
+  MakeLodExplicit(program);
   Prune(program);
   return program;
 }

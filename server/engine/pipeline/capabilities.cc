@@ -1,4 +1,5 @@
 #include "engine/ops/registry.h"
+#include "engine/pipeline/lowering_choices.h"
 #include "engine/pipeline/pipeline.h"
 #include "engine/targets/opsets.h"
 
@@ -24,6 +25,7 @@ void ValidateOptions(const v1::ConvertOptions& options) {
                 Format("opset {} is not supported", options.opset()),
                 Format("Choose an opset from {} to {}.", kMinOpset, kMaxOpset));
   }
+  ValidateLoweringChoices(options);
 }
 
 }  // namespace p2o

@@ -4,11 +4,11 @@
 #include "engine/base/cancellation.h"
 #include "engine/onnx/checker.h"
 #include "engine/onnx/writer.h"
-#include "engine/ops/lower.h"
 #include "engine/paddle/model_files.h"
 #include "engine/paddle/read_program.h"
 #include "engine/paddle/weights.h"
 #include "engine/pipeline/hashing_sink.h"
+#include "engine/pipeline/lowering_choices.h"
 #include "engine/pipeline/messages.h"
 #include "engine/pipeline/only_errors.h"
 #include "engine/pipeline/pipeline.h"
@@ -43,13 +43,13 @@ class Conversion {
     Timed(v1::STAGE_READ, [&] {
       const FileSet& files = *source.files;
       const std::string graph = paddle::FindGraphFile(files, source.graph_file);
-      program = paddle::ReadProgram(files, graph, control_.limits);
+      program = paddle::ReadProgram(files, graph, control_.limits, CustomOperators(options_));
       paddle::AttachWeights(program, files, graph,
                             paddle::FindWeightsFile(files, graph, program, source.weights_file));
     });
     report_.set_format(ToMessage(program.format));
     Model model(control_.limits, control_.stop);
-    Timed(v1::STAGE_LOWER, [&] { Lower(program, {}, model); });
+    Timed(v1::STAGE_LOWER, [&] { LowerAsChosen(program, options_, model); });
     const SimplifyOptions simplify{.optimize = !options_.no_optimize(), .verify = control_.verify_graphs};
     Timed(v1::STAGE_SIMPLIFY, [&] { Simplify(model, kDialectOpset, simplify); });
     LegalModel legal{};

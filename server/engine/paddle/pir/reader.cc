@@ -90,7 +90,8 @@ T Take(Operation& operation, std::string_view name) {
 
 class Reader {
  public:
-  explicit Reader(const Limits& limits) : limits_(limits) {}
+  Reader(const Limits& limits, const Untranslated& untranslated)
+      : limits_(limits), untranslated_(untranslated) {}
 
   Program Read(Element root) && {
     if (const int64_t version = Integer(root["base_code"]["version"]); version > kNewestVersion) {
@@ -194,6 +195,9 @@ class Reader {
     std::optional<VariableId> in_place;
     if (kind == "1.if" || kind == "1.while") {
       ReadControlFlow(op, operation);
+    } else if (untranslated_.contains(operation.source_type)) {
+      if (Operation copy = operation; kind.starts_with("1.")) in_place = TranslatePir(copy);
+      operation.type = std::string(kUntranslatedPrefix) + operation.source_type;
     } else if (kind.starts_with("1.")) {
       in_place = TranslatePir(operation);
     } else {
@@ -273,6 +277,7 @@ class Reader {
   }
 
   const Limits& limits_;
+  const Untranslated& untranslated_;
   int depth_ = -1;
   std::unordered_map<int64_t, Ids> values_;
   std::unordered_map<std::string, int64_t> counts_;
@@ -284,13 +289,13 @@ class Reader {
 
 }  // namespace
 
-Program ReadPirProgram(std::string text, const Limits& limits) {
+Program ReadPirProgram(std::string text, const Limits& limits, const Untranslated& untranslated) {
   simdjson::dom::parser parser;
   parser.number_as_string(true);
   Element root;
   if (parser.parse(simdjson::pad(text)).get(root) != simdjson::SUCCESS) throw JsonError();
   try {
-    return Reader(limits).Read(root);
+    return Reader(limits, untranslated).Read(root);
   } catch (const simdjson::simdjson_error& error) {
     throw MalformedGraph(Format("the JSON is not laid out as a PIR program ({})", error.what()));
   } catch (const std::out_of_range&) {

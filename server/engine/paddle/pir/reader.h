@@ -5,6 +5,7 @@
 
 #include "engine/base/limits.h"
 #include "engine/paddle/program.h"
+#include "engine/paddle/untranslated.h"
 
 namespace p2o::paddle {
 
@@ -12,6 +13,6 @@ namespace p2o::paddle {
 struct JsonError : std::exception {};
 
 // Reads Paddle 3's `.json`. Operators that work in place still overwrite their operands, as in the file.
-Program ReadPirProgram(std::string text, const Limits& limits);
+Program ReadPirProgram(std::string text, const Limits& limits, const Untranslated& untranslated);
 
 }  // namespace p2o::paddle

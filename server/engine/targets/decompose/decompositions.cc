@@ -4,6 +4,7 @@ namespace p2o {
 
 Values Decompose(const Node& node, Builder& b, int opset) {
   for (const Decompositions family : {
+           DetectionDecompositions(),
            MathDecompositions(),
            NetworkDecompositions(),
            TensorDecompositions(),

@@ -19,6 +19,7 @@ struct Decomposition {
 using Decompositions = std::span<const Decomposition>;
 
 // One file each.
+Decompositions DetectionDecompositions();
 Decompositions MathDecompositions();
 Decompositions NetworkDecompositions();
 Decompositions TensorDecompositions();

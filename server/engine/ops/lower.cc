@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/ops/returned_squeeze.h"
 #include "engine/ops/scope.h"
 
 namespace p2o {
@@ -45,7 +46,7 @@ void Lower(const paddle::Program& program, const LoweringOptions& options, Model
     scope.Bind(id, weight.data ? model.Constant(*weight.data, weight.name) : StandIn(weight, type, model));
   }
 
-  const Values outputs = scope.LowerBlock(program.main, inputs);
+  Values outputs = scope.LowerBlock(program.main, inputs);
   for (size_t i = 0; i < outputs.size(); ++i) {
     const paddle::Variable& declared = scope.variable(program.main.results[i]);
     if (outputs[i]) {
@@ -55,6 +56,7 @@ void Lower(const paddle::Program& program, const LoweringOptions& options, Model
     }
   }
   scope.ThrowIfFailed();
+  for (Value*& output : outputs) output = WithRunTimeRank(scope.builder(), output);
   model.graph().end().SetInputs(outputs);
   model.output_names = program.output_names;
 }

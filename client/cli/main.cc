@@ -14,6 +14,8 @@ int main(int argc, char** argv) {
   // Otherwise glibc returns each chunk's buffer to the kernel, and a transfer faults it in again.
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
   mallopt(M_TRIM_THRESHOLD, 8 << 20);
+  // Each heap keeps such buffers, and each of gRPC's threads would get a heap of its own.
+  mallopt(M_ARENA_MAX, 2);
 
   const auto arguments = p2o::cli::ParseArguments({argv, static_cast<size_t>(argc)});
   const ExitCode code = arguments ? p2o::cli::Run(*arguments) : arguments.error();

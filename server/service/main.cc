@@ -2,6 +2,7 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <csignal>
 #include <exception>
 
@@ -25,6 +26,8 @@ void Serve(const ServerOptions& options) {
   // Otherwise glibc returns each chunk's buffer to the kernel, and a transfer faults it in again.
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
   mallopt(M_TRIM_THRESHOLD, 8 << 20);
+  // Each heap keeps such buffers, and each of gRPC's threads would get a heap of its own.
+  mallopt(M_ARENA_MAX, std::clamp(options.workers, 2, 8));
 
   const Server server(options);
   const std::string metrics = server.metrics_address();

@@ -1,6 +1,7 @@
 #include "tests/server/service/harness/process.h"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -47,6 +48,8 @@ Process::Process(Launch launch) {
   pid_ = fork();
   if (pid_ < 0) throw std::runtime_error("cannot fork");
   if (pid_ > 0) return;
+  // So that a test which crashes leaves no server behind.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
   std::ignore = std::signal(SIGINT, SIG_DFL);  // A shell ignores it in background jobs.
   dup2(open(out.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC), STDOUT_FILENO);
   dup2(open(err.c_str(), O_WRONLY | O_NOCTTY | O_CLOEXEC), STDERR_FILENO);

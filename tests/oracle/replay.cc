@@ -68,7 +68,10 @@ void CheckModel(const std::string& model, const Recording& recording, Variant va
         throw Mismatch(Format("run {}, output {}: {}", run_index + 1, index + 1, mismatch.what()));
       }
     }
-    interface.CheckShapes(run);
+    // ONNX cannot declare a rank that varies, so the first run's stands.
+    const auto rank = [](const Tensor& tensor) { return tensor.shape.size(); };
+    if (std::ranges::equal(run.outputs, recording.runs.front().outputs, {}, rank, rank))
+      interface.CheckShapes(run);
   }
 }
 

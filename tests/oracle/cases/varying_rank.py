@@ -1,0 +1,13 @@
+import paddle
+
+from harness import Case, Fixed
+
+CASES = [
+    Case(
+        "squeeze_keeps_longer_axes",
+        lambda x: paddle.squeeze(x, [2, 3]),
+        only=2,
+        x=Fixed[2, 3, 1, 1].then(2, 3, 4, 1).then(1, 3, 1, 5).then(2, 3, 4, 5),
+    ),
+    Case("squeeze_all_free_axes", paddle.squeeze, x=Fixed[2, 1, 3].then(1, 1, 3)),
+]

@@ -3,8 +3,9 @@
 namespace p2o {
 
 bool IsChannelsLast(const Op& op) {
-  const std::string_view format = op.Choice(
-      "data_format", {"NCHW", "AnyLayout", "NC", "NCL", "NCW", "NCDHW", "NLC", "NWC", "NHWC", "NDHWC"});
+  const std::string_view format =
+      op.Choice(op.Has("data_layout") ? "data_layout" : "data_format",
+                {"NCHW", "AnyLayout", "NC", "NCL", "NCW", "NCDHW", "NLC", "NWC", "NHWC", "NDHWC"});
   return format.size() > 2 && format.ends_with('C');
 }
 

@@ -1,4 +1,5 @@
-#include "engine/base/checked_math.h"
+#include <functional>
+
 #include "engine/ops/layout.h"
 #include "engine/ops/network/families.h"
 #include "engine/ops/network/window.h"
@@ -19,48 +20,101 @@ Attributes ConvAttributes(const Op& op, const Window& window) {
   return attributes;
 }
 
-Values Conv(const Op& op, Builder& b) {
+// A filter that is itself computed, as in a tracker's cross-correlation, may have free lengths.
+Value* ConvWithFreeKernel(const Op& op, Builder& b, Value* x, Value* filter, Value* bias) {
+  op.Choice("padding_algorithm", {"EXPLICIT", "VALID"});
+  Attributes attributes = ConvAttributes(op, ReadWindow(op, x, std::vector<int64_t>(filter->rank() - 2, 1)));
+  std::erase_if(attributes, [](const Attribute& attribute) { return attribute.name == "kernel_shape"; });
+  Value* y = b.Emit("Conv", {x, filter, bias}, attributes);
+  // ONNX infers not even the rank.
+  if (!y->type.shape) y->type.shape = b.model().symbols().FromDeclared(std::vector<int64_t>(x->rank(), -1));
+  return y;
+}
+
+Value* Convolve(const Op& op, Builder& b, Value* bias) {
   Value* filter = op.Input("filter");
   return InChannelsFirst(op, b, op.Input("input"), [&](Value* x) {
+    if (filter->rank() > 2 && !AsNumbers(std::span(filter->shape()).subspan(2)))
+      return ConvWithFreeKernel(op, b, x, filter, bias);
     Window window = ReadWindow(op, x, KernelOf(filter));
     if (window.pads_at_run_time && !FitsAutoPad(window)) {
-      const auto [before, after] = SamePadding(b, x, window);
+      const auto [before, after] = Padding(b, x, window);
       x = PadSpatial(b, x, before, after, 0);
       window.pads_at_run_time = false;
     }
-    return b.Emit("Conv", {x, filter}, ConvAttributes(op, window));
+    return b.Emit("Conv", {x, filter, bias}, ConvAttributes(op, window));
   });
 }
 
-// What must be added at the end of each axis to reach `size`.
-std::vector<int64_t> OutputPadding(const Value* x, const Window& window, const std::vector<int64_t>& size) {
-  std::vector<int64_t> padding;
-  for (size_t i = 0; i < window.kernel.size(); ++i) {
-    const int64_t spread = CheckedMul(x->FixedDim(2 + static_cast<int64_t>(i)) - 1, window.strides[i]);
-    const int64_t extent =
-        window.dilations[i] * (window.kernel[i] - 1) + 1 - window.before[i] - window.after[i];
-    padding.push_back(CheckedAdd(size.at(i), -CheckedAdd(spread, extent)));
-  }
-  return padding;
+// The meaning of alpha and beta is oneDNN's.
+Value* FusedActivation(const Op& op, Builder& b, Value* x) {
+  const std::string_view name =
+      op.Choice("fuse_activation", {"", "relu", "relu6", "clip", "leaky_relu", "swish", "hard_swish",
+                                    "hard_sigmoid", "sigmoid", "tanh", "gelu", "gelu_erf", "gelu_tanh"});
+  const double alpha = op.Float("fuse_alpha", 0);
+  const double beta = op.Float("fuse_beta", 0);
+  const auto hard_sigmoid = [&] { return b.Emit("HardSigmoid", {x}, {{"alpha", alpha}, {"beta", beta}}); };
+  if (name == "relu" || name == "leaky_relu")
+    return alpha == 0 ? b.Emit("Relu", {x}) : b.Emit("LeakyRelu", {x}, {{"alpha", alpha}});
+  // Before oneDNN 3, alpha was relu6's upper bound, and hard_swish had no parameters.
+  if (name == "relu6" && beta == 0) return b.Clip(x, 0, alpha);
+  if (name == "relu6" || name == "clip") return b.Clip(x, alpha, beta);
+  if (name == "hard_swish") return beta == 0 ? b.Emit("HardSwish", {x}) : b.Mul(x, hard_sigmoid());
+  if (name == "hard_sigmoid") return hard_sigmoid();
+  if (name == "swish") return b.Mul(x, b.Emit("Sigmoid", {b.Mul(x, alpha)}));
+  if (name == "sigmoid") return b.Emit("Sigmoid", {x});
+  if (name == "tanh") return b.Emit("Tanh", {x});
+  return name.empty() ? x : b.Emit("Gelu", {x}, {{"approximate", name == "gelu_tanh" ? "tanh" : "none"}});
+}
+
+// oneDNN's kernel adds a bias and a residual, and then applies an activation.
+Values FusedConv(const Op& op, Builder& b) {
+  Value* bias = op.OptionalInput("bias");
+  Value* y = Convolve(op, b, bias ? b.AsVector(bias) : nullptr);
+  if (op.Bool("fuse_residual_connection", false)) y = b.Add(y, op.Input("residual_data"));
+  return FusedActivation(op, b, y);
+}
+
+Values Conv(const Op& op, Builder& b) {
+  return op.Bool("use_mkldnn", false) ? FusedConv(op, b) : Values(Convolve(op, b, nullptr));
 }
 
 Values ConvTranspose(const Op& op, Builder& b) {
   Value* filter = op.Input("filter");
   return InChannelsFirst(op, b, op.Input("x"), [&](Value* x) {
-    const Window window = ReadWindow(op, x, KernelOf(filter));
-    if (window.pads_at_run_time) throw Unsupported("SAME padding with a stride needs fixed lengths");
-    std::vector<int64_t> padding = op.Ints("output_padding");
-    if (const auto size = op.Ints("output_size"); !size.empty()) padding = OutputPadding(x, window, size);
-    Attributes attributes = ConvAttributes(op, window);
-    if (!padding.empty()) attributes.emplace_back("output_padding", padding);
-    return b.Emit("ConvTranspose", {x, filter}, attributes);
+    Window window = ReadWindow(op, x, KernelOf(filter));
+    const auto emit = [&](const std::vector<int64_t>& output_padding) {
+      Attributes attributes = ConvAttributes(op, window);
+      if (std::ranges::any_of(output_padding, std::identity()))
+        attributes.emplace_back("output_padding", output_padding);
+      return b.Emit("ConvTranspose", {x, filter}, attributes);
+    };
+    const std::vector<int64_t> output_padding = op.Ints("output_padding");
+    Value* size = op.Vector("output_size");
+    const bool has_size = size->fixed_size() != 0;
+    if (!has_size && !window.pads_at_run_time) return emit(output_padding);
+
+    const auto [before, after] = Padding(b, x, window);
+    Value* least = b.Sub(CoveredLengths(b, x, window), b.Add(before, after));
+    if (!has_size) size = output_padding.empty() ? least : b.Add(least, b.Ints(output_padding));
+    if (const auto extra = b.Sub(size, least)->AsInts()) return emit(*extra);
+    // The padding is known only at run time, so the result is cut from the largest that it can be.
+    std::vector<int64_t> most = window.strides;
+    for (int64_t& extra : most) --extra;
+    window.pads_at_run_time = false;
+    window.before = window.after = std::vector<int64_t>(most.size());
+    return b.Slice(emit(most), Indices(2, x->rank()), before, b.Add(before, size));
   });
 }
 
 constexpr auto kLowerings = std::to_array<Lowering>({
     {"conv2d", Conv},
     {"conv2d_transpose", ConvTranspose},
+    {"conv3d", Conv},
+    {"conv3d_transpose", ConvTranspose},
     {"depthwise_conv2d", Conv},
+    {"depthwise_conv2d_transpose", ConvTranspose},
+    {"legacy.fused_conv", FusedConv},
 });
 
 }  // namespace

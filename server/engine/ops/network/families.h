@@ -7,16 +7,22 @@ namespace p2o {
 // One file each.
 Lowerings ConvolutionLowerings();
 Lowerings GridSampleLowerings();
+Lowerings IndexedPoolingLowerings();
 Lowerings InterpolationLowerings();
 Lowerings NormalizationLowerings();
+Lowerings PatchLowerings();
 Lowerings PoolingLowerings();
+Lowerings ShufflingLowerings();
 
 inline constexpr auto kNetworkFamilies = std::to_array<Family>({
     ConvolutionLowerings,
     GridSampleLowerings,
+    IndexedPoolingLowerings,
     InterpolationLowerings,
     NormalizationLowerings,
+    PatchLowerings,
     PoolingLowerings,
+    ShufflingLowerings,
 });
 
 }  // namespace p2o

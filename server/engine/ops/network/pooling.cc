@@ -4,108 +4,96 @@
 #include "engine/base/checked_math.h"
 #include "engine/ops/layout.h"
 #include "engine/ops/network/families.h"
-#include "engine/ops/network/window.h"
+#include "engine/ops/network/pool_window.h"
+#include "engine/ops/network/spans.h"
+#include "engine/ops/network/widening.h"
 
 namespace p2o {
 namespace {
 
-// Output i covers [floor(i * length / size), ceil((i + 1) * length / size)). The windows differ in width, so
-// each is gathered at the widest, with its last element repeated.
-Value* AdaptAxis(Builder& b, Value* x, int64_t axis, int64_t size, bool is_max) {
-  if (x->dim(axis) == size) return x;
-  if (size == 1) return b.Reduce(is_max ? "ReduceMax" : "ReduceMean", x, {axis}, true);
-  Value* length = b.Length(x, axis);
-  Value* scaled = b.Mul(b.Unsqueeze(b.Iota(size), {1}), length);
-  Value* starts = b.Div(scaled, size);
-  Value* ends = b.Div(b.Add(scaled, b.Add(length, size - 1)), size);
-  Value* positions = b.Add(starts, b.Iota(b.Add(b.Div(length, size), 2)));
-  Value* inside = b.Less(positions, ends);
-  Value* windows = b.Gather(x, b.Where(inside, positions, b.Sub(ends, 1)), axis);
-  if (is_max) return b.Reduce("ReduceMax", windows, {axis + 1}, false);
-  const int64_t later_axes = x->rank() - axis - 1;
-  Value* sums = b.Reduce("ReduceSum", b.Where(b.Unsqueeze(inside, Indices(2, 2 + later_axes)), windows, 0),
-                         {axis + 1}, false);
-  Value* counts = b.Unsqueeze(b.Squeeze(b.Sub(ends, starts), {1}), Indices(1, 1 + later_axes));
-  return b.Div(sums, b.Cast(counts, x->dtype()));
-}
-
 Value* GlobalPool(Builder& b, Value* x, bool is_max) {
+  // ONNX Runtime pools globally only in float32.
+  if (x->dtype() == DType::kFloat64)
+    return b.Reduce(is_max ? "ReduceMax" : "ReduceMean", x, Indices(2, x->rank()), true);
   return b.Emit(is_max ? "GlobalMaxPool" : "GlobalAveragePool", {x});
 }
 
-Value* AdaptivePool(Builder& b, Value* x, const std::vector<int64_t>& sizes, bool is_max) {
-  if (std::ssize(sizes) != x->rank() - 2 || std::ranges::any_of(sizes, [](int64_t n) { return n <= 0; })) {
-    throw MalformedGraph(Format("{} cannot be pooled to {}", ToString(x->type), ToString(sizes)));
+Value* AdaptiveAverage(Builder& b, Value* x, Value* size) {
+  const int64_t axes = x->rank() - 2;
+  if (const auto counts = size->AsInts()) {
+    RequireWithin(*counts, "the size", axes, 1);
+    if (std::ranges::count(*counts, 1) == axes) return GlobalPool(b, x, false);
+    if (const auto kernel = EvenKernel(x, *counts))
+      return b.Emit("AveragePool", {x}, {{"kernel_shape", *kernel}, {"strides", *kernel}});
   }
-  if (std::ranges::all_of(sizes, [](int64_t size) { return size == 1; })) return GlobalPool(b, x, is_max);
-  std::vector<int64_t> kernel;
-  for (int64_t i = 0; i < std::ssize(sizes); ++i) {
-    const Dim length = x->dim(2 + i);
-    if (length.is_number() && length.value() % sizes[i] == 0) kernel.push_back(length.value() / sizes[i]);
+  for (int64_t axis = 2; axis < x->rank(); ++axis) {
+    Value* count = b.Gather(size, b.Ints({axis - 2}));
+    if (count->elements && count->elements->front() == x->dim(axis)) continue;
+    x = count->AsReal() == 1 ? b.Reduce("ReduceMean", x, {axis}, true)
+                             : PoolSpans(b, x, axis, AdaptiveSpans(b, b.Length(x, axis), count), false);
   }
-  if (kernel.size() == sizes.size()) {
-    return b.Emit(is_max ? "MaxPool" : "AveragePool", {x}, {{"kernel_shape", kernel}, {"strides", kernel}});
-  }
-  for (int64_t i = 0; i < std::ssize(sizes); ++i) x = AdaptAxis(b, x, 2 + i, sizes[i], is_max);
   return x;
 }
 
-// Gives the end of each axis the padding that its last window reaches. This stands in for ceil_mode, on which
-// Paddle, ONNX and the runtimes all differ, and also covers a kernel that is larger than the input.
-void CoverLastWindow(Window& window, const Value* x, bool ceil_mode) {
-  for (size_t i = 0; i < window.kernel.size(); ++i) {
-    const Dim length = x->dim(2 + static_cast<int64_t>(i));
-    const int64_t slack = ceil_mode ? window.strides[i] - 1 : 0;
-    if (!length.is_number()) {
-      window.after[i] += slack;
-      continue;
-    }
-    const int64_t room = CheckedAdd(length.value(), window.before[i] + window.after[i] - window.kernel[i]);
-    const int64_t last_start = CheckedAdd(room, slack) / window.strides[i] * window.strides[i];
-    window.after[i] += std::max<int64_t>(last_start - room, 0);
-  }
+// Paddle's kernel does not adapt a maximum. It takes the size both as the kernel and as the number of
+// windows.
+Value* UnadaptedMax(const Op& op, Builder& b, Value* x) {
+  const std::vector<int64_t> size = op.Ints("kernel_size");
+  const std::vector<int64_t> strides = op.Ints("strides");
+  RequireWithin(size, "the size", x->rank() - 2, 1);
+  RequireWithin(strides, "strides", size.size(), 1);
+  const std::vector<int64_t> zeros(size.size());
+  Value* reach = b.Add(b.Mul(b.Sub(b.Ints(size), 1), b.Ints(strides)), b.Ints(size));
+  Value* covered =
+      b.Slice(PadSpatial(b, x, zeros, reach, kEmptyMaximum), Indices(2, x->rank()), zeros, reach);
+  return b.Emit("MaxPool", {covered}, {{"kernel_shape", size}, {"strides", strides}});
 }
 
-// For padding that ONNX's attributes cannot say: it is made explicit, and an average is divided by the share
-// of its window that counts. Without `exclusive`, Paddle counts as much padding at the end as at the start.
-Value* PoolPadded(Builder& b, Value* x, const Window& window, bool is_max, bool exclusive) {
-  const auto [before, after] = window.pads_at_run_time
-                                   ? SamePadding(b, x, window)
-                                   : std::pair(b.Ints(window.before), b.Ints(window.after));
-  const Attributes attributes = {{"kernel_shape", window.kernel}, {"strides", window.strides}};
-  if (is_max)
-    return b.Emit("MaxPool", {PadSpatial(b, x, before, after, std::numeric_limits<float>::lowest())},
-                  attributes);
-  Value* ones = b.Full(b.Concat({b.Ints({1, 1}), b.ShapeOf(x, 2, kToEnd)}), 1, x->dtype());
-  Value* counted = PadSpatial(b, ones, before, after, 0);
-  if (!exclusive) {
-    Value* counted_after = b.Min(before, after);
-    counted = PadSpatial(b, PadSpatial(b, ones, before, counted_after, 1), b.Sub(before, before),
-                         b.Sub(after, counted_after), 0);
+// In the next three, the padding is explicit, and so may be whatever ONNX's attributes cannot say.
+Value* MaxPadded(Builder& b, Value* x, const Window& window) {
+  const auto [before, after] = Padding(b, x, window);
+  return b.Emit("MaxPool", {PadSpatial(b, x, before, after, kEmptyMaximum)},
+                {{"kernel_shape", window.kernel}, {"strides", window.strides}});
+}
+
+// The product stands between Pad and the pool, which ONNX Runtime would fuse into a node that it then
+// rejects.
+Value* SumPadded(Builder& b, Value* x, const Window& window) {
+  const auto [before, after] = Padding(b, x, window);
+  const int64_t area = CheckedProduct(window.kernel);
+  Value* scaled = b.Mul(PadSpatial(b, x, before, after, 0), area);
+  if (area == 1)
+    return b.Slice(scaled, Indices(2, x->rank()), std::vector<int64_t>(window.kernel.size(), 0),
+                   std::vector<int64_t>(window.kernel.size(), kToEnd), window.strides);
+  return b.Emit("AveragePool", {scaled}, {{"kernel_shape", window.kernel}, {"strides", window.strides}});
+}
+
+// Without `exclusive`, Paddle counts as much padding at the end as at the start. A window beyond the end has
+// a count of zero or less, and so gives NaN or zero.
+Value* AveragePadded(Builder& b, Value* x, const Window& window, bool exclusive) {
+  Value* sums = SumPadded(b, Widened(b, x), window);
+  Value* before = Padding(b, x, window).first;
+  Value* counts = b.Int(1);
+  for (int64_t axis = 2; axis < x->rank(); ++axis) {
+    Value* padding = b.Gather(before, b.Ints({axis - 2}));
+    Value* starts = b.Sub(b.Mul(b.Iota(b.Length(sums, axis)), window.strides[axis - 2]), padding);
+    Value* limit = exclusive ? b.Length(x, axis) : b.Add(b.Length(x, axis), padding);
+    Value* widths =
+        b.Sub(b.Min(b.Add(starts, window.kernel[axis - 2]), limit), exclusive ? b.Max(starts, 0) : starts);
+    counts = b.Mul(counts, b.Unsqueeze(widths, Indices(1, x->rank() - axis)));
   }
-  return b.Div(b.Emit("AveragePool", {PadSpatial(b, x, before, after, 0)}, attributes),
-               b.Emit("AveragePool", {counted}, attributes));
+  return b.Cast(b.Div(sums, b.Cast(counts, sums->dtype())), x->dtype());
 }
 
 Value* WindowPool(const Op& op, Builder& b, Value* x, bool is_max) {
-  Window window = ReadWindow(op, x, op.Ints("kernel_size"));
-  const bool exclusive = op.Bool("exclusive");
-  const bool ceil_mode = op.Bool("ceil_mode");
-  if (!window.pads_at_run_time) {
-    CoverLastWindow(window, x, ceil_mode);
-  } else if (ceil_mode && !FitsAutoPad(window)) {
-    throw Unsupported("ceil_mode with SAME padding and a stride above the kernel needs fixed lengths");
-  }
-  const auto all = [](const auto& left, auto compare, const auto& right) {
-    return std::ranges::equal(left, right, compare);
-  };
+  const Window window = ReadPoolWindow(op, x);
+  const bool has_no_padding = !window.pads_at_run_time && std::ranges::max(window.before) == 0;
+  const bool exclusive = op.Bool("exclusive") || has_no_padding;
   const bool counts_as_onnx =
       is_max || exclusive ||
-      (!window.pads_at_run_time && all(window.after, std::less_equal(), window.before));
-  const bool fits_kernel = window.pads_at_run_time ? FitsAutoPad(window)
-                                                   : all(window.before, std::less(), window.kernel) &&
-                                                         all(window.after, std::less(), window.kernel);
-  if (!counts_as_onnx || !fits_kernel) return PoolPadded(b, x, window, is_max, exclusive);
+      (!window.pads_at_run_time && std::ranges::equal(window.after, window.before, std::less_equal()));
+  if (!counts_as_onnx || !FitsPoolAttributes(window))
+    return is_max ? MaxPadded(b, x, window) : AveragePadded(b, x, window, exclusive);
   Attributes attributes = window.ToAttributes();
   if (!is_max) attributes.emplace_back("count_include_pad", !exclusive);
   return b.Emit(is_max ? "MaxPool" : "AveragePool", {x}, attributes);
@@ -119,12 +107,29 @@ Values Pool(const Op& op, Builder& b) {
     if (!is_global && !is_adaptive) return WindowPool(op, b, x, is_max);
     // The windows follow from the sizes alone.
     op.Ignore({"kernel_size", "strides", "paddings", "padding_algorithm", "ceil_mode", "exclusive"});
-    return is_global ? GlobalPool(b, x, is_max) : AdaptivePool(b, x, op.Ints("kernel_size"), is_max);
+    if (is_global) return GlobalPool(b, x, is_max);
+    return is_max ? UnadaptedMax(op, b, x) : AdaptiveAverage(b, x, op.Vector("kernel_size"));
+  });
+}
+
+// Unlike ONNX's LpPool, this takes no absolute values.
+Values LpPool(const Op& op, Builder& b) {
+  op.Choice("pooling_type", {"lp"});
+  op.Ignore({"exclusive"});  // Nothing is counted.
+  if (op.Bool("global_pooling") || op.Bool("adaptive")) throw Unsupported("it cannot be global or adaptive");
+  const double power = op.Float("norm_type");
+  if (power == 0) throw MalformedGraph("its norm_type is 0");
+  return InChannelsFirst(op, b, op.Input("x"), [&](Value* x) {
+    if (power == std::numeric_limits<double>::infinity()) return WindowPool(op, b, x, true);
+    Value* sums = SumPadded(b, b.Pow(Widened(b, x), power), ReadPoolWindow(op, x));
+    return b.Cast(b.Pow(sums, 1 / power), x->dtype());
   });
 }
 
 constexpr auto kLowerings = std::to_array<Lowering>({
+    {"lp_pool2d", LpPool},
     {"pool2d", Pool},
+    {"pool3d", Pool},
 });
 
 }  // namespace

@@ -6,13 +6,6 @@
 namespace p2o {
 namespace {
 
-void RequireWithin(const std::vector<int64_t>& list, std::string_view name, size_t count, int64_t least) {
-  if (list.size() != count ||
-      std::ranges::any_of(list, [&](int64_t n) { return n < least || n > INT32_MAX; })) {
-    throw MalformedGraph(Format("{} = {} does not fit {} spatial axes", name, ToString(list), count));
-  }
-}
-
 // SAME gives ceil(length / stride) outputs, and puts an odd element of padding at the end.
 void PadSame(Window& window, const Value* x) {
   for (size_t i = 0; i < window.kernel.size(); ++i) {
@@ -38,6 +31,19 @@ Attributes Window::ToAttributes() const {
   return {{"kernel_shape", kernel},
           {"strides", strides},
           pads_at_run_time ? Attribute("auto_pad", "SAME_UPPER") : Attribute("pads", pads)};
+}
+
+std::vector<int64_t> Window::Extents() const {
+  std::vector<int64_t> extents = kernel;
+  for (size_t i = 0; i < extents.size(); ++i) extents[i] = (kernel[i] - 1) * dilations[i] + 1;
+  return extents;
+}
+
+void RequireWithin(const std::vector<int64_t>& list, std::string_view name, size_t count, int64_t least) {
+  if (list.size() != count ||
+      std::ranges::any_of(list, [&](int64_t n) { return n < least || n > INT32_MAX; })) {
+    throw MalformedGraph(Format("{} = {} does not fit {} spatial axes", name, ToString(list), count));
+  }
 }
 
 Window ReadWindow(const Op& op, const Value* x, std::vector<int64_t> kernel) {
@@ -69,12 +75,17 @@ Value* PadSpatial(Builder& b, Value* x, const IntList& before, const IntList& af
                 {x, b.Concat({none, b.Ints(before), none, b.Ints(after)}), b.Scalar(fill, x->dtype())});
 }
 
-std::pair<Value*, Value*> SamePadding(Builder& b, Value* x, const Window& window) {
+std::pair<Value*, Value*> Padding(Builder& b, Value* x, const Window& window) {
+  if (!window.pads_at_run_time) return {b.Ints(window.before), b.Ints(window.after)};
   Value* strides = b.Ints(window.strides);
   Value* last_step = b.Add(b.Emit("Mod", {b.Sub(b.ShapeOf(x, 2, kToEnd), 1), strides}), 1);
   Value* total = b.Max(b.Sub(b.Ints(window.kernel), last_step), 0);
   Value* before = b.Div(total, 2);
   return {before, b.Sub(total, before)};
+}
+
+Value* CoveredLengths(Builder& b, Value* x, const Window& window) {
+  return b.Add(b.Mul(b.Sub(b.ShapeOf(x, 2, kToEnd), 1), b.Ints(window.strides)), b.Ints(window.Extents()));
 }
 
 bool FitsAutoPad(const Window& window) {

@@ -19,16 +19,24 @@ struct Window {
 
   // ONNX's kernel_shape, strides, and pads or auto_pad.
   Attributes ToAttributes() const;
+  // The lengths that the dilated kernel spans.
+  std::vector<int64_t> Extents() const;
 };
 
 // Reads strides, dilations, paddings and padding_algorithm. `x` has its channels first.
 Window ReadWindow(const Op& op, const Value* x, std::vector<int64_t> kernel);
 
+// Throws unless the list has `count` entries, each from `least` up to what Paddle's kernels can hold.
+void RequireWithin(const std::vector<int64_t>& list, std::string_view name, size_t count, int64_t least);
+
 // Pads the spatial axes of `x` with a constant. The amounts are 1-D.
 Value* PadSpatial(Builder& b, Value* x, const IntList& before, const IntList& after, double fill);
 
-// The SAME padding of `x`, before and after, as run-time values.
-std::pair<Value*, Value*> SamePadding(Builder& b, Value* x, const Window& window);
+// The padding of `x`, before and after, whether or not it is known now.
+std::pair<Value*, Value*> Padding(Builder& b, Value* x, const Window& window);
+
+// The lengths, padding included, that one window for each spatial position of `x` covers.
+Value* CoveredLengths(Builder& b, Value* x, const Window& window);
 
 // True if ONNX's SAME_UPPER is safe. Where a stride skips elements, runtimes compute a negative padding.
 bool FitsAutoPad(const Window& window);

@@ -5,27 +5,72 @@
 namespace p2o::paddle {
 namespace {
 
+// Paddle 3 scales lengths in double precision, and samples some lone outputs elsewhere.
+void Interpolation(Operation& operation) { operation.Set("is_before_paddle_3", int64_t{1}); }
+
 // The first interpolations use a scale only to find the size, and then sample by the ratio of the sizes.
-void FirstInterpolation(Operation& operation) { operation.Set("scale_sets_size_only", int64_t{1}); }
+void FirstInterpolation(Operation& operation) {
+  Interpolation(operation);
+  operation.Set("scale_sets_size_only", int64_t{1});
+}
 
 void GridSampler(Operation& operation) { operation.Set("rounds_ties_away", int64_t{1}); }
 
+// Paddle's Python saves all the attributes of a plain pool, and the kernel has none of these.
+void PoolWithIndex(Operation& operation) {
+  for (const char* name : {"ceil_mode", "data_format", "exclusive", "padding_algorithm", "pooling_type"})
+    operation.Take(name);
+}
+
+constexpr std::string_view kBatchNormResults = "Y MeanOut VarianceOut SavedMean SavedVariance";
 constexpr std::string_view kInterpolation = "Scale:scale_tensor data_layout:data_format";
+constexpr std::string_view kLayout = "data_layout:data_format";
+constexpr std::string_view kPool = "ksize:kernel_size";
 
 constexpr auto kRows = std::to_array<LegacyRow>({
-    {"affine_channel", "", "data_layout:data_format"},
+    {"affine_channel", "", kLayout},
     {"affine_grid", "", "Theta:input"},
-    {"batch_norm", "", "data_layout:data_format", "Y MeanOut VarianceOut SavedMean SavedVariance"},
+    {"batch_norm", "", kLayout, kBatchNormResults},
+    {"bicubic_interp", "", kInterpolation, "", FirstInterpolation},
+    {"bicubic_interp_v2", "bicubic_interp", kInterpolation, "", Interpolation},
     {"bilinear_interp", "", kInterpolation, "", FirstInterpolation},
-    {"bilinear_interp_v2", "bilinear_interp", kInterpolation},
+    {"bilinear_interp_v2", "bilinear_interp", kInterpolation, "", Interpolation},
+    {"channel_shuffle"},
     {"conv2d"},
     {"conv2d_transpose", "", "Input:x"},
+    {"conv3d"},
+    {"conv3d_transpose", "", "Input:x"},
+    {"data_norm", "legacy.data_norm", "", "Y Means Scales"},
     {"depthwise_conv2d"},
+    {"depthwise_conv2d_transpose", "", "Input:x"},
+    {"fold"},
+    {"fused_conv2d", "legacy.fused_conv"},
     {"grid_sampler", "grid_sample", "", "", GridSampler},
+    {"group_norm", "", kLayout, "Y Mean Variance"},
+    {"im2sequence"},
+    {"instance_norm", "", "", "Y SavedMean SavedVariance"},
+    {"label_smooth", "", "X:label"},
     {"layer_norm", "", "", "Y Mean Variance"},
+    {"linear_interp", "", kInterpolation, "", FirstInterpolation},
+    {"linear_interp_v2", "linear_interp", kInterpolation, "", Interpolation},
+    {"lrn"},
+    {"max_pool2d_with_index", "", kPool, "", PoolWithIndex},
+    {"max_pool3d_with_index", "", kPool, "", PoolWithIndex},
     {"nearest_interp", "", kInterpolation, "", FirstInterpolation},
-    {"nearest_interp_v2", "nearest_interp", kInterpolation},
-    {"pool2d", "", "ksize:kernel_size"},
+    {"nearest_interp_v2", "nearest_interp", kInterpolation, "", Interpolation},
+    {"pixel_shuffle"},
+    {"pixel_unshuffle"},
+    {"pool2d", "", kPool},
+    {"pool3d", "", kPool},
+    {"shuffle_channel"},
+    {"space_to_depth", "legacy.space_to_depth"},
+    {"spectral_norm"},
+    {"sync_batch_norm", "", kLayout, kBatchNormResults},
+    {"trilinear_interp", "", kInterpolation, "", FirstInterpolation},
+    {"trilinear_interp_v2", "trilinear_interp", kInterpolation, "", Interpolation},
+    {"unfold"},
+    {"unpool"},
+    {"unpool3d"},
 });
 
 }  // namespace

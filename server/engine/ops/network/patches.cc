@@ -1,0 +1,87 @@
+// Cutting an image into sliding patches, and adding them up again.
+
+#include "engine/ops/network/families.h"
+#include "engine/ops/network/window.h"
+#include "engine/ops/reshaping.h"
+
+namespace p2o {
+namespace {
+
+// These operators list their padding as top, left, bottom, right.
+Window ReadPatchWindow(const Op& op, std::string_view kernel_name) {
+  Window window{op.Ints(kernel_name),
+                op.Ints("strides"),
+                op.Has("dilations") ? op.Ints("dilations") : std::vector<int64_t>{1, 1},
+                {},
+                {}};
+  const std::vector<int64_t> paddings = op.Ints("paddings");
+  RequireWithin(window.kernel, kernel_name, 2, 1);
+  RequireWithin(window.strides, "strides", 2, 1);
+  RequireWithin(window.dilations, "dilations", 2, 1);
+  RequireWithin(paddings, "paddings", 4, 0);
+  window.before = {paddings[0], paddings[1]};
+  window.after = {paddings[2], paddings[3]};
+  return window;
+}
+
+// The axes are batch, channel, kernel row, patch row, kernel column and patch column.
+Value* Patches(Builder& b, Value* x, const Window& window) {
+  if (x->rank() != 4) throw MalformedGraph(Format("{} is no batch of images", ToString(x->type)));
+  if (std::ranges::max(window.before) + std::ranges::max(window.after) > 0)
+    x = PadSpatial(b, x, window.before, window.after, 0);
+  for (const int i : {1, 0}) {
+    Value* count = b.Add(b.Div(b.Sub(b.Length(x, 2 + i), window.Extents()[i]), window.strides[i]), 1);
+    Value* offsets = b.Unsqueeze(b.Mul(b.Iota(window.kernel[i]), window.dilations[i]), {1});
+    x = b.Gather(x, b.Add(offsets, b.Mul(b.Iota(count), window.strides[i])), 2 + i);
+  }
+  return x;
+}
+
+Values Unfold(const Op& op, Builder& b) {
+  Value* patches =
+      b.Transpose(Patches(b, op.Input("x"), ReadPatchWindow(op, "kernel_sizes")), {0, 1, 2, 4, 3, 5});
+  return MergeAxes(b, MergeAxes(b, patches, 4, 6), 1, 4);
+}
+
+Values ImageToSequence(const Op& op, Builder& b) {
+  op.Ignore({"out_stride"});  // It applies only to the operand of real sizes, which is refused.
+  Value* patches = Patches(b, op.Input("x"), ReadPatchWindow(op, "kernels"));
+  return AsMatrix(b, b.Transpose(patches, {0, 3, 5, 1, 2, 4}), 3);
+}
+
+// A transposed convolution of each channel, in which each place in the kernel has a filter with a single 1.
+Values Fold(const Op& op, Builder& b) {
+  const Window window = ReadPatchWindow(op, "kernel_sizes");
+  const std::vector<int64_t> size = op.Ints("output_sizes");
+  RequireWithin(size, "output_sizes", 2, 1);
+  const int64_t area = window.kernel[0] * window.kernel[1];
+  std::vector<int64_t> columns = {-1, area};
+  std::vector<int64_t> uncovered;
+  for (const int i : {0, 1}) {
+    const int64_t room = size[i] + window.before[i] + window.after[i] - window.Extents()[i];
+    if (room < 0) throw MalformedGraph("its kernel is larger than its output");
+    columns.push_back(room / window.strides[i] + 1);
+    uncovered.push_back(room % window.strides[i]);
+  }
+  Value* x = op.Input("x");
+  Value* places = b.Iota(area);
+  Value* filter = b.Reshape(b.Cast(b.Equal(b.Unsqueeze(places, {1}), places), x->dtype()),
+                            {area, 1, window.kernel[0], window.kernel[1]});
+  Attributes attributes = window.ToAttributes();
+  attributes.emplace_back("dilations", window.dilations);
+  attributes.emplace_back("output_padding", uncovered);
+  Value* images = b.Emit("ConvTranspose", {b.Reshape(x, columns), filter}, attributes);
+  return b.Reshape(images, b.Concat({b.Length(x, 0), b.Div(b.Length(x, 1), area), b.Ints(size)}));
+}
+
+constexpr auto kLowerings = std::to_array<Lowering>({
+    {"fold", Fold},
+    {"im2sequence", ImageToSequence},
+    {"unfold", Unfold},
+});
+
+}  // namespace
+
+Lowerings PatchLowerings() { return kLowerings; }
+
+}  // namespace p2o

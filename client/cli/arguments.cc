@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
 #include <CLI/CLI.hpp>
@@ -74,6 +75,35 @@ std::string CheckSeconds(const std::string& typed) {
   return valid ? "" : Quoted(typed) + " is not a positive number of seconds";
 }
 
+v1::NmsMode ToNmsMode(const std::string& typed) {
+  const std::string name = "NMS_MODE_" + absl::AsciiStrToUpper(absl::StripAsciiWhitespace(typed));
+  v1::NmsMode mode{};
+  if (!v1::NmsMode_Parse(name, &mode) || mode == v1::NMS_MODE_UNSPECIFIED)
+    throw CLI::ValidationError("--nms", Quoted(typed) + " is neither paddle nor padded");
+  return mode;
+}
+
+v1::CustomOp ToCustomOp(const std::string& typed) {
+  std::vector<std::string> parts = absl::StrSplit(typed, absl::MaxSplits('=', 1));
+  const bool names_node = parts.size() == 2;
+  if (names_node) {
+    const std::vector<std::string> node = absl::StrSplit(parts.back(), "::");
+    parts.pop_back();
+    parts.append_range(node);
+  }
+  for (std::string& part : parts) absl::StripAsciiWhitespace(&part);
+  if ((names_node && parts.size() != 3) || std::ranges::contains(parts, "")) {
+    throw CLI::ValidationError("--custom-op",
+                               Quoted(typed) + " is neither PADDLE_OP nor PADDLE_OP=DOMAIN::NAME");
+  }
+  parts.resize(3);
+  v1::CustomOp custom;
+  custom.set_operator_(parts[0]);
+  custom.set_domain(parts[1]);
+  custom.set_name(parts[2]);
+  return custom;
+}
+
 CLI::App& AddCommand(CLI::App& app, const char* name, const char* help, Arguments& arguments) {
   CLI::App& command = *app.add_subcommand(name, help)->ignore_case();
   command
@@ -86,6 +116,23 @@ CLI::App& AddCommand(CLI::App& app, const char* name, const char* help, Argument
 }
 
 void AddSharedOptions(CLI::App& command, Arguments& arguments) {
+  v1::ConvertOptions* options = &arguments.options;
+  command
+      .add_option_function<std::string>(
+          "--nms", [options](const std::string& typed) { options->set_nms(ToNmsMode(typed)); },
+          "A detector's boxes: paddle's [-1, 6] table (default), or padded to [batch, K, 6] with counts")
+      ->type_name("paddle|padded");
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--custom-op",
+          [options](const std::vector<std::string>& all) {
+            for (const std::string& typed : all) *options->add_custom_ops() = ToCustomOp(typed);
+          },
+          "Keep this operator as one node, by default in the domain paddle; may be repeated")
+      ->allow_extra_args(false)
+      ->take_all()
+      ->delimiter(',')
+      ->type_name("PADDLE_OP[=DOMAIN::NAME]");
   command.add_flag("--json", arguments.json, "Print the result, or the failure, as JSON on standard output");
   command.add_option("--server", arguments.server, "Use this p2o-server instead of working in this process")
       ->envname("P2O_SERVER")

@@ -26,8 +26,8 @@ class LocalConverter final : public Converter {
     return Timed([&] { return p2o::Convert(source, options, open, job_); });
   }
 
-  v1::Inspection Inspect(const ModelSource& source) override {
-    return Timed([&] { return p2o::Inspect(source, job_); });
+  v1::Inspection Inspect(const ModelSource& source, const v1::ConvertOptions& options) override {
+    return Timed([&] { return p2o::Inspect(source, options, job_); });
   }
 
  private:

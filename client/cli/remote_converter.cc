@@ -37,16 +37,16 @@ class RemoteConverter final : public Converter {
       if (end.ok()) report = reply.Finish();
       return end;
     });
-    if (!status.ok()) throw WithAllProblems(ToError(status, address_), source);
+    if (!status.ok()) throw WithAllProblems(ToError(status, address_), source, options);
     return report;
   }
 
-  v1::Inspection Inspect(const ModelSource& source) override {
+  v1::Inspection Inspect(const ModelSource& source, const v1::ConvertOptions& options) override {
     const Upload upload(source, SelectForInspect(source));
     v1::InspectResponse response;
     const grpc::Status status = WithRetries([&](Stub& stub, grpc::ClientContext& context) {
       const auto stream = stub.Inspect(&context, &response);
-      Send<v1::InspectRequest>(*stream, upload.InspectHeader(), upload);
+      Send<v1::InspectRequest>(*stream, upload.InspectHeader(options), upload);
       return stream->Finish();
     });
     if (!status.ok()) throw ToError(status, address_);
@@ -101,10 +101,11 @@ class RemoteConverter final : public Converter {
   }
 
   // Fetches the problems for which a refusal had no room.
-  RemoteError WithAllProblems(RemoteError error, const ModelSource& source) {
+  RemoteError WithAllProblems(RemoteError error, const ModelSource& source,
+                              const v1::ConvertOptions& options) {
     if (error.omitted() == 0 || error.kind() != ErrorKind::kUnsupported) return error;
     try {
-      const v1::Inspection inspection = Inspect(source);
+      const v1::Inspection inspection = Inspect(source, options);
       if (inspection.problems_size() != std::ssize(error.problems()) + error.omitted()) return error;
       std::vector<Problem> problems;
       std::ranges::transform(inspection.problems(), std::back_inserter(problems), FromMessage);

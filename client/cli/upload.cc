@@ -41,8 +41,9 @@ v1::ConvertHeader Upload::ConvertHeader(const v1::ConvertOptions& options) const
   return header;
 }
 
-v1::InspectHeader Upload::InspectHeader() const {
+v1::InspectHeader Upload::InspectHeader(const v1::ConvertOptions& options) const {
   v1::InspectHeader header;
+  *header.mutable_options() = options;
   header.mutable_files()->Assign(files_.begin(), files_.end());
   header.set_graph_file(graph_file_);
   return header;

@@ -77,7 +77,7 @@ class Conversion {
 
   void Describe(const LegalModel& legal, Names& names) {
     report_.set_converter_version(Version());
-    *report_.mutable_options() = options_;
+    *report_.mutable_options() = WithLoweringDefaults(options_);
     report_.mutable_options()->set_opset(legal.opset);
     Graph& graph = legal.model->graph();
     for (const Value* input : graph.inputs) *report_.add_inputs() = ToMessage(input, names);

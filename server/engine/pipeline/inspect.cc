@@ -2,9 +2,9 @@
 #include <map>
 
 #include "engine/base/checked_math.h"
-#include "engine/ops/lower.h"
 #include "engine/paddle/model_files.h"
 #include "engine/paddle/read_program.h"
+#include "engine/pipeline/lowering_choices.h"
 #include "engine/pipeline/messages.h"
 #include "engine/pipeline/only_errors.h"
 #include "engine/pipeline/pipeline.h"
@@ -46,9 +46,10 @@ v1::Inspection DescribeFile(const paddle::Program& program) {
 }
 
 // A conversion that stops before the checker. It knows the outputs' shapes better than the file does.
-void Rehearse(const paddle::Program& program, const JobControl& control, v1::Inspection& inspection) {
+void Rehearse(paddle::Program& program, const v1::ConvertOptions& options, const JobControl& control,
+              v1::Inspection& inspection) {
   Model model(control.limits, control.stop);
-  Lower(program, {}, model);
+  LowerAsChosen(program, options, model);
   const SimplifyOptions simplify{.verify = control.verify_graphs};
   Simplify(model, kDialectOpset, simplify);
   const LegalModel legal = Legalize(model, kMinOpset, /*exact=*/false, simplify);
@@ -61,13 +62,16 @@ void Rehearse(const paddle::Program& program, const JobControl& control, v1::Ins
 
 }  // namespace
 
-v1::Inspection Inspect(const ModelSource& source, const JobControl& control) {
+v1::Inspection Inspect(const ModelSource& source, const v1::ConvertOptions& options,
+                       const JobControl& control) {
+  ValidateOptions(options);
   return OnlyErrors([&] {
     const std::string graph = paddle::FindGraphFile(*source.files, source.graph_file);
-    const paddle::Program program = paddle::ReadProgram(*source.files, graph, control.limits);
+    paddle::Program program =
+        paddle::ReadProgram(*source.files, graph, control.limits, CustomOperators(options));
     v1::Inspection inspection = DescribeFile(program);
     try {
-      Rehearse(program, control, inspection);
+      Rehearse(program, options, control, inspection);
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::kUnsupported && error.kind() != ErrorKind::kInvalidInput) throw;
       for (const Problem& problem : error.problems()) *inspection.add_problems() = ToMessage(problem);

@@ -12,9 +12,11 @@ class InspectCall final : public JobCall<InspectReactor, v1::InspectRequest> {
       : JobCall("Inspect", backend, context), response_(response) {}
 
  protected:
+  void CheckHeader(const Header& header) override { ValidateOptions(header.options()); }
+
   void Run(const Header& header, const FileSet& files, std::stop_token stop) override {
-    v1::Inspection inspection =
-        Inspect({.files = &files, .graph_file = header.graph_file()}, {.stop = std::move(stop)});
+    v1::Inspection inspection = Inspect({.files = &files, .graph_file = header.graph_file()},
+                                        header.options(), {.stop = std::move(stop)});
     Step([&] {
       *response_.mutable_inspection() = std::move(inspection);
       End(grpc::Status::OK);

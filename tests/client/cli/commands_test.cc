@@ -101,8 +101,10 @@ TEST_P(Client, PassesOptionsOn) {
   options.set_no_optimize(true);
   options.set_no_check(true);
   options.set_sha256(true);
-  const Result result = Call({"convert", "model", "-o", "out.onnx", "--opset", "013", "--exact-opset",
-                              "--no-optimize", "--no-check", "--sha256", "--timeout", "100", "--json"});
+  options.set_nms(v1::NMS_MODE_PADDED);
+  const Result result =
+      Call({"convert", "model", "-o", "out.onnx", "--opset", "013", "--exact-opset", "--no-optimize",
+            "--no-check", "--sha256", "--nms", "Padded", "--timeout", "100", "--json"});
   ASSERT_EQ(result.code, 0) << result.err;
   EXPECT_TRUE(ReadFile(folder / "out.onnx") == EngineBytes(TinyCnn(), options));
   const auto report = FromJson<v1::Report>(result.out);
@@ -111,6 +113,20 @@ TEST_P(Client, PassesOptionsOn) {
   EXPECT_EQ(report.artifacts(0).sha256().size(), 64U);
   EXPECT_THAT(result.out, HasSubstr(Format("\"node_count\": {},", report.node_count())));
   EXPECT_THAT(ExpectRefusal({"convert", "model", "-o", "out.onnx", "--opset", "99"}), HasSubstr("99"));
+}
+
+TEST_P(Client, KeepsCustomOperators) {
+  WriteFolder(folder / "odd", UnsupportedModel(2));
+  EXPECT_THAT(ExpectRefusal({"convert", "odd", "-o", "out.onnx"}), HasSubstr("--custom-op unheard_of_1"));
+  v1::ConvertOptions options;
+  options.add_custom_ops()->set_operator_("unheard_of_0");
+  *options.add_custom_ops() =
+      FromJson<v1::CustomOp>(R"({"operator": "unheard_of_1", "domain": "com.example", "name": "Odd"})");
+  ExpectModel({"convert", "--custom-op", "unheard_of_0", "--custom-op=unheard_of_1=com.example::Odd", "odd",
+               "-o", "out.onnx"},
+              "out.onnx", EngineBytes(UnsupportedModel(2), options));
+  EXPECT_EQ(Call({"inspect", "odd", "--custom-op", "unheard_of_0"}).code, 1);
+  EXPECT_EQ(Call({"inspect", "odd", "--custom-op", "unheard_of_0, unheard_of_1"}).code, 0);
 }
 
 TEST_P(Client, TakesWeightsFromAnotherFolder) {
@@ -311,6 +327,9 @@ TEST(Usage, MistakesExitWithTwo) {
                                                {"convert", "a", "b", "-o", "out.onnx"},
                                                {"convert", "model", "-o", ""},
                                                {"convert", "model", "-o", "out.onnx", "--opset", "new"},
+                                               {"inspect", "model", "--nms", "none"},
+                                               {"inspect", "model", "--custom-op", "gap=Gap"},
+                                               {"inspect", "model", "--custom-op", "gap=::Gap"},
                                                {"inspect", "model", "--timeout", "0"},
                                                {"inspect", "model", "--server", "127.0.0.1"},
                                                {"inspect", "model", "--frobnicate"}}) {

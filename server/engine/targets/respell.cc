@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/graph/builder.h"
+
 namespace p2o {
 namespace {
 
@@ -65,6 +67,17 @@ void If(Node& node, Model& /*model*/, int /*opset*/) {
   if (!std::ranges::equal(node.bodies[0]->outputs(), node.bodies[1]->outputs(), {}, &Value::type,
                           &Value::type)) {
     throw Cannot(node, "needs one shape from both branches");
+  }
+}
+
+// ONNX Runtime fuses a Transpose into MatMul, and then has no float64 kernel for the pair. A sum of one term
+// keeps them apart.
+void MatMul(Node& node, Model& model, int /*opset*/) {
+  for (const size_t slot : {0, 1}) {
+    Value* x = node.input(slot);
+    if (x->dtype() != DType::kFloat64 || !x->producer() || !x->producer()->Is("Transpose")) continue;
+    Builder b(model, node);
+    node.SetInput(slot, b.Emit("Sum", {x}));
   }
 }
 
@@ -140,6 +153,7 @@ constexpr auto kChanges = std::to_array<Change>({
     {"Gather", 11, Gather},
     {"GridSample", 20, GridSample},
     {"If", 11, If},
+    {"MatMul", INT32_MAX, MatMul},
     {"Max", 8, NoBroadcast},
     {"Min", 8, NoBroadcast},
     {"Pad", 19, Pad},

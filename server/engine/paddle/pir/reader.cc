@@ -35,6 +35,24 @@ std::vector<Element> Items(Element element, std::string_view key) {
 
 int64_t Integer(Element element) { return SaturatedInt(element.get_double()); }
 
+bool HoldsComplex(Element attribute) {
+  const std::string_view kind = Kind(attribute);
+  if (kind == "0.a_array") return std::ranges::any_of(Items(attribute, "D"), HoldsComplex);
+  return kind == "0.a_c64" || kind == "0.a_c128" ||
+         (kind == "1.a_scalar" && Items(attribute, "D").size() == 3);
+}
+
+// Part 0 is the real one, and part 1 the imaginary one.
+AttributeValue ReadComplexPart(Element attribute, size_t part) {
+  const std::vector<Element> data = Items(attribute, "D");
+  if (Kind(attribute) != "0.a_array")
+    return data.size() < 2 ? AttributeValue() : PlainAttribute(data[data.size() - 2 + part]);
+  std::vector<AttributeValue> items;
+  items.reserve(data.size());
+  for (const Element item : data) items.push_back(ReadComplexPart(item, part));
+  return ListOf(items);
+}
+
 AttributeValue ReadAttribute(Element attribute) {
   if (std::string_view special; attribute["VD"].get(special) == simdjson::SUCCESS) {
     return special == "NaN" ? NAN : special == "INF" ? HUGE_VAL : -HUGE_VAL;
@@ -64,7 +82,13 @@ std::vector<Attribute> ReadAttributes(Element op, std::string_view key) {
   std::vector<Attribute> attributes;
   for (const Element item : Items(op, key)) {
     const std::string_view name = item["N"].get_string();
-    if (name != "op_callstack") attributes.push_back({std::string(name), ReadAttribute(item["AT"])});
+    if (name == "op_callstack") continue;
+    if (HoldsComplex(item["AT"])) {
+      attributes.push_back({std::string(name), ReadComplexPart(item["AT"], 0)});
+      attributes.push_back({std::string(name) + ".imag", ReadComplexPart(item["AT"], 1)});
+    } else {
+      attributes.push_back({std::string(name), ReadAttribute(item["AT"])});
+    }
   }
   return attributes;
 }

@@ -4,6 +4,7 @@
 
 #include "engine/ops/returned_squeeze.h"
 #include "engine/ops/scope.h"
+#include "engine/ops/spectral/complex_parts.h"
 
 namespace p2o {
 namespace {
@@ -17,6 +18,17 @@ void RequireTensor(const paddle::Variable& variable, const Type& type, std::stri
                               IsComplex(variable.dtype) ? std::string(Name(variable.dtype)) : ToString(type)),
                        "Export the model with real tensors of known rank in its place."));
   }
+}
+
+// A complex weight's bytes are already pairs of reals.
+paddle::Variable AsRealWeight(paddle::Variable weight) {
+  weight.dtype = PartType(weight.dtype);
+  if (weight.data && IsComplex(weight.data->dtype())) {
+    std::vector<int64_t> shape = weight.data->shape();
+    shape.push_back(2);
+    weight.data = Tensor(PartType(weight.data->dtype()), shape, weight.data->bytes());
+  }
+  return weight;
 }
 
 // Real weights never steer the graph's structure, so ones will do. Integers might, so they stay unknown.
@@ -33,15 +45,15 @@ void Lower(const paddle::Program& program, const LoweringOptions& options, Model
   Scope scope(program, options, model);
   Values inputs;
   for (const paddle::VariableId id : program.main.arguments) {
-    Value* input = inputs.emplace_back(model.NewValue(scope.DeclaredType(id)));
+    Value* input = inputs.emplace_back(model.NewValue(InRealForm(scope.DeclaredType(id))));
     input->name = scope.variable(id).name;
     RequireTensor(scope.variable(id), input->type, "input", scope);
   }
   model.graph().inputs = inputs;
   for (const paddle::VariableId id : program.weights) {
-    const paddle::Variable& weight = scope.variable(id);
-    if (!weight.is_used) continue;
-    const Type type = scope.DeclaredType(id);
+    if (!scope.variable(id).is_used) continue;
+    const paddle::Variable weight = AsRealWeight(scope.variable(id));
+    const Type type = InRealForm(scope.DeclaredType(id));
     RequireTensor(weight, type, "weight", scope);
     scope.Bind(id, weight.data ? model.Constant(*weight.data, weight.name) : StandIn(weight, type, model));
   }

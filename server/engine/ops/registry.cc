@@ -7,7 +7,9 @@
 #include "engine/ops/linalg/families.h"
 #include "engine/ops/math/families.h"
 #include "engine/ops/network/families.h"
+#include "engine/ops/random/families.h"
 #include "engine/ops/sequence/families.h"
+#include "engine/ops/spectral/families.h"
 #include "engine/ops/tensor/families.h"
 #include "engine/paddle/legacy/translate.h"
 
@@ -32,7 +34,9 @@ const Table& Registry() {
     Add(kLinalgFamilies, table);
     Add(kMathFamilies, table);
     Add(kNetworkFamilies, table);
+    Add(kRandomFamilies, table);
     Add(kSequenceFamilies, table);
+    Add(kSpectralFamilies, table);
     Add(kTensorFamilies, table);
     return table;
   }();

@@ -6,6 +6,8 @@
 #include "engine/ops/custom_node.h"
 #include "engine/ops/lowering.h"
 #include "engine/ops/registry.h"
+#include "engine/ops/spectral/by_parts.h"
+#include "engine/ops/spectral/complex_parts.h"
 #include "engine/paddle/untranslated.h"
 
 namespace p2o {
@@ -34,6 +36,22 @@ Error InOperator(const paddle::Operation& operation, const Error& error) {
         problem.message);
   }
   return {error.kind(), {problem}};
+}
+
+Values Run(const Lowering& lowering, const paddle::Operation& operation, Scope& scope) {
+  const Op op(operation, scope);
+  Values values;
+  try {
+    values = lowering.lower(op, scope.builder());
+  } catch (const std::out_of_range&) {
+    throw MalformedGraph("one of its lists is too short");
+  }
+  if (const std::vector<std::string> unread = op.Unread(); !unread.empty()) {
+    std::string names;
+    for (const std::string& name : unread) names += (names.empty() ? "" : ", ") + name;
+    throw Unsupported(Format("its {} {} not supported", names, unread.size() == 1 ? "is" : "are"));
+  }
+  return values;
 }
 
 }  // namespace
@@ -92,7 +110,7 @@ void Scope::Lower(const paddle::Operation& operation) {
     if (kind == ErrorKind::kCancelled || kind == ErrorKind::kLimitExceeded || kind == ErrorKind::kIo) throw;
     if (failed_.insert(&operation).second) Report(origin, InOperator(operation, error));
     for (const auto& id : results) {
-      if (id) Bind(*id, builder_.model().NewValue(DeclaredType(*id)));
+      if (id) Bind(*id, builder_.model().NewValue(InRealForm(DeclaredType(*id))));
     }
   }
 }
@@ -102,21 +120,13 @@ Values Scope::RunLowering(const paddle::Operation& operation) {
     return LowerAsCustomNode(operation, options_.custom_nodes.at(operation.source_type), *this);
   const bool is_complex = HasComplex(operation.inputs, program_) || HasComplex(operation.outputs, program_);
   const Lowering* lowering = FindLowering(is_complex ? "complex." + operation.type : operation.type);
-  if (!lowering && FindLowering(operation.type)) throw Unsupported("complex numbers are not supported");
+  if (const Lowering* real = lowering ? nullptr : FindLowering(operation.type)) {
+    if (!WorksByParts(operation.type)) throw Unsupported("complex numbers are not supported");
+    return LowerByParts(operation, *this,
+                        [&](const paddle::Operation& part) { return Run(*real, part, *this); });
+  }
   if (!lowering) throw UnknownOperator(operation);
-  const Op op(operation, *this);
-  Values values;
-  try {
-    values = lowering->lower(op, builder_);
-  } catch (const std::out_of_range&) {
-    throw MalformedGraph("one of its lists is too short");
-  }
-  if (const std::vector<std::string> unread = op.Unread(); !unread.empty()) {
-    std::string names;
-    for (const std::string& name : unread) names += (names.empty() ? "" : ", ") + name;
-    throw Unsupported(Format("its {} {} not supported", names, unread.size() == 1 ? "is" : "are"));
-  }
-  return values;
+  return Run(*lowering, operation, *this);
 }
 
 Value* Scope::Adopt(Value* value, paddle::VariableId id) {

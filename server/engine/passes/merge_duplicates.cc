@@ -23,7 +23,7 @@ using Nodes = std::unordered_set<const Node*, SameComputation, SameComputation>;
 
 bool IsRepeatable(const Node& node) {
   return node.domain.empty() && node.bodies.empty() && !node.op.starts_with("Random") &&
-         node.op != "Bernoulli" && node.op != "Multinomial";
+         node.op != "Bernoulli" && node.op != "Dropout" && node.op != "Multinomial";
 }
 
 // `visible` holds the nodes before this graph's own, in the graphs around it.

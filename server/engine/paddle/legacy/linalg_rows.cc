@@ -5,10 +5,95 @@
 namespace p2o::paddle {
 namespace {
 
+void TraceAxes(Operation& operation) {
+  // Unlike Paddle 3, these take the earlier axis for the rows, whichever is named first.
+  operation.Set("sorts_axes", int64_t{1});
+  // Paddle 1.8 named them dim1 and dim2. Defaults have filled in the other spelling, after the file's own.
+  if (operation.FindAttribute("axis1") < operation.FindAttribute("dim1")) return;
+  operation.Set("axis1", operation.Take("dim1"));
+  operation.Set("axis2", operation.Take("dim2"));
+}
+
+// Paddle 3 gives no residuals for "gelsy".
+void ResidualsForAnyDriver(Operation& operation) { operation.Set("residuals_for_any_driver", int64_t{1}); }
+
+// For a single matrix, Paddle 3 gives a scalar.
+void InfoHasAnAxis(Operation& operation) { operation.Set("info_has_an_axis", int64_t{1}); }
+
+constexpr std::string_view kShapeTensors = "ShapeTensor:shape ShapeTensorList:shape";
+
 constexpr auto kRows = std::to_array<LegacyRow>({
-    {"matmul", "", "transpose_X:transpose_x transpose_Y:transpose_y"},
+    // Products.
+    {"addmm", "", "Alpha:alpha Beta:beta"},
+    {"bilinear_tensor_product", "bilinear"},
+    {"bmm"},
+    {"cross", "", "dim:axis"},
+    {"dot"},
+    {"einsum", "", "Operands:x"},
+    {"fc"},
+    {"fsp", "legacy.fsp"},
+    {"kron"},
+    {"matmul", "legacy_matmul", "transpose_X:transpose_x transpose_Y:transpose_y"},
     {"matmul_v2", "matmul", "trans_x:transpose_x trans_y:transpose_y"},
-    {"mul", "legacy.mul"},
+    {"mul", "matmul_with_flatten"},
+    {"multi_dot"},
+    {"mv"},
+    {"trace", "", "Input:x", "", TraceAxes},
+    // Norms.
+    {"clip_by_norm"},
+    {"cos_sim", "legacy.cos_sim", "", "Out XNorm YNorm"},
+    {"dist"},
+    {"frobenius_norm", "", "dim:axis"},
+    {"l1_norm"},
+    {"norm"},
+    {"p_norm"},
+    {"renorm"},
+    {"squared_l2_distance", "legacy.squared_l2_distance"},
+    {"squared_l2_norm"},
+    // Factorisations and solvers.
+    {"cholesky"},
+    {"cholesky_solve"},
+    {"determinant", "det", "Input:x"},
+    {"inverse", "", "Input:x"},
+    {"lstsq", "", "", "Solution Residuals Rank SingularValues", ResidualsForAnyDriver},
+    {"lu", "", "pivots:pivot", "Out Pivots Infos", InfoHasAnAxis},
+    {"lu_unpack", "", "Pivots:y", "Pmat L U"},
+    {"matrix_power"},
+    {"qr", "", "", "Q R"},
+    {"slogdeterminant", "slogdet", "Input:x"},
+    {"solve"},
+    {"triangular_solve"},
+    // Complex numbers and spectra.
+    {"angle"},
+    {"as_complex"},
+    {"as_real"},
+    {"complex", "", "X:real Y:imag"},
+    {"conj"},
+    {"fft_c2c"},
+    {"fft_c2r"},
+    {"fft_r2c"},
+    {"frame"},
+    {"imag"},
+    {"overlap_add"},
+    {"real"},
+    {"stft"},
+    // Random numbers.
+    {"bernoulli"},
+
+    {"dirichlet"},
+    {"exponential", "", "lambda:lam"},
+    {"gaussian_inplace"},
+    {"gaussian_random", "gaussian", kShapeTensors},
+    {"gaussian_random_batch_size_like", "gaussian"},
+    {"multinomial"},
+    {"poisson"},
+    {"randint", "", kShapeTensors},
+    {"randperm"},
+    {"sampling_id", "legacy.sampling_id"},
+    {"truncated_gaussian_random"},
+    {"uniform_random", "uniform", kShapeTensors},
+    {"uniform_random_batch_size_like"},
+    {"uniform_random_inplace", "uniform_inplace"},
 });
 
 }  // namespace

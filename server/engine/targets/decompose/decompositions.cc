@@ -7,6 +7,8 @@ Values Decompose(const Node& node, Builder& b, int opset) {
            DetectionDecompositions(),
            MathDecompositions(),
            NetworkDecompositions(),
+           RandomDecompositions(),
+           SpectralDecompositions(),
            TensorDecompositions(),
        }) {
     for (const Decomposition& rule : family) {

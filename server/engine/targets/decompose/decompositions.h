@@ -22,6 +22,8 @@ using Decompositions = std::span<const Decomposition>;
 Decompositions DetectionDecompositions();
 Decompositions MathDecompositions();
 Decompositions NetworkDecompositions();
+Decompositions RandomDecompositions();
+Decompositions SpectralDecompositions();
 Decompositions TensorDecompositions();
 
 // The replacements for a node's results, or nothing if the opset has the node.

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "engine/ops/lowering.h"
+
+namespace p2o {
+
+// One file each.
+Lowerings ContinuousLowerings();
+Lowerings DiscreteLowerings();
+Lowerings GammaLowerings();
+
+inline constexpr auto kRandomFamilies = std::to_array<Family>({
+    ContinuousLowerings,
+    DiscreteLowerings,
+    GammaLowerings,
+});
+
+}  // namespace p2o

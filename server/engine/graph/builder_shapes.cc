@@ -116,7 +116,8 @@ Value* Builder::Full(const IntList& shape, const Operand& fill, DType dtype) {
   Value* scalar = AsScalar(Scalar(fill, dtype));
   Value* lengths = Ints(shape);
   if (lengths->fixed_size() == 0) return scalar;
-  if (!scalar->constant) return Expand(scalar, lengths);
+  // ConstantOfShape takes bfloat16 only from opset 20, and in few runtimes.
+  if (!scalar->constant || dtype == DType::kBfloat16) return Expand(scalar, lengths);
   return Emit("ConstantOfShape", {lengths}, {{"value", scalar->constant->Reshaped({1})}});
 }
 

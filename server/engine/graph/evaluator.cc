@@ -36,12 +36,27 @@ std::optional<Tensor> Range(const Node& node) {
   return Tensor::FromInts(dtype, {std::ssize(values)}, values);
 }
 
+Tensor NonZero(const Node& node) {
+  const Tensor& x = *node.input(0)->constant;
+  const std::vector<double> values = x.Reals();
+  std::vector<int64_t> coordinates;
+  int64_t stride = x.size();
+  for (const int64_t length : x.shape()) {
+    stride /= std::max<int64_t>(length, 1);
+    for (int64_t i = 0; i < x.size(); ++i) {
+      if (values[i] != 0) coordinates.push_back(i / stride % length);
+    }
+  }
+  return Tensor::FromInts(DType::kInt64, *node.output()->fixed_shape(), coordinates);
+}
+
 std::optional<Tensor> Compute(const Node& node, size_t result) {
   const std::vector<int64_t> shape = *node.output(result)->fixed_shape();
   const DType dtype = node.output(result)->dtype();
   if (OnlyReshapes(node)) return node.input(0)->constant->Reshaped(shape);
   if (const Values moved = MovedOperands(node); !moved.empty()) return Move(node, result, moved);
   if (node.op == "Range") return Range(node);
+  if (node.op == "NonZero") return NonZero(node);
   if (const auto* value = node.Find<Tensor>("value"); value && node.op == "ConstantOfShape") {
     return Tensor(dtype, shape, RepeatedBytes(value->Load(), ByteSize(dtype, shape)));
   }

@@ -113,11 +113,18 @@ std::optional<Shape> RangeShape(const Node& node) {
   return Shape{only(0) == 0 && only(2) == 1 && only(1).is_symbol() ? only(1) : Dim()};
 }
 
+std::optional<Shape> NonZeroShape(const Node& node) {
+  const std::optional<std::vector<double>> values = node.input(0)->AsReals();
+  if (!values) return std::nullopt;
+  return Shape{node.input(0)->rank(), std::ssize(*values) - std::ranges::count(*values, 0)};
+}
+
 std::optional<Shape> OwnShape(const Node& node, Symbols& symbols) {
   if (node.op == "Resize") return ResizedShape(node, symbols);
   if (node.op == "Tile") return TiledShape(node, symbols);
   if (node.op == "Pad") return PaddedShape(node, symbols);
   if (node.op == "Range") return RangeShape(node);
+  if (node.op == "NonZero") return NonZeroShape(node);
   return std::nullopt;
 }
 

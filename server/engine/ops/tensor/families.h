@@ -6,16 +6,28 @@ namespace p2o {
 
 // One file each.
 Lowerings CreationLowerings();
-Lowerings IndexingLowerings();
+Lowerings DiagonalLowerings();
+Lowerings GatheringLowerings();
+Lowerings JoiningLowerings();
 Lowerings PaddingLowerings();
+Lowerings RangeLowerings();
+Lowerings RepetitionLowerings();
+Lowerings ScatteringLowerings();
 Lowerings ShapeLowerings();
+Lowerings ShiftingLowerings();
 Lowerings SlicingLowerings();
 
 inline constexpr auto kTensorFamilies = std::to_array<Family>({
     CreationLowerings,
-    IndexingLowerings,
+    DiagonalLowerings,
+    GatheringLowerings,
+    JoiningLowerings,
     PaddingLowerings,
+    RangeLowerings,
+    RepetitionLowerings,
+    ScatteringLowerings,
     ShapeLowerings,
+    ShiftingLowerings,
     SlicingLowerings,
 });
 

@@ -1,5 +1,4 @@
-#include <utility>
-
+#include "engine/base/checked_math.h"
 #include "engine/ops/reshaping.h"
 #include "engine/ops/tensor/families.h"
 
@@ -11,7 +10,28 @@ Values ShapeOf(const Op& op, Builder& b) {
   return b.Cast(b.ShapeOf(op.Input("input")), Result);
 }
 
-Values Reshape(const Op& op, Builder& b) { return b.Reshape(op.Input("x"), op.Vector("shape")); }
+Values Numel(const Op& op, Builder& b) { return b.Emit("Size", {op.Input("x")}); }
+
+Values IsEmpty(const Op& op, Builder& b) { return b.Equal(b.Emit("Size", {op.Input("x")}), 0); }
+
+// What is left for -1 if the lengths of 0 are disregarded on both sides.
+int64_t RemainingLength(std::vector<int64_t> from, std::vector<int64_t> to) {
+  const auto is_not_positive = [](int64_t length) { return length <= 0; };
+  std::erase_if(from, is_not_positive);
+  std::erase_if(to, is_not_positive);
+  return CheckedProduct(from) / CheckedProduct(to);
+}
+
+// A 0 in the shape copies a length. Since Paddle 3 it is a length itself if the tensor is empty.
+Values Reshape(const Op& op, Builder& b) {
+  Value* x = op.Input("x");
+  Value* shape = op.Vector("shape");
+  std::vector<int64_t> lengths = shape->AsInts().value_or(std::vector<int64_t>());
+  if (op.Bool("zero_always_copies", false) || x->fixed_size() != 0 || !std::ranges::contains(lengths, 0))
+    return b.Reshape(x, shape);
+  std::ranges::replace(lengths, -1, RemainingLength(*x->fixed_shape(), lengths));
+  return b.Full(lengths, 0, x->dtype());
+}
 
 Values Flatten(const Op& op, Builder& b) {
   Value* x = op.Input("x");
@@ -24,7 +44,7 @@ Values Flatten(const Op& op, Builder& b) {
 
 Values FlattenToMatrix(const Op& op, Builder& b) { return AsMatrix(b, op.Input("x"), op.Int("axis")); }
 
-// An axis whose length is not 1 stays.
+// An axis whose length is not 1 stays. A free one must be 1, because a rank cannot depend on the run.
 Values Squeeze(const Op& op, Builder& b) {
   Value* x = op.Input("x");
   const std::vector<int64_t> asked = op.Ints("axis");
@@ -55,52 +75,15 @@ Values Transpose(const Op& op, Builder& b) {
   return b.Transpose(op.Input("x"), op.Ints("perm"));
 }
 
-Values Concat(const Op& op, Builder& b) { return b.Concat(op.Inputs("x"), op.Int("axis")); }
-
-Values Stack(const Op& op, Builder& b) {
-  const int64_t axis = op.Int("axis");
-  Values parts = op.Inputs("x");
-  for (Value*& part : parts) part = b.Unsqueeze(part, {axis});
-  return b.Concat(parts, axis);
-}
-
-Values Split(const Op& op, Builder& b) {
-  Value* x = op.Input("x");
-  const int64_t axis = op.Int("axis");
-  Value* sections = op.Vector("sections");
-  if (const int64_t parts = op.Int("num", 0); parts > 0) {
-    if (std::cmp_not_equal(parts, op.result_count()))
-      throw MalformedGraph("num differs from the number of results");
-    return b.SplitEvenly(x, axis, parts);
-  }
-  // One section may be -1, for what the others leave.
-  Value* is_rest = b.Less(sections, 0);
-  if (is_rest->AsInts() != std::vector<int64_t>(sections->FixedDim(0), 0)) {
-    Value* taken = b.Int(1);
-    for (Value* section : b.SplitEvenly(sections, 0, sections->FixedDim(0))) taken = b.Add(taken, section);
-    sections = b.Where(is_rest, b.Sub(b.Length(x, axis), taken), sections);
-  }
-  return b.Split(x, axis, sections);
-}
-
-// Paddle keeps a length with -1, and ONNX with 1.
-Values Expand(const Op& op, Builder& b) {
-  Value* shape = op.Vector("shape");
-  return b.Expand(op.Input("x"), b.Where(b.Less(shape, 0), 1, shape));
-}
-
 constexpr auto kLowerings = std::to_array<Lowering>({
-    {"concat", Concat},
-    {"expand", Expand},
     {"flatten", Flatten},
+    {"is_empty", IsEmpty},
     {"legacy.flatten", FlattenToMatrix},
+    {"numel", Numel},
     {"reshape", Reshape},
-    {"shape", ShapeOf<DType::kInt32>},
     {"shape64", ShapeOf<DType::kInt64>},
-    {"split", Split},
-    {"split_with_num", Split},
+    {"shape", ShapeOf<DType::kInt32>},
     {"squeeze", Squeeze},
-    {"stack", Stack},
     {"transpose", Transpose},
     {"unsqueeze", Unsqueeze},
 });

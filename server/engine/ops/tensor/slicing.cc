@@ -1,6 +1,6 @@
 #include <functional>
 
-#include "engine/ops/layout.h"
+#include "engine/ops/reshaping.h"
 #include "engine/ops/tensor/families.h"
 
 namespace p2o {
@@ -8,18 +8,62 @@ namespace {
 
 Value* Element(Builder& b, Value* list, int64_t index) { return b.Slice(list, {0}, {index}, {index + 1}); }
 
-// An axis that a slice drops is a plain index, whose end says nothing: x[-1] ends at 0.
-Value* SliceAndDrop(const Op& op, Builder& b, Value* x, Value* starts, Value* ends, Value* steps) {
-  op.Ignore({"infer_flags"});  // They say which bounds Paddle knew while building.
-  std::vector<int64_t> dropped = op.Ints("decrease_axis");
-  for (int64_t& axis : dropped) axis = x->Axis(axis);
+// The end that makes ONNX's Slice stop where Paddle's does, if the step is negative. Paddle 3 follows Python.
+// Before it, -1 meant "through the first element", and a slice had no other way to say so.
+Value* BackwardEnd(const Op& op, Builder& b, Value* start, Value* end, Value* length) {
+  Value* first = b.Neg(length);
+  // ONNX Runtime takes INT32_MAX for "through the first element".
+  end = b.Min(end, INT32_MAX - 1);
+  if (!op.Bool("minus_one_is_front", false)) {
+    // Python takes nothing from before the first element, where ONNX starts at it.
+    return start->AsReal() >= -1 ? end : b.Where(b.Less(start, first), 0, end);
+  }
+  // INT32_MIN comes only from a Paddle 3 that saves in the old format, and means what it means in Python.
+  Value* is_front = b.Or(b.Equal(end, -1), b.Less(end, INT32_MIN + 1));
+  const bool stops_at_first = op.Bool("only_minus_one_is_front", false) && !(end->AsReal() >= 0);
+  return b.Where(is_front, kToFront, stops_at_first ? b.Max(end, first) : end);
+}
+
+// One element for each of the operator's axes, with ONNX's meaning.
+struct Bounds {
+  Value* starts;
+  Value* ends;
+  Value* steps;
+};
+
+Bounds ReadBounds(const Op& op, Builder& b, Value* x, Value* steps) {
+  op.Ignore({"minus_one_is_front", "only_minus_one_is_front"});  // They matter only for negative steps.
   const std::vector<int64_t> axes = op.Ints("axes");
+  Bounds bounds = {op.Vector("starts"), op.Vector("ends"), steps};
+  Value* is_backward = b.Less(steps, 0);
+  if (is_backward->AsInts() == std::vector<int64_t>(axes.size(), 0)) return bounds;
+  Values ends;
+  for (int64_t i = 0; i < std::ssize(axes); ++i) {
+    Value* end = Element(b, bounds.ends, i);
+    Value* backward_end = BackwardEnd(op, b, Element(b, bounds.starts, i), end, b.Length(x, axes[i]));
+    ends.push_back(b.Where(Element(b, is_backward, i), backward_end, end));
+  }
+  bounds.ends = b.Concat(ends);
+  return bounds;
+}
+
+std::vector<int64_t> ReadAxes(const Op& op, std::string_view name, const Value* x) {
+  std::vector<int64_t> axes = op.Ints(name);
+  for (int64_t& axis : axes) axis = x->Axis(axis);
+  return axes;
+}
+
+// An axis that a slice drops is a plain index, whose end says nothing: x[-1] ends at 0.
+Value* SliceAndDrop(const Op& op, Builder& b, Value* x, const Bounds& bounds) {
+  op.Ignore({"infer_flags"});  // They say which bounds Paddle knew while building.
+  std::vector<int64_t> dropped = ReadAxes(op, "decrease_axis", x);
+  const std::vector<int64_t> axes = ReadAxes(op, "axes", x);
   std::vector<int64_t> kept_axes;
   std::vector<int64_t> kept;
   std::vector<std::pair<int64_t, int64_t>> indexed;
   for (int64_t i = 0; i < std::ssize(axes); ++i) {
-    if (std::erase(dropped, x->Axis(axes[i])) > 0) {
-      indexed.emplace_back(x->Axis(axes[i]), i);
+    if (std::erase(dropped, axes[i]) > 0) {
+      indexed.emplace_back(axes[i], i);
     } else {
       kept_axes.push_back(axes[i]);
       kept.push_back(i);
@@ -27,27 +71,31 @@ Value* SliceAndDrop(const Op& op, Builder& b, Value* x, Value* starts, Value* en
   }
   if (!dropped.empty()) throw Unsupported("decrease_axis names an axis that is not sliced");
   const auto keep = [&](Value* list) { return indexed.empty() ? list : b.Gather(list, b.Ints(kept)); };
-  if (!kept.empty()) x = b.Slice(x, kept_axes, keep(starts), keep(ends), steps ? keep(steps) : b.Ints({}));
+  if (!kept.empty()) x = b.Slice(x, kept_axes, keep(bounds.starts), keep(bounds.ends), keep(bounds.steps));
   std::ranges::sort(indexed, std::greater());
-  for (const auto& [axis, i] : indexed) x = b.Gather(x, b.AsScalar(Element(b, starts, i)), axis);
+  for (const auto& [axis, i] : indexed) x = b.Gather(x, b.AsScalar(Element(b, bounds.starts, i)), axis);
   return x;
 }
 
 Values Slice(const Op& op, Builder& b) {
-  return SliceAndDrop(op, b, op.Input("input"), op.Vector("starts"), op.Vector("ends"), nullptr);
-}
-
-// Paddle's versions differ on the bounds of a backward slice.
-Value* ForwardSteps(const Op& op, Builder& b, std::string_view name) {
-  const std::vector<int64_t> steps = op.Ints(name);
-  if (std::ranges::any_of(steps, [](int64_t step) { return step < 0; }))
-    throw Unsupported("a negative step is not supported");
-  return b.Ints(steps);
+  Value* ones = b.Ints(std::vector<int64_t>(op.Ints("axes").size(), 1));
+  return SliceAndDrop(op, b, op.Input("input"), {op.Vector("starts"), op.Vector("ends"), ones});
 }
 
 Values StridedSlice(const Op& op, Builder& b) {
-  return SliceAndDrop(op, b, op.Input("x"), op.Vector("starts"), op.Vector("ends"),
-                      ForwardSteps(op, b, "strides"));
+  Value* x = op.Input("x");
+  return SliceAndDrop(op, b, x, ReadBounds(op, b, x, op.Vector("strides")));
+}
+
+// A length of -1 takes the rest of the axis.
+Values Crop(const Op& op, Builder& b) {
+  Value* x = op.Input("x");
+  Value* shape = op.Vector("shape");
+  if (Value* like = op.OptionalInput("y")) shape = b.ShapeOf(like);
+  Value* offsets = op.Vector("offsets");
+  if (shape->fixed_size() == 0) shape = b.Ints(std::vector<int64_t>(x->rank(), -1));
+  if (offsets->fixed_size() == 0) offsets = b.Ints(std::vector<int64_t>(x->rank(), 0));
+  return b.Slice(x, Indices(0, x->rank()), offsets, b.Where(b.Less(shape, 0), kToEnd, b.Add(offsets, shape)));
 }
 
 // Writes `rows` into `x` at `indices` along an axis.
@@ -57,36 +105,34 @@ Value* PutRows(Builder& b, Value* x, int64_t axis, Value* indices, Value* rows) 
   return b.MoveAxis(moved, 0, axis);
 }
 
-// The assigned values, with the shape of the region that they fill.
+// The values broadcast against the region as the index shows it: without the axes that an integer drops, and
+// with one of length 1 for each None. `none_axes` counts in the axes of the region.
 Value* AssignedValues(const Op& op, Builder& b, Value* region) {
   op.Ignore({"dtype"});  // It repeats the operand's.
-  if (!op.Ints("none_axes").empty()) throw Unsupported("an index with None is not supported");
   const std::vector<int64_t> shape = op.Ints("shape");
   Value* values = op.IsTensor("values") ? b.Cast(op.Input("values"), region->dtype())
                                         : b.Reshape(op.Vector("values", region->dtype()), shape);
-  const std::vector<int64_t> dropped = op.Ints("decrease_axes");
+  const std::vector<int64_t> dropped = ReadAxes(op, "decrease_axes", region);
+  std::vector<int64_t> added = op.Ints("none_axes");
   if (values->fixed_size() == 1) return b.Expand(b.AsScalar(values), b.ShapeOf(region));
-  // The values broadcast against the region without its dropped axes.
-  const int64_t surplus = values->rank() - (region->rank() - std::ssize(dropped));
-  values = surplus > 0 ? b.Squeeze(values, Indices(0, surplus)) : b.Unsqueeze(values, Indices(0, -surplus));
-  return b.Expand(b.Unsqueeze(values, dropped), b.ShapeOf(region));
+  for (int64_t i = 0; i < std::ssize(added); ++i) {
+    const int64_t before = std::clamp<int64_t>(added[i], 0, region->rank());
+    added[i] = before + i - std::ranges::count_if(dropped, [&](int64_t axis) { return axis < before; });
+  }
+  values = WithRank(b, values, region->rank() - std::ssize(dropped) + std::ssize(added));
+  return b.Expand(b.Unsqueeze(b.Squeeze(values, added), dropped), b.ShapeOf(region));
 }
 
 // Narrows to the region one axis at a time, then writes each part back into the one before it.
 Values SetValue(const Op& op, Builder& b) {
-  const std::vector<int64_t> axes = op.Ints("axes");
-  const std::vector<int64_t> dropped = op.Ints("decrease_axes");
-  Value* starts = op.Vector("starts");
-  Value* ends = op.Vector("ends");
-  Value* steps = ForwardSteps(op, b, "steps");
-  Values parts = op.Input("x");
+  Value* x = op.Input("x");
+  const std::vector<int64_t> axes = ReadAxes(op, "axes", x);
+  const Bounds bounds = ReadBounds(op, b, x, op.Vector("steps"));
+  Values parts = x;
   Values indices;
   for (int64_t i = 0; i < std::ssize(axes); ++i) {
-    Value* all = b.Iota(b.Length(parts.back(), axes[i]));
-    Value* start = Element(b, starts, i);
-    indices.push_back(std::ranges::contains(dropped, axes[i])
-                          ? b.Gather(all, start)
-                          : b.Slice(all, {0}, start, Element(b, ends, i), Element(b, steps, i)));
+    indices.push_back(b.Slice(b.Iota(b.Length(x, axes[i])), {0}, Element(b, bounds.starts, i),
+                              Element(b, bounds.ends, i), Element(b, bounds.steps, i)));
     parts.push_back(b.Gather(parts.back(), indices.back(), axes[i]));
   }
   Value* result = AssignedValues(op, b, parts.back());
@@ -94,48 +140,12 @@ Values SetValue(const Op& op, Builder& b) {
   return result;
 }
 
-Value* RollAxis(Builder& b, Value* x, int64_t axis, Value* shift) {
-  // A negative bound counts from the end, so the remainder may have either sign.
-  Value* length = b.Max(b.Length(x, axis), 1);
-  Value* cut = b.Sub(b.Mul(b.Div(shift, length), length), shift);
-  return b.Concat({b.Slice(x, {axis}, cut, {kToEnd}), b.Slice(x, {axis}, {0}, cut)}, axis);
-}
-
-Values Roll(const Op& op, Builder& b) {
-  Value* x = op.Input("x");
-  Value* shifts = op.Vector("shifts");
-  const std::vector<int64_t> axes = op.Ints("axis");
-  if (axes.empty()) return b.Reshape(RollAxis(b, b.AsVector(x), 0, Element(b, shifts, 0)), b.ShapeOf(x));
-  for (int64_t i = 0; i < std::ssize(axes); ++i) x = RollAxis(b, x, axes[i], Element(b, shifts, i));
-  return x;
-}
-
-// The first share of the channels comes from the frame before, and the second from the frame after.
-Values TemporalShift(const Op& op, Builder& b) {
-  const int64_t frames = op.Int("seg_num");
-  const auto ratio = static_cast<float>(op.Float("shift_ratio"));
-  if (frames <= 0) throw MalformedGraph("seg_num must be positive");
-  return InChannelsFirst(op, b, op.Input("x"), [&](Value* x) {
-    const auto channels = static_cast<float>(x->FixedDim(1));
-    const int64_t first = SaturatedInt(channels * ratio);
-    const int64_t second = SaturatedInt(channels * 2 * ratio);
-    Value* clips = b.Reshape(x, b.Concat({b.Ints({-1, frames}), b.ShapeOf(x, 1, kToEnd)}));
-    Value* padded = b.Emit("Pad", {clips, b.Ints({0, 1, 0, 0, 0, 0, 1, 0, 0, 0})});
-    Value* shifted = b.Concat(
-        {b.Slice(padded, {1, 2}, {0, 0}, {frames, first}),
-         b.Slice(padded, {1, 2}, {2, first}, {kToEnd, second}), b.Slice(clips, {2}, {second}, {kToEnd})},
-        2);
-    return b.Reshape(shifted, b.Concat({b.Ints({-1}), b.ShapeOf(x, 1, kToEnd)}));
-  });
-}
-
 constexpr auto kLowerings = std::to_array<Lowering>({
-    {"roll", Roll},
+    {"crop", Crop},
     {"set_value", SetValue},
     {"set_value_with_tensor", SetValue},
     {"slice", Slice},
     {"strided_slice", StridedSlice},
-    {"temporal_shift", TemporalShift},
 });
 
 }  // namespace

@@ -37,37 +37,120 @@ void OneValueList(Operation& operation) {
   }
 }
 
+void OldSetValue(Operation& operation) {
+  OneValueList(operation);
+  operation.Set("minus_one_is_front", 1);
+}
+
+void OldStridedSlice(Operation& operation) {
+  operation.Set("minus_one_is_front", 1);
+  operation.Set("only_minus_one_is_front", 1);
+}
+
+void MainDiagonal(Operation& operation) {
+  operation.Set("offset", 0);
+  operation.Set("padding_value", 0);
+}
+
+void ChooseTriangle(Operation& operation) {
+  if (operation.Take("lower") != AttributeValue(0)) operation.type = "tril";
+}
+
+void CopyingZeros(Operation& operation) { operation.Set("zero_always_copies", 1); }
+void FillWithZeros(Operation& operation) { operation.Set("value", 0); }
+void TruncatingMean(Operation& operation) { operation.Set("mean_truncates", 1); }
+
 constexpr auto kRows = std::to_array<LegacyRow>({
     {"assign"},
     {"assign_value", "", "", "", OneValueList},
+    {"broadcast_tensors", "", "X:input"},
     {"concat", "", "AxisTensor:axis"},
+    {"crop"},
+    {"crop_tensor", "crop", "Shape:shape ShapeTensor:shape Offsets:offsets OffsetsTensor:offsets"},
+    {"diag", "", "Diagonal:x", "", MainDiagonal},
+    {"diag_embed"},
+    {"diag_v2", "diag"},
+    {"diagonal", "", "Input:x"},
+    {"empty", "", "ShapeTensor:shape ShapeTensorList:shape"},
+    {"expand", "tile", "ExpandTimes:repeat_times expand_times_tensor:repeat_times expand_times:repeat_times"},
+    {"expand_as", "legacy.expand_as"},
+    {"expand_as_v2", "expand_as"},
     {"expand_v2", "expand", "Shape:shape expand_shapes_tensor:shape"},
+    {"eye"},
     {"fill_any_like", "full_like"},
     {"fill_constant", "full", "ShapeTensor:shape ShapeTensorList:shape ValueTensor:value", "", ExactValue},
     {"fill_constant_batch_size_like", "full_batch_size_like", "", "", ExactValue},
+    {"fill_diagonal_tensor"},
+    {"fill_zeros_like", "full_like", "", "", FillWithZeros},
+    {"flatten", "legacy.flatten"},
     {"flatten2", "legacy.flatten"},
     {"flatten_contiguous_range", "flatten"},
+    {"flip", "", "dims:axis"},
+    {"gather"},
+    {"gather_nd"},
+    {"index_add"},
+    {"index_put"},
+    {"index_sample"},
     {"index_select", "", "dim:axis"},
+    {"is_empty"},
+    {"linspace", "", "Num:number"},
+    {"logspace"},
+    {"lookup_table", "legacy.lookup_table", "Ids:x W:weight"},
     {"lookup_table_v2", "embedding", "Ids:x W:weight"},
+    {"masked_select"},
+    {"memcpy"},
+    {"meshgrid", "", "X:inputs"},
+    {"multiplex", "", "X:inputs Ids:index"},
+    {"one_hot", "legacy.one_hot", "depth_tensor:num_classes depth:num_classes"},
+    {"one_hot_v2", "one_hot", "depth_tensor:num_classes depth:num_classes"},
+    {"pad"},
+    {"pad2d", "legacy.pad2d"},
     {"pad3d", "", "value:pad_value"},
+    {"pad_constant_like", "legacy.pad_constant_like"},
+    {"partial_concat"},
+    {"partial_sum"},
+    {"print"},
+    {"put_along_axis", "",
+     "Input:arr Index:indices Value:values Axis:axis Reduce:reduce Include_self:include_self", "",
+     TruncatingMean},
     {"range", "arange"},
-    {"reshape", "", "ShapeTensor:shape Shape:shape"},
-    {"reshape2", "reshape", "ShapeTensor:shape Shape:shape"},
-    {"roll", "", "ShiftsTensor:shifts"},
+    {"repeat_interleave", "", "RepeatsTensor:repeats Repeats:repeats dim:axis"},
+    {"reshape", "", "ShapeTensor:shape Shape:shape", "", CopyingZeros},
+    {"reshape2", "reshape", "ShapeTensor:shape Shape:shape", "", CopyingZeros},
+    {"reverse"},
+    {"roll", "", "ShiftsTensor:shifts dims:axis"},
+    {"scatter", "", "Ids:index"},
+    {"scatter_nd_add"},
+    {"sequence_mask", "", "MaxLenTensor:max_len maxlen:max_len"},
     {"set_value", "",
      "Input:x StartsTensorList:starts EndsTensorList:ends StepsTensorList:steps ValueTensor:values", "",
-     OneValueList},
+     OldSetValue},
     {"shape"},
+    {"shard_index", "", "X:input"},
+    {"share_data", "", "Input:x"},
+    {"size", "numel", "Input:x"},
     {"slice", "", "StartsTensor:starts StartsTensorList:starts EndsTensor:ends EndsTensorList:ends"},
     {"split", "", "AxisTensor:axis SectionsTensorList:sections"},
+    {"squeeze", "", "axes:axis"},
     {"squeeze2", "squeeze", "axes:axis"},
     {"stack"},
     {"strided_slice", "",
      "Input:x StartsTensor:starts StartsTensorList:starts EndsTensor:ends EndsTensorList:ends "
-     "StridesTensor:strides StridesTensorList:strides"},
+     "StridesTensor:strides StridesTensorList:strides",
+     "", OldStridedSlice},
+    {"take_along_axis", "", "Input:arr Index:indices Axis:axis"},
     {"temporal_shift"},
+    {"tile", "", "RepeatTimes:repeat_times repeat_times_tensor:repeat_times"},
+    {"transpose", "", "axis:perm"},
     {"transpose2", "transpose", "axis:perm"},
+    {"tril_indices"},
+    {"tril_triu", "triu", "", "", ChooseTriangle},
+    {"triu_indices"},
+    {"unbind", "", "X:input"},
+    {"unsqueeze", "", "AxesTensorList:axis AxesTensor:axis axes:axis"},
     {"unsqueeze2", "unsqueeze", "AxesTensorList:axis AxesTensor:axis axes:axis"},
+    {"unstack"},
+    {"where_index", "nonzero"},
 });
 
 }  // namespace

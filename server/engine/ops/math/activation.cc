@@ -1,4 +1,5 @@
 #include "engine/ops/layout.h"
+#include "engine/ops/math/elementary.h"
 #include "engine/ops/math/families.h"
 
 namespace p2o {
@@ -43,37 +44,136 @@ Values Gelu(const Op& op, Builder& b) {
   return b.Emit("Gelu", {op.Input("x")}, {{"approximate", op.Bool("approximate") ? "tanh" : "none"}});
 }
 
-Values Softmax(const Op& op, Builder& b) {
+Values HardTanh(const Op& op, Builder& b) {
+  return b.Clip(op.Input("x"), op.Float("t_min"), op.Float("t_max"));
+}
+
+Values Elu(const Op& op, Builder& b) {
+  return b.Emit("Elu", {op.Input("x")}, {{"alpha", op.Float("alpha")}});
+}
+
+// ONNX's Celu is younger and takes fewer types than Elu.
+Values Celu(const Op& op, Builder& b) {
   Value* x = op.Input("x");
-  op.Ignore({"data_format"});  // A hint for oneDNN.
-  Value* vector = x->rank() == 0 ? b.AsVector(x) : x;
-  Value* y = b.Emit("Softmax", {vector}, {{"axis", vector->Axis(op.Int("axis"))}});
-  return x->rank() == 0 ? b.AsScalar(y) : y;
+  const double alpha = op.Float("alpha");
+  if (alpha > 0) return b.Mul(b.Emit("Elu", {b.Div(x, alpha)}), alpha);
+  return b.Where(b.Less(x, 0), b.Mul(b.Sub(b.Emit("Exp", {b.Div(x, alpha)}), 1), alpha), x);
+}
+
+Values Selu(const Op& op, Builder& b) {
+  return b.Emit("Selu", {op.Input("x")}, {{"alpha", op.Float("alpha")}, {"gamma", op.Float("scale")}});
+}
+
+// From here on softplus(x) is x to float32's precision, so a higher threshold changes nothing.
+constexpr double kLinearFrom = 20;
+
+Value* SoftplusUpTo(Builder& b, Value* x, double threshold) {
+  Value* smooth = b.Emit("Softplus", {x});
+  return threshold >= kLinearFrom ? smooth : b.Where(b.Greater(x, threshold), x, smooth);
+}
+
+Values Softplus(const Op& op, Builder& b) {
+  const double beta = op.Float("beta");
+  return b.Div(SoftplusUpTo(b, b.Mul(op.Input("x"), beta), op.Float("threshold")), beta);
+}
+
+Values SoftRelu(const Op& op, Builder& b) {
+  const double threshold = op.Float("threshold");
+  return b.Emit("Softplus", {b.Clip(op.Input("x"), -threshold, threshold)});
+}
+
+Values Mish(const Op& op, Builder& b) {
+  Value* x = op.Input("x");
+  return b.Mul(x, b.Emit("Tanh", {SoftplusUpTo(b, x, op.Float("lambda"))}));
+}
+
+Values LogSigmoid(const Op& op, Builder& b) { return b.Neg(b.Emit("Softplus", {b.Neg(op.Input("x"))})); }
+
+Values ScaledTanh(const Op& op, Builder& b) {
+  return b.Mul(b.Emit("Tanh", {b.Mul(AsFloat(b, op.Input("x")), op.Float("scale_a"))}), op.Float("scale_b"));
+}
+
+Values TanhShrink(const Op& op, Builder& b) { return b.Sub(op.Input("x"), b.Emit("Tanh", {op.Input("x")})); }
+
+Values HardShrink(const Op& op, Builder& b) {
+  Value* x = op.Input("x");
+  const char* comparison = op.Bool("keeps_threshold", true) ? "Less" : "LessOrEqual";
+  return b.Where(b.Binary(comparison, b.Emit("Abs", {x}), op.Float("threshold")), 0, x);
+}
+
+Values SoftShrink(const Op& op, Builder& b) {
+  Value* x = op.Input("x");
+  const double threshold = op.Float("threshold");
+  if (threshold < 0) throw Unsupported("its threshold is negative");
+  return b.Sub(x, b.Clip(x, -threshold, threshold));
+}
+
+Values ThresholdedRelu(const Op& op, Builder& b) {
+  Value* x = op.Input("x");
+  return b.Where(b.LessOrEqual(x, op.Float("threshold")), op.Float("value", 0), x);
+}
+
+Values SwiGlu(const Op& op, Builder& b) {
+  Value* x = op.Input("x");
+  const Values halves = op.Has("y") ? Values{x, op.Input("y")} : b.SplitEvenly(x, -1, 2);
+  return b.Mul(b.Mul(halves[0], b.Emit("Sigmoid", {halves[0]})), halves[1]);
+}
+
+// The largest of each run of `groups` channels.
+Values Maxout(const Op& op, Builder& b) {
+  Value* x = op.Input("x");
+  const int64_t axis = x->Axis(op.Int("axis"));
+  const int64_t groups = op.Int("groups");
+  if (groups <= 0) throw MalformedGraph("its number of groups is not positive");
+  Value* shape = b.Concat({b.ShapeOf(x, 0, axis), b.Div(b.Length(x, axis), groups), b.Ints({groups}),
+                           b.ShapeOf(x, axis + 1, kToEnd)});
+  return b.Reduce("ReduceMax", b.Reshape(x, shape), {axis + 1}, false);
+}
+
+Error SavedInTraining() { return Unsupported("it was saved in training mode; call eval() before exporting"); }
+
+Values RandomizedRelu(const Op& op, Builder& b) {
+  if (!op.Bool("is_test")) throw SavedInTraining();
+  return b.Emit("LeakyRelu", {op.Input("x")}, {{"alpha", (op.Float("lower") + op.Float("upper")) / 2}});
 }
 
 Values Dropout(const Op& op, Builder& b) {
   Value* x = op.Input("x");
   op.Ignore({"seed", "fix_seed", "seed_tensor"});  // Nothing is random at inference.
   Value* p = op.Scalar("p", DType::kFloat32);
-  if (!op.Bool("is_test") && p->AsReal() != 0)
-    throw Unsupported("it was saved in training mode; call eval() before exporting");
+  if (!op.Bool("is_test") && p->AsReal() != 0) throw SavedInTraining();
   if (op.Choice("mode", {"downgrade_in_infer", "upscale_in_train"}) == "upscale_in_train") return x;
   return b.Mul(x, b.Cast(b.Sub(1, p), x->dtype()));
 }
 
 constexpr auto kLowerings = std::to_array<Lowering>({
+    {"celu", Celu},
     {"dropout", Dropout},
+    {"elu", Elu},
     {"gelu", Gelu},
+    {"hardshrink", HardShrink},
     {"hardsigmoid", HardSigmoid},
     {"hardswish", HardSwish},
+    {"hardtanh", HardTanh},
     {"leaky_relu", LeakyRelu},
+    {"logsigmoid", LogSigmoid},
+    {"maxout", Maxout},
+    {"mish", Mish},
     {"prelu", Prelu},
     {"relu", Unary<"Relu">},
     {"relu6", Relu6},
-    {"sigmoid", Unary<"Sigmoid">},
+    {"rrelu", RandomizedRelu},
+    {"selu", Selu},
     {"silu", Swish},
-    {"softmax", Softmax},
+    {"soft_relu", SoftRelu},
+    {"softplus", Softplus},
+    {"softshrink", SoftShrink},
+    {"softsign", Unary<"Softsign">},
+    {"stanh", ScaledTanh},
+    {"swiglu", SwiGlu},
     {"swish", Swish},
+    {"tanh_shrink", TanhShrink},
+    {"thresholded_relu", ThresholdedRelu},
 });
 
 }  // namespace

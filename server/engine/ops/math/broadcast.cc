@@ -2,9 +2,18 @@
 
 namespace p2o {
 
+DType CommonType(DType a, DType b) {
+  if (a == b || b == DType::kBool) return a;
+  if (a == DType::kBool) return b;
+  if (IsFloat(a) != IsFloat(b)) return IsFloat(a) ? a : b;
+  if (ByteSize(a) != ByteSize(b)) return ByteSize(a) > ByteSize(b) ? a : b;
+  return IsFloat(a) ? DType::kFloat32 : DType::kInt16;
+}
+
 std::pair<Value*, Value*> BroadcastOperands(const Op& op, Builder& b) {
-  Value* x = op.Input("x");
-  Value* y = op.Input("y");
+  const DType dtype = CommonType(op.Input("x")->dtype(), op.Input("y")->dtype());
+  Value* x = b.Cast(op.Input("x"), dtype);
+  Value* y = b.Cast(op.Input("y"), dtype);
   const int64_t axis = op.Int("axis", -1);
   if (axis == -1 || x->rank() == y->rank()) return {x, y};
   const Value* higher = x->rank() > y->rank() ? x : y;

@@ -1,70 +1,189 @@
 #include <array>
+#include <charconv>
 
 #include "engine/paddle/legacy/rows.h"
 
 namespace p2o::paddle {
 namespace {
 
-// PIR says "all axes" with an empty list.
-void Reduction(Operation& operation) {
-  if (operation.Take("reduce_all") == AttributeValue(int64_t{1})) {
-    std::erase_if(operation.inputs, [](const Port& port) { return port.name == "axis"; });
-    operation.Set("axis", std::vector<int64_t>());
-  }
-  operation.Take("in_dtype");
+void Reduction(Operation& operation) { operation.Take("in_dtype"); }
+
+// Before Paddle 3, an extreme may lose a NaN, and the mean of nothing is an error.
+void ReductionWithoutNan(Operation& operation) {
+  Reduction(operation);
+  operation.Set("keeps_nan", int64_t{0});
 }
 
+void Equality(Operation& operation) { operation.Set("tolerance", 1e-8); }
+
+void HardShrink(Operation& operation) { operation.Set("keeps_threshold", int64_t{0}); }
+
+void Digamma(Operation& operation) { operation.Set("is_infinite_at_zero", int64_t{0}); }
+
+// Paddle 3, which can write this format too, added `decimals` and sends ties to the even neighbour.
+void Round(Operation& operation) {
+  operation.Set("ties_to_even", int64_t{operation.FindAttribute("decimals") != nullptr});
+}
+
+// Paddle 2 writes these as text, to keep float64's precision.
+void Tolerances(Operation& operation) {
+  for (Attribute& attribute : operation.attributes) {
+    const auto* text = std::get_if<std::string>(&attribute.value);
+    if (!text || (attribute.name != "rtol" && attribute.name != "atol")) continue;
+    double number = 0;
+    if (std::from_chars(std::to_address(text->begin()), std::to_address(text->end()), number).ec ==
+        std::errc())
+      attribute.value = number;
+  }
+}
+
+constexpr std::string_view kCloseness = "Input:x Other:y";
 constexpr std::string_view kReduction = "dim:axis keep_dim:keepdim out_dtype:dtype";
 
 constexpr auto kRows = std::to_array<LegacyRow>({
     {"abs"},
+    {"acos"},
+    {"acosh"},
+    {"allclose", "", kCloseness, "", Tolerances},
     {"arg_max", "argmax"},
     {"arg_min", "argmin"},
+    {"argsort"},
+    {"asin"},
+    {"asinh"},
+    {"atan"},
+    {"atan2", "", "X1:x X2:y"},
+    {"atanh"},
+    {"bincount"},
+    {"bitwise_and"},
+    {"bitwise_not"},
+    {"bitwise_or"},
+    {"bitwise_xor"},
+    {"brelu", "hardtanh"},
     {"cast", "", "out_dtype:dtype"},
+    {"ceil"},
+    {"celu"},
     {"clip"},
     {"cos"},
+    {"cosh"},
+    {"cummax", "", "", "out indices"},
+    {"cummin", "", "", "out indices"},
+    {"cumprod"},
     {"cumsum"},
+    {"digamma", "", "", "", Digamma},
     {"dropout", "", "dropout_prob:p dropout_implementation:mode Seed:seed_tensor"},
     {"elementwise_add", "add"},
     {"elementwise_div", "divide"},
     {"elementwise_floordiv", "floor_divide"},
+    {"elementwise_fmax", "fmax"},
+    {"elementwise_fmin", "fmin"},
+    {"elementwise_heaviside", "heaviside"},
     {"elementwise_max", "maximum"},
     {"elementwise_min", "minimum"},
+    {"elementwise_mod", "remainder"},
     {"elementwise_mul", "multiply"},
     {"elementwise_pow"},
     {"elementwise_sub", "subtract"},
-    {"equal"},
+    {"elu"},
+    {"equal", "", "", "", Equality},
+    {"equal_all", "", "", "", Equality},
+    {"erf"},
+    {"erfinv"},
     {"exp"},
+    {"expm1"},
     {"floor"},
     {"gelu"},
     {"greater_equal"},
     {"greater_than"},
+    {"gumbel_softmax"},
+    {"hard_shrink", "hardshrink", "", "", HardShrink},
     {"hard_sigmoid", "hardsigmoid"},
     {"hard_swish", "hardswish"},
+    {"histogram", "", "X:input"},
+    {"i0"},
+    {"i0e"},
+    {"i1"},
+    {"i1e"},
+    {"increment", "", "step:value"},
+    {"isclose", "", kCloseness, "", Tolerances},
+    {"isfinite", "legacy.isfinite"},
+    {"isfinite_v2", "isfinite"},
+    {"isinf", "legacy.isinf"},
+    {"isinf_v2", "isinf"},
+    {"isnan", "legacy.isnan"},
+    {"isnan_v2", "isnan"},
+    {"kthvalue"},
     {"leaky_relu", "", "alpha:negative_slope"},
+    {"lerp"},
     {"less_equal"},
     {"less_than"},
+    {"lgamma"},
     {"log"},
+    {"log10"},
+    {"log1p"},
+    {"log2"},
+    {"log_softmax"},
+    {"logcumsumexp"},
     {"logical_and"},
     {"logical_not"},
     {"logical_or"},
-    {"not_equal"},
+    {"logical_xor"},
+    {"logit"},
+    {"logsigmoid"},
+    {"logsumexp"},
+    {"maxout"},
+    {"mean", "mean_all"},
+    {"mish", "", "threshold:lambda"},
+    {"mode"},
+    {"nanmedian"},
+    {"nextafter"},
+    {"not_equal", "", "", "", Equality},
+    {"polygamma"},
+    {"pow", "", "FactorTensor:y factor:y"},
     {"prelu"},
     {"reciprocal"},
-    {"reduce_max", "max", kReduction, "", Reduction},
-    {"reduce_mean", "mean", kReduction, "", Reduction},
-    {"reduce_min", "min", kReduction, "", Reduction},
+    {"reduce_all", "all", kReduction, "", Reduction},
+    {"reduce_amax", "amax", kReduction, "", ReductionWithoutNan},
+    {"reduce_amin", "amin", kReduction, "", ReductionWithoutNan},
+    {"reduce_any", "any", kReduction, "", Reduction},
+    {"reduce_max", "max", kReduction, "", ReductionWithoutNan},
+    {"reduce_mean", "mean", kReduction, "", ReductionWithoutNan},
+    {"reduce_min", "min", kReduction, "", ReductionWithoutNan},
+    {"reduce_prod", "prod", kReduction, "", Reduction},
     {"reduce_sum", "sum", kReduction, "", Reduction},
     {"relu"},
     {"relu6"},
+    {"round", "", "", "", Round},
+    {"rrelu"},
+    {"rsqrt"},
     {"scale", "", "ScaleTensor:scale"},
+    {"searchsorted"},
+    {"selu"},
     {"sigmoid"},
+    {"sign"},
     {"silu"},
     {"sin"},
+    {"sinh"},
+    {"soft_relu"},
     {"softmax"},
+    {"softmax_with_cross_entropy", "cross_entropy_with_softmax", "Logits:input", "Softmax Loss"},
+    {"softplus"},
+    {"softshrink", "", "lambda:threshold"},
+    {"softsign"},
     {"sqrt"},
+    {"square"},
+    {"stanh"},
+    {"sum", "add_n", "X:inputs"},
     {"swish"},
+    {"tan"},
     {"tanh"},
+    {"tanh_shrink"},
+    {"thresholded_relu"},
+    {"top_k", "topk"},
+    {"top_k_v2", "topk"},
+    {"trunc", "", "X:input"},
+    {"unique", "", "", "Out Indices Index Counts"},
+    {"unique_consecutive", "", "", "Out Index Counts"},
+    {"unique_with_counts", "unique", "", "Out Indices Index Count"},
     {"where"},
 });
 

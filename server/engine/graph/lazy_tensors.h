@@ -17,7 +17,4 @@ Tensor LazyRows(const Tensor& tensor, int64_t first, int64_t count);
 // The tensors' elements end to end, in the given shape.
 Tensor LazyJoin(std::span<const Tensor> parts, std::vector<int64_t> shape);
 
-// A matrix with rows and columns exchanged.
-Tensor LazyTranspose(const Tensor& matrix);
-
 }  // namespace p2o

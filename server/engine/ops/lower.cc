@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "engine/ops/returned_squeeze.h"
 #include "engine/ops/scope.h"
 #include "engine/ops/spectral/complex_parts.h"
+#include "engine/ops/varying_rank.h"
 
 namespace p2o {
 namespace {
@@ -31,7 +31,15 @@ paddle::Variable AsRealWeight(paddle::Variable weight) {
   return weight;
 }
 
-// Real weights never steer the graph's structure, so ones will do. Integers might, so they stay unknown.
+Error Stateful(const paddle::Variable& weight) {
+  return {ErrorKind::kUnsupported, "STATEFUL_MODEL",
+          Format("the model updates its weight {} in every run, and an ONNX model keeps no state",
+                 Quoted(weight.name)),
+          "Export the model with that state as an input and an output."};
+}
+
+// Floating-point weights do not steer the graph's structure, so ones will do. Integers might, so they stay
+// unknown.
 Value* StandIn(const paddle::Variable& weight, const Type& type, Model& model) {
   const auto shape = type.shape ? AsNumbers(*type.shape) : std::nullopt;
   if (!shape || !IsFloat(type.dtype)) return model.graph().inputs.emplace_back(model.NewValue(type));
@@ -58,7 +66,7 @@ void Lower(const paddle::Program& program, const LoweringOptions& options, Model
     scope.Bind(id, weight.data ? model.Constant(*weight.data, weight.name) : StandIn(weight, type, model));
   }
 
-  Values outputs = scope.LowerBlock(program.main, inputs);
+  const Values outputs = scope.LowerBlock(program.main, inputs);
   for (size_t i = 0; i < outputs.size(); ++i) {
     const paddle::Variable& declared = scope.variable(program.main.results[i]);
     if (outputs[i]) {
@@ -68,9 +76,13 @@ void Lower(const paddle::Program& program, const LoweringOptions& options, Model
     }
   }
   scope.ThrowIfFailed();
-  for (Value*& output : outputs) output = WithRunTimeRank(scope.builder(), output);
+  // Last, because the operator that writes a weight is often the real obstacle.
+  for (const paddle::VariableId id : program.weights) {
+    if (scope.variable(id).is_used && scope.variable(id).is_overwritten) throw Stateful(scope.variable(id));
+  }
   model.graph().end().SetInputs(outputs);
   model.output_names = program.output_names;
+  HandleVaryingRanks(model);
 }
 
 }  // namespace p2o

@@ -77,25 +77,43 @@ FileKind KindOfBystander(const FileSet& files, std::string_view name) {
   }
 }
 
-[[noreturn]] void ExplainNoGraph(const FileSet& files, const Names& names) {
-  std::set<std::string> weight_stems;
-  for (const std::string& name : Where(names, NamedAsWeights)) weight_stems.insert(Stem(name));
-  for (const std::string& name : names) {
+// The files whose names promise a graph. A .json file must be paired with weights, or have a usual name.
+Names NamedAsGraphs(const Names& names) {
+  std::set<std::string> stems;
+  for (const std::string& name : Where(names, NamedAsWeights)) stems.insert(Stem(name));
+  return Where(names, [&](const std::string& name) {
     const std::string stem = LowerBase(Stem(name));
-    const bool is_graph_json =
-        IsJson(name) && (weight_stems.contains(Stem(name)) || stem == "inference" || stem == "model");
-    if (is_graph_json || NamedAsProtobufGraph(name)) throw NotAGraph(name, KindOf(files, name));
+    return NamedAsProtobufGraph(name) ||
+           (IsJson(name) && (stems.contains(Stem(name)) || stem == "inference" || stem == "model"));
+  });
+}
+
+// A failed download must not make another graph in the folder win in silence.
+void RequireNoFailedDownload(const FileSet& files, const Names& names,
+                             const std::set<std::string>& json_stems) {
+  for (const std::string& name : NamedAsGraphs(names)) {
+    if (json_stems.contains(Stem(name))) continue;
+    const FileKind kind = KindOfBystander(files, name);
+    if (kind == FileKind::kEmpty || kind == FileKind::kLfsPointer || kind == FileKind::kWebPage)
+      throw NotAGraph(name, kind);
   }
+}
+
+[[noreturn]] void ExplainNoGraph(const FileSet& files, const Names& names) {
+  if (const Names named = NamedAsGraphs(names); !named.empty())
+    throw NotAGraph(named.front(), KindOf(files, named.front()));
   const auto is_telling = [&](const std::string& name) {
     const FileKind kind = KindOfBystander(files, name);
     return kind == FileKind::kCheckpoint || kind == FileKind::kOnnx;
   };
-  const auto telling = weight_stems.empty() ? std::ranges::find_if(names, is_telling) : names.end();
+  const auto telling =
+      std::ranges::none_of(names, NamedAsWeights) ? std::ranges::find_if(names, is_telling) : names.end();
   std::vector<Problem> problems = {{
       "NO_MODEL",
-      names.empty() ? "there is no Paddle model here, nor any other file"
+      names.empty() ? "there is no Paddle model here"
                     : Format("there is no Paddle model among these files: {}", Listed(names)),
-      "Give the folder that holds the graph (.json, .pdmodel or __model__) and its weights.",
+      "Give the folder that holds the graph (.json, .pdmodel or __model__) and its weights. Subfolders are "
+      "not searched.",
   }};
   if (telling != names.end())
     problems.push_back(NotAGraph(*telling, KindOf(files, *telling)).problems().front());
@@ -127,6 +145,7 @@ std::string FindGraphFile(const FileSet& files, std::string_view chosen) {
 
   std::set<std::string> json_stems;
   for (const std::string& name : Where(graphs, IsJson)) json_stems.insert(Stem(name));
+  RequireNoFailedDownload(files, names, json_stems);
   graphs = Where(graphs, [&](const auto& name) { return IsJson(name) || !json_stems.contains(Stem(name)); });
   if (graphs.size() > 1) {
     throw Error(ErrorKind::kInvalidInput, "SEVERAL_MODELS",
@@ -168,6 +187,11 @@ std::string FindWeightsFile(const FileSet& files, std::string_view graph_file, c
       Where(others, [&](const auto& name) { return KindOfBystander(files, name) == FileKind::kWeights; });
   if (weights.size() == 1) return weights.front();
   if (weights.size() > 1) {
+    // Many unnamed records are another model's one file for each weight. The first one missing is then
+    // reported.
+    if (program.format == GraphFormat::kProtobuf && std::ranges::none_of(weights, NamedAsWeights) &&
+        weights.size() > 2)
+      return "";
     throw Error(ErrorKind::kInvalidInput, "SEVERAL_WEIGHTS",
                 Format("several files could be the weights of {}: {}", Quoted(graph_file), Listed(weights)),
                 "Name the right one with --params.");

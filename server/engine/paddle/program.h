@@ -37,8 +37,9 @@ struct Variable {
   VariableId storage = 0;
   int depth = 0;  // How many blocks enclose the buffer.
 
-  bool is_used = false;        // An output depends on it.
-  std::optional<Tensor> data;  // A weight's, once the weights are attached.
+  bool is_overwritten = false;  // An operation writes to this buffer.
+  bool is_used = false;         // An output depends on it.
+  std::optional<Tensor> data;   // A weight's, once the weights are attached.
 };
 
 // Booleans and element types are integers, the latter with Paddle's codes. Monostate is a kind that no

@@ -58,12 +58,21 @@ void RequireSoundInterface(const Program& program, std::string_view name) {
   }
 }
 
+// Before pruning, which drops a write that only the next run would see.
+void MarkOverwritten(Program& program) {
+  for (const Operation& operation : program.main.operations) {
+    for (const VariableId storage : WrittenStorage(operation, program))
+      program.variables[storage].is_overwritten = true;
+  }
+}
+
 }  // namespace
 
 Program ReadProgram(const FileSet& files, std::string_view graph_file, const Limits& limits,
                     const Untranslated& untranslated) {
   Program program = Parse(*files.Find(graph_file), graph_file, limits, untranslated);
   RequireSoundInterface(program, graph_file);
+  MarkOverwritten(program);
   ToSingleAssignment(program);
   MakeLodExplicit(program);
   Prune(program);

@@ -43,6 +43,12 @@ int64_t Attach(Variable& weight, std::string_view name, const SharedBytes& file,
   const auto record = ReadWeightRecord(*file, offset);
   if (!record && record.error() == RecordFault::kTruncated) throw Truncated(name, weight);
   if (!record) throw Mismatch(name, Format("the header of the weight {} is corrupt", Quoted(weight.name)));
+  if (record->dtype == DType::kInt8 && IsFloat(weight.dtype) && record->shape == weight.shape) {
+    throw Error(ErrorKind::kUnsupported, "UNSUPPORTED_TYPE",
+                Format("the model is quantized, which is not supported: its weight {} is stored as int8",
+                       Quoted(weight.name)),
+                "Convert the float model that it was made from.");
+  }
   if (!Fits(*record, weight)) {
     throw Mismatch(name, Format("the weight {} should be {}{}, but is {}{}", Quoted(weight.name),
                                 Name(weight.dtype), weight.shape ? ToString(*weight.shape) : "",

@@ -29,7 +29,6 @@ std::optional<Tensor> Rearranged(const Node& node) {
   const Tensor& tensor = *moved.front()->constant;
   if (OnlyReshapes(node)) return tensor.Reshaped(*shape);
   if (node.Is("Slice")) return SliceRows(node);
-  if (node.Is("Transpose") && node.Ints("perm") == std::vector<int64_t>{1, 0}) return LazyTranspose(tensor);
   if (!node.Is("Concat") ||
       CheckedProduct(std::span(*shape).first(node.output()->Axis(node.Int("axis", 0)))) != 1) {
     return std::nullopt;

@@ -1,4 +1,5 @@
 import paddle
+import paddle.nn.functional as F
 
 from harness import Case, Fixed
 
@@ -10,4 +11,5 @@ CASES = [
         x=Fixed[2, 3, 1, 1].then(2, 3, 4, 1).then(1, 3, 1, 5).then(2, 3, 4, 5),
     ),
     Case("squeeze_all_free_axes", paddle.squeeze, x=Fixed[2, 1, 3].then(1, 1, 3)),
+    Case("squeeze_then_softmax", lambda x: F.softmax(paddle.squeeze(x)), x=Fixed[2, 1, 3].then(4, 1, 3)),
 ]

@@ -24,13 +24,20 @@ void PoolWithIndex(Operation& operation) {
 
 constexpr std::string_view kBatchNormResults = "Y MeanOut VarianceOut SavedMean SavedVariance";
 constexpr std::string_view kInterpolation = "Scale:scale_tensor data_layout:data_format";
+// A batch norm lists its stored statistics as outputs, though at inference it leaves them as they are.
+void KeepStatistics(Operation& operation) {
+  for (Port& port : operation.outputs) {
+    if (port.name == "MeanOut" || port.name == "VarianceOut") port.variables.clear();
+  }
+}
+
 constexpr std::string_view kLayout = "data_layout:data_format";
 constexpr std::string_view kPool = "ksize:kernel_size";
 
 constexpr auto kRows = std::to_array<LegacyRow>({
     {"affine_channel", "", kLayout},
     {"affine_grid", "", "Theta:input"},
-    {"batch_norm", "", kLayout, kBatchNormResults},
+    {"batch_norm", "", kLayout, kBatchNormResults, KeepStatistics},
     {"bicubic_interp", "", kInterpolation, "", FirstInterpolation},
     {"bicubic_interp_v2", "bicubic_interp", kInterpolation, "", Interpolation},
     {"bilinear_interp", "", kInterpolation, "", FirstInterpolation},
@@ -65,7 +72,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"shuffle_channel"},
     {"space_to_depth", "legacy.space_to_depth"},
     {"spectral_norm"},
-    {"sync_batch_norm", "", kLayout, kBatchNormResults},
+    {"sync_batch_norm", "", kLayout, kBatchNormResults, KeepStatistics},
     {"trilinear_interp", "", kInterpolation, "", FirstInterpolation},
     {"trilinear_interp_v2", "trilinear_interp", kInterpolation, "", Interpolation},
     {"unfold"},

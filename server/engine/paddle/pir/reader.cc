@@ -160,7 +160,7 @@ class Reader {
     }
   }
 
-  std::vector<Port> Operands(Element op) const {
+  std::vector<Port> Operands(Element op) {
     std::vector<Port> ports;
     for (const Element operand : Items(op, "I")) {
       const int64_t id = Integer(operand["%"]);
@@ -168,6 +168,10 @@ class Reader {
       if (id != 0 && found == values_.end())
         throw MalformedGraph(Format("value {} is used before it is defined", id));
       ports.push_back({std::to_string(ports.size()), id == 0 ? Ids() : found->second});
+      // Lists of lists could otherwise double with every operator.
+      operand_count_ += std::ssize(ports.back().variables);
+      if (operand_count_ > limits_.operators)
+        throw LimitExceeded(Format("the graph has more than {} operands", limits_.operators));
     }
     return ports;
   }
@@ -303,6 +307,7 @@ class Reader {
   const Limits& limits_;
   const Untranslated& untranslated_;
   int depth_ = -1;
+  int64_t operand_count_ = 0;
   std::unordered_map<int64_t, Ids> values_;
   std::unordered_map<std::string, int64_t> counts_;
   std::map<std::string, VariableId> weights_;  // A combined file is sorted by name.

@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include "engine/graph/lazy_tensors.h"
 #include "engine/graph/verify.h"
 
 namespace p2o {
@@ -84,16 +83,6 @@ TEST_F(BuilderTest, VerifyFindsAValueThatLeftItsBranch) {
   b.If(Input({}, DType::kBool), [&] { return inner = b.Neg(x); }, [&] { return x; });
   b.Neg(inner);
   EXPECT_THROW(Verify(model.graph(), "building"), Error);
-}
-
-TEST(LazyTranspose, GivesTheRightBytesForEveryRange) {
-  const Tensor transposed = LazyTranspose(Tensor(DType::kInt16, {2, 3}, MemoryBytes("AaBbCcDdEeFf")));
-  const std::string expected = "AaDdBbEeCcFf";
-  for (int offset = 0; offset < 12; ++offset) {
-    for (int length = 1; length <= 12; ++length) {
-      EXPECT_EQ(transposed.bytes()->ReadString(offset, length), expected.substr(offset, length));
-    }
-  }
 }
 
 }  // namespace

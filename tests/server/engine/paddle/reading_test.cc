@@ -13,6 +13,16 @@ constexpr const char* kJson = "inference.json";
 constexpr const char* kLfsPointer = "version 1\noid sha256:4d7a214614ab2935c943f9e0ff69d22e\nsize 12345\n";
 constexpr const char* kWebPage = "\n<!DOCTYPE html><html><title>404</title></html>";
 
+// Forty lists, each of which holds the one before it twice.
+void DoubleLists(Files& files) {
+  std::string lists;
+  for (int id = 1000; id < 1040; ++id) {
+    lists += Format(R"({{"#":"0.combine","I":[{{"%":{0}}},{{"%":{0}}}],"O":[{{"%":{1}}}]}},)",
+                    id == 1000 ? 1 : id - 1, id);
+  }
+  Replace(files[kJson], R"({"#":"1.fetch")", lists + R"({"#":"1.fetch")");
+}
+
 struct BadFiles {
   const char* name;
   Files (*sample)();
@@ -40,6 +50,11 @@ TEST(Reading, NamesWhatIsWrongWithTheFiles) {
       {"truncated protobuf", PdmodelSample, [](Files& f) { f[kGraph].resize(500); }, "TRUNCATED_GRAPH"},
       {"truncated JSON", PirSample, [](Files& f) { f[kJson].resize(500); }, "TRUNCATED_GRAPH"},
       {"pointer as graph", PirSample, [](Files& f) { f[kJson] = kLfsPointer; }, "GIT_LFS_POINTER"},
+      {"pointer beside a stale twin", PdmodelSample, [](Files& f) { f[kJson] = kLfsPointer; },
+       "GIT_LFS_POINTER"},
+      {"empty graph beside another model", PirSample, [](Files& f) { f["other.pdmodel"] = ""; },
+       "EMPTY_FILE"},
+      {"lists that double", PirSample, DoubleLists, "LIMIT_EXCEEDED"},
       {"pointer as weights", PirSample, [](Files& f) { f[kWeights] = kLfsPointer; }, "GIT_LFS_POINTER"},
       {"pointer as one weight", FluidSample, [](Files& f) { f["fc_0.w_0"] = kLfsPointer; },
        "GIT_LFS_POINTER"},

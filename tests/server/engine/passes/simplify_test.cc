@@ -54,12 +54,12 @@ TEST_F(SimplifyTest, BranchesDoNotShareNodes) {
 
 TEST_F(SimplifyTest, WeightsAreRearrangedWithoutBeingRead) {
   Value* swapped = b.Concat({b.Slice(weight, {0}, {512}, {1024}), b.Slice(weight, {0}, {0}, {512})});
-  EXPECT_EQ(Simplified(b.Add(x, b.Transpose(swapped, {1, 0}))), "Add");
+  EXPECT_EQ(Simplified(b.Add(x, b.Unsqueeze(swapped, {0}))), "Add");
 }
 
 TEST_F(SimplifyTest, ASharedWeightIsNotStoredTwice) {
   Value* sum = b.Add(x, weight);
-  EXPECT_EQ(Simplified(b.Add(sum, b.Transpose(weight, {1, 0}))), "Add Transpose Add");
+  EXPECT_EQ(Simplified(b.Add(sum, b.Unsqueeze(weight, {0}))), "Add Unsqueeze Add");
 }
 
 }  // namespace

@@ -1,0 +1,84 @@
+#include "engine/ops/varying_rank.h"
+
+#include <algorithm>
+#include <ranges>
+#include <vector>
+
+#include "engine/graph/builder.h"
+
+namespace p2o {
+namespace {
+
+bool SqueezesFreeAxis(const Node& node) {
+  if (!node.Is("Squeeze") || !node.origin->op.starts_with("squeeze") || !node.input(1)) return false;
+  const std::vector<int64_t> axes = node.input(1)->AsInts().value();
+  return std::ranges::any_of(axes, [&](int64_t axis) { return !node.input(0)->dim(axis).is_number(); });
+}
+
+// True if the result has a rank only because the file declares one.
+bool HasOnlyDeclaredRank(const Node& node, size_t slot) {
+  const Value* result = node.output(slot);
+  if (result->type.is_sequence || !result->type.shape) return false;
+  const auto differs = [&](const Value* source) {
+    return !source->type.shape || source->rank() != result->rank();
+  };
+  if (node.Is("If"))
+    return differs(node.bodies[0]->outputs()[slot]) || differs(node.bodies[1]->outputs()[slot]);
+  if (node.Is("Loop")) return slot + 2 < node.inputs().size() && differs(node.bodies[0]->inputs[slot + 2]);
+  return node.Is("Squeeze") && !node.input(1);
+}
+
+// From the last axis, so that the earlier ones keep their places whatever happens.
+Value* SqueezeIfOne(Builder& b, const Node& squeeze) {
+  Value* const x = squeeze.input(0);
+  Value* result = x;
+  const std::vector<int64_t> axes = squeeze.input(1)->AsInts().value();
+  for (const int64_t axis : std::views::reverse(axes)) {
+    const auto drop = [&] { return b.Emit("Squeeze", {result, b.Ints({axis})}); };
+    result = b.If(b.Equal(b.Length(x, axis), 1), drop, [&] { return result; }).front();
+  }
+  result->type.shape = b.model().symbols().FromDeclared(std::vector<int64_t>(squeeze.output()->rank(), -1));
+  return result;
+}
+
+// `x`, or a failure at run time if its shape has another length than the declared one.
+Value* OfDeclaredRank(Builder& b, Value* x) {
+  Value* shape = x->rank() == 0 ? b.Ints({}) : b.Emit("Reshape", {b.ShapeOf(x), b.Ints({x->rank()})});
+  return b.Emit("Reshape", {x, shape});
+}
+
+void Handle(Model& model, const Node& node, Value* result, bool is_free_squeeze) {
+  constexpr const char* kRemedy =
+      "To get one rank, export the model with fixed lengths and branches of equal rank.";
+  for (const Use use : std::vector(result->uses().begin(), result->uses().end())) {
+    Builder b(model, *use.node);
+    b.set_origin(node.origin);
+    if (use.node == &model.graph().end()) {
+      model.Warn(node.origin, "OUTPUT_RANK_VARIES",
+                 "an output's rank depends on the inputs, so it may differ from the declared one", kRemedy);
+      if (is_free_squeeze) use.node->SetInput(use.slot, SqueezeIfOne(b, node));
+    } else {
+      model.Warn(
+          node.origin, "RANK_ASSUMED",
+          "a rank depends on the inputs, and the model fails at run time unless it is the declared one",
+          kRemedy);
+      // ONNX's Squeeze already fails for a length other than 1.
+      if (!is_free_squeeze) use.node->SetInput(use.slot, OfDeclaredRank(b, result));
+    }
+  }
+}
+
+}  // namespace
+
+void HandleVaryingRanks(Model& model) {
+  // Found first, because the nodes that handle them vary in rank too.
+  std::vector<Value*> varying;
+  ForEachNode(model.graph(), [&](const Node& node) {
+    for (size_t slot = 0; slot < node.outputs().size(); ++slot) {
+      if (SqueezesFreeAxis(node) || HasOnlyDeclaredRank(node, slot)) varying.push_back(node.output(slot));
+    }
+  });
+  for (Value* value : varying) Handle(model, *value->producer(), value, SqueezesFreeAxis(*value->producer()));
+}
+
+}  // namespace p2o

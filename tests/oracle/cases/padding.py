@@ -95,4 +95,37 @@ CASES = [
         only=3,
         x=VOLUME,
     ),
+    Case(
+        "layer_aliases_1d",
+        lambda x: [
+            nn.ConstantPad1d(1, 2.5)(x),
+            nn.ReflectionPad1d(2)(x),
+            nn.ReplicationPad1d(2)(x),
+            nn.CircularPad1d(2)(x),
+        ],
+        only=3,
+        x=Fixed[2, 3, 4],
+    ),
+    Case(
+        "layer_aliases_2d",
+        lambda x: [
+            nn.ConstantPad2d(1, 2.5)(x),
+            nn.ReflectionPad2d(2)(x),
+            nn.ReplicationPad2d(2)(x),
+            nn.CircularPad2d(2)(x),
+        ],
+        only=3,
+        x=Fixed[1, 2, 3, 4],
+    ),
+    Case(
+        "layer_aliases_3d",
+        lambda x: [
+            nn.ConstantPad3d(1, 2.5)(x),
+            nn.ReflectionPad3d(1)(x),
+            nn.ReplicationPad3d(1)(x),
+            nn.CircularPad3d(1)(x),
+        ],
+        only=3,
+        x=Fixed[1, 2, 2, 3, 4],
+    ),
 ]

@@ -128,4 +128,12 @@ CASES = [
         x=Fixed[3, 6],
         y=Fixed[2, 3],
     ),
+    # Paddle 3 writes this end in the old format too. Paddle 2 would run it without the first element.
+    Case(
+        "backwards_in_old_format",
+        lambda x: paddle.strided_slice(x, [1], [2**31 - 1], [-(2**31)], [-1]),
+        only=2,
+        cpu_twin=lambda x: x[:, ::-1],
+        x=Dynamic[2, 5],
+    ),
 ]

@@ -20,6 +20,8 @@ Values Split(const Op& op, Builder& b) {
       throw MalformedGraph("num differs from the number of results");
     return b.SplitEvenly(x, axis, parts);
   }
+  if (std::cmp_not_equal(sections->FixedDim(0), op.result_count()))
+    throw MalformedGraph("the sections and the results differ in number");
   // One section may be -1, for what the others leave.
   Value* is_rest = b.Less(sections, 0);
   if (is_rest->AsInts() != std::vector<int64_t>(sections->FixedDim(0), 0)) {

@@ -18,6 +18,16 @@ Values SplitAtRunTime(const Node& node, Builder& b) {
   return parts;
 }
 
+// With `num_outputs`, ONNX Runtime rejects an axis of length 0.
+Values SplitByLengths(const Node& node, Builder& b) {
+  const int64_t axis = node.Int("axis", 0);
+  const Dim length = node.input(0)->dim(axis);
+  if (node.input(1) || (length.is_number() && length.value() > 0)) return {};
+  const int64_t parts = std::ssize(node.outputs());
+  return b.Split(node.input(0), axis, b.Expand(b.Div(b.Length(node.input(0), axis), parts), {parts}));
+}
+
+// ONNX Runtime's own kernel reads outside the tensor when it wraps more than once.
 Values WrappingPad(const Node& node, Builder& b) {
   if (node.String("mode", "") != "wrap" || node.input(3)) return {};
   Value* x = node.input(0);
@@ -117,13 +127,14 @@ Values ScatterInFloat32(const Node& node, Builder& b) {
 constexpr int kNever = INT32_MAX;
 
 constexpr auto kDecompositions = std::to_array<Decomposition>({
-    {"Pad", 19, WrappingPad},
+    {"Pad", kNever, WrappingPad},
     {"Reshape", 14, ReshapeToZeros},
     {"ScatterElements", kNever, ScatterInFloat32},
     {"ScatterElements", 16, ScatterSumOrProduct},
     {"ScatterElements", 18, ScatterExtreme},
     {"ScatterND", kNever, ScatterOneByOne},
     {"Split", 13, SplitAtRunTime},
+    {"Split", 0, SplitByLengths, 18},
     {"Trilu", 14, MaskedTriangle},
 });
 

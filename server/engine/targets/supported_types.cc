@@ -24,6 +24,7 @@ constexpr auto kKernels = std::to_array<Kernels>({
      "GlobalAveragePool GlobalMaxPool HardSigmoid HardSwish Hardmax InstanceNormalization LRN LSTM LeakyRelu "
      "LpPool MaxUnpool Mean Mish PRelu RNN Selu Sinh Softplus Softsign Tan ThresholdedRelu ",
      "f"},
+    {" MaxRoiPool ", "f"},
     {" Clip ", "f", 11},
     {" GridSample ", "f", 19},
     {" Max Min MaxPool ", "f", 7},

@@ -3,7 +3,7 @@
 from paddle.vision import ops
 
 from cases._boxes import boxes
-from harness import PADDLE, Case, Dynamic, Fixed, Values, legacy_op, pir_op
+from harness import PADDLE, Case, Fixed, Values, legacy_op, pir_op
 
 MAPS = {"x": Fixed[1, 2, 3, 4], "image": Fixed[1, 3, 33, 50]}
 FREE_MAPS = {"x": Fixed[1, 2, 3, 4].then(2, 2, 5, 2), "image": Fixed[1, 3, 33, 50].then(2, 3, 64, 21)}
@@ -124,9 +124,20 @@ CASES = [
         size=SIZES,
     ),
     Case(
+        "float64",
+        lambda x, size, i: [
+            ops.yolo_box(x, size, ANCHORS, 1, 0.3, 32),
+            ops.prior_box(x, i, [4.0], [9.0], [2.0]),
+        ],
+        precision="float32",  # Paddle computes some terms from its float attributes.
+        x=Fixed[2, 18, 2, 2].astype("float64"),
+        size=Values([[24, 40], [31, 17]], "int32"),
+        image=MAPS["image"].astype("float64"),
+    ),
+    Case(
         "yolo_box_iou_aware",
         lambda x, size: ops.yolo_box(x, size, ANCHORS, 2, 0.4, 32, iou_aware=True, iou_aware_factor=0.3),
-        x=Dynamic[2, 24, 3, 3].then(1, 24, 2, 2),
+        x=Fixed[2, 24, 3, 3].then(1, 24, 2, 2),
         size=SIZES,
     ),
 ]

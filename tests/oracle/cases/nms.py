@@ -24,6 +24,12 @@ def matrix(boxes, scores, nms_top_k=20, keep_top_k=15, **options):
     return ops.matrix_nms(boxes, scores, 0.3, 0.2, nms_top_k, keep_top_k, return_index=True, **options)
 
 
+def confident(boxes, coarse, fine):
+    """Many scores round to 1, or to one of the few floats below it."""
+    levels = [paddle.nn.functional.sigmoid(level).flatten(2) for level in (coarse, fine)]
+    return nms3(boxes, paddle.concat(levels, -1))
+
+
 def by_category(boxes, scores, category):
     return ops.nms(boxes, 0.2, scores, category, [0, 1], top_k=6)
 
@@ -52,6 +58,16 @@ CASES = [
     ),
     Case("multiclass_equal_scores", lambda b, s: nms3(b, paddle.floor(s * 4) / 4), **BATCHES),
     Case(
+        "multiclass_saturated_scores",
+        confident,
+        boxes=boxes((2, 80)),
+        coarse=Fixed[2, 3, 4, 4].between(14, 18),
+        fine=Fixed[2, 3, 8, 8].between(14, 18),
+    ),
+    Case(
+        "multiclass_no_boxes", nms3, only=3, boxes=boxes((2, 5), (2, 0)), scores=scores((2, 3, 5), (2, 3, 0))
+    ),
+    Case(
         "multiclass_inverted_box",
         nms3,
         boxes=Values([[[0.0, 0, 10, 10], [9, 0, 1, 10], [0, 0, 9, 10]]]),
@@ -69,6 +85,7 @@ CASES = [
     Case("multiclass_first_version", nms1, only=2, **BATCHES),
     Case("multiclass_second_version", nms2, only=2, **BATCHES),
     Case("matrix", matrix, **BATCHES),
+    Case("matrix_float64", matrix, **{name: x.astype("float64") for name, x in BATCHES.items()}),
     Case("matrix_gaussian", lambda b, s: matrix(b, s, use_gaussian=True, background_label=-1), **BATCHES),
     Case("matrix_in_pixels", lambda b, s: matrix(b, s, -1, -1, normalized=False), **BATCHES),
     Case("matrix_free_shapes", lambda b, s: [matrix(b, s), matrix(b, s, -1, -1)], **FREE),
@@ -87,4 +104,12 @@ CASES = [
         scores=Values([[[0.9, 0.8, 0.7, 0.6, 0.5, 0.4]]]),
     ),
     Case("plain", lambda b: ops.nms(b, 0.2), boxes=ONE_IMAGE["boxes"]),
+    Case("plain_with_scores", lambda b, s: ops.nms(b, 0.2, s), **ONE_IMAGE),
+    Case(
+        "plain_by_category",
+        by_category,
+        boxes=boxes((25,)),
+        scores=scores((25,)),
+        category=Fixed[25].astype("int64").between(0, 2),
+    ),
 ]

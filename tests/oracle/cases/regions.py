@@ -51,6 +51,11 @@ def second_stage(scores, deltas, sizes, anchors, variances, x):
     return paddle.gather(paddle.concat(pooled), restore.flatten())
 
 
+def psroi_operator(x, rois, rois_num):
+    bins = {"pooled_height": 2, "pooled_width": 3, "output_channels": 2}
+    return legacy_op("psroi_pool", X=x, ROIs=rois, RoisNum=rois_num, spatial_scale=0.5, **bins)
+
+
 def deform(x, offset, weight, mask=None, **options):
     return ops.deform_conv2d(x, offset, weight, mask=mask, **options)
 
@@ -83,6 +88,7 @@ CASES = [
         a_counts=counts([4, 6]),
         b_counts=counts([5, 2]),
     ),
+    Case("second_stage", second_stage, **RPN, x=Fixed[2, 2, 8, 8].then(1, 2, 8, 8)),
     Case("roi_align", lambda *x: [ops.roi_align(*x, (2, 3), 0.5, ratio) for ratio in (-1, 2)], **REGIONS),
     Case(
         "roi_align_unaligned",
@@ -90,11 +96,28 @@ CASES = [
         **REGIONS,
     ),
     Case("roi_align_before_the_map", lambda x, b, n: ops.roi_align(x, b - 4, n, 3), **FIXED_REGIONS),
+    # Aligned and without a sampling ratio, such a box has no samples. Paddle then gives NaN, and ONNX 0.
+    Case(
+        "roi_align_flat_box",
+        lambda *x: [ops.roi_align(*x, 2, 1.0, 2), ops.roi_align(*x, 2, aligned=False)],
+        x=Fixed[1, 2, 5, 5],
+        boxes=Values([[0.0, 0, 0, 0], [1, 2, 4, 2], [1, 1, 3, 4]]),
+        counts=counts([3]),
+    ),
+    Case(
+        "pooling_float64",
+        lambda *x: [ops.roi_align(*x, 2), ops.psroi_pool(*x, 2), ops.roi_pool(*x, 2)],
+        only=3,
+        precision="float32",
+        **{name: x if name == "counts" else x.astype("float64") for name, x in FIXED_REGIONS.items()},
+    ),
     Case("roi_align_layer", lambda *x: ops.RoIAlign(2)(*x), **FIXED_REGIONS),
     Case("roi_pool", lambda x, b, n: ops.roi_pool(x, b - 3, n, (2, 3), 0.5), **REGIONS),
     Case("roi_pool_layer", lambda *x: ops.RoIPool(3)(*x), **FIXED_REGIONS),
-    Case("psroi_pool", lambda x, b, n: ops.psroi_pool(x, b - 3, n, (2, 3), 0.5), **REGIONS),
-    Case("psroi_pool_layer", lambda *x: ops.PSRoIPool(2)(*x), **FIXED_REGIONS),
+    # Paddle 2's function forgets to pass on the counts.
+    Case("psroi_pool_operator", psroi_operator, only=2, **REGIONS),
+    Case("psroi_pool", lambda x, b, n: ops.psroi_pool(x, b - 3, n, (2, 3), 0.5), only=3, **REGIONS),
+    Case("psroi_pool_layer", lambda *x: ops.PSRoIPool(2)(*x), only=3, **FIXED_REGIONS),
     Case(
         "deform_first_version",
         lambda x, o, w: deform(x, o, w, padding=1),
@@ -107,8 +130,16 @@ CASES = [
         lambda *x: deform(*x, stride=(2, 1), padding=(0, 1), dilation=(1, 2), deformable_groups=3, groups=2),
         x=Fixed[2, 6, 7, 8].then(1, 6, 7, 8),
         offset=Fixed[2, 36, 3, 6].then(1, 36, 3, 6),
-        weight=Weight[4, 3, 2, 3],
+        weight=Weight[6, 3, 2, 3],
         mask=Fixed[2, 18, 3, 6].then(1, 18, 3, 6).between(0, 1),
+    ),
+    Case(
+        "deform_float64",
+        deform,
+        precision="float32",
+        x=Fixed[1, 2, 4, 4].astype("float64"),
+        offset=Fixed[1, 8, 3, 3].astype("float64"),
+        weight=Weight[3, 2, 2, 2].astype("float64"),
     ),
     Case(
         "deform_layer",

@@ -2,6 +2,7 @@
 
 #include "engine/ops/detection/families.h"
 #include "engine/ops/detection/ragged.h"
+#include "engine/ops/detection/saturation.h"
 #include "engine/ops/detection/suppression.h"
 #include "engine/ops/lowering_options.h"
 #include "engine/ops/reshaping.h"
@@ -55,9 +56,9 @@ Ranking Shortlist(const Op& op, Builder& b, Value* scores, Value* count) {
 }
 
 // Boxes are [images, M, 4], and scores [images, classes, M].
-Candidates SharedBoxes(const Op& op, Builder& b, Value* count) {
+Candidates SharedBoxes(const Op& op, Builder& b, Value* scores, Value* count) {
   Value* boxes = ReadBoxes(op);
-  const Ranking best = Shortlist(op, b, op.Input("scores"), count);
+  const Ranking best = Shortlist(op, b, scores, count);
   return {best.values, FlatPlaces(b, best.places, boxes), AsMatrix(b, boxes, 2), count};
 }
 
@@ -67,8 +68,7 @@ Value* WithSpareRow(Builder& b, Value* table, double fill) {
 }
 
 // Boxes are [rows, classes, 4], and scores [rows, classes]. Empty places point at a spare row.
-Candidates BoxesByClass(const Op& op, Builder& b) {
-  Value* scores = op.Input("scores");
+Candidates BoxesByClass(const Op& op, Builder& b, Value* scores) {
   Value* counts = b.Unsqueeze(ReadCounts(op, b, "rois_num", scores), {1});
   Value* starts = b.Sub(b.Emit("CumSum", {counts, b.Int(0)}), counts);
   Value* spare = b.Length(scores, 0);
@@ -136,11 +136,11 @@ Values Results(const Op& op, Builder& b, const Candidates& all, const Detections
 
 // An image's rows are ordered by class, and then by score or, for boxes by class, as they came.
 Values MulticlassNms(const Op& op, Builder& b) {
-  Value* scores = op.Input("scores");
+  Value* scores = WithExactSaturation(b, op.Input("scores"));
   const bool shares_boxes = scores->rank() == 3;
   if (shares_boxes) op.Ignore({"rois_num"});  // The images are on an axis of their own.
-  const Candidates all =
-      shares_boxes ? SharedBoxes(op, b, AtMost(b, scores, op.Int("nms_top_k"))) : BoxesByClass(op, b);
+  const Candidates all = shares_boxes ? SharedBoxes(op, b, scores, AtMost(b, scores, op.Int("nms_top_k")))
+                                      : BoxesByClass(op, b, scores);
   const GreedyRule rule{op.Float("nms_threshold"), op.Float("nms_eta"), op.Bool("normalized") ? 0 : 1,
                         op.Int("keep_top_k")};
   Value* boxes = all.ListedBoxes(b);
@@ -159,7 +159,7 @@ bool MatricesAreSmall(const Value* scores, int64_t top_k) {
 
 // An image's rows are ordered by decayed score.
 Values MatrixNms(const Op& op, Builder& b) {
-  Value* scores = op.Input("scores");
+  Value* scores = WithExactSaturation(b, op.Input("scores"));
   const int64_t top_k = op.Int("nms_top_k");
   const DecayRule rule{op.Bool("use_gaussian"), op.Float("gaussian_sigma"), op.Float("post_threshold"),
                        op.Bool("normalized") ? 0 : 1, !MatricesAreSmall(scores, top_k)};
@@ -169,7 +169,7 @@ Values MatrixNms(const Op& op, Builder& b) {
     Value* eligible = CountSet(b, IsEligible(op, b, scores), DType::kInt64);
     count = b.Min(most, b.Max(b.Reduce("ReduceMax", eligible, {0, 1}, false), 1));
   }
-  Candidates all = SharedBoxes(op, b, count);
+  Candidates all = SharedBoxes(op, b, scores, count);
   all.most = most;
   Value* boxes = all.ListedBoxes(b);
   return Results(op, b, all, KeepBest(op, b, all, DecayScores(b, boxes, all.ListedScores(b), rule)).first);

@@ -12,6 +12,7 @@ RPN = {
     "info": Values([[32.0, 40, 1], [28, 36, 2]]).then([[32.0, 40, 1.5]] * 3).then([[30.0, 30, 1]]),
 }
 HITS_THEN_NONE = {"boxes": boxes((2, 30)), "scores": scores((2, 3, 30), (2, 3, 30), gains=[[0.01, 1], 0.01])}
+MASKS = {"boxes": boxes((2, 30)), "scores": scores((2, 3, 30)), "x": Fixed[2, 2, 20, 20].between(-1, 1)}
 REGIONS = {"x": Fixed[1, 8, 7, 9], "boxes": boxes((5,), (2,), extent=9).lod()}
 
 
@@ -39,6 +40,19 @@ def mask_head(boxes, scores, x):
     return layers.roi_pool(x, layers.slice(table, [1], [2], [6]), 2, 2, 0.25)
 
 
+def mask_head_in_branch(boxes, scores, x, flag):
+    table, _ = nms2(boxes, scores)
+    found = layers.slice(table, [1], [2], [6])
+    return layers.cond(
+        flag, lambda: layers.roi_align(x, found, 2, 2), lambda: layers.roi_pool(x, found, 2, 2)
+    )
+
+
+def boxes_from_branch(boxes, scores, x, flag):
+    table = layers.cond(flag, lambda: nms1(boxes, scores), lambda: nms1(boxes, scores, keep_top_k=3))
+    return layers.roi_pool(x, layers.slice(table, [1], [2], [6]), 2, 2)
+
+
 def expand_by_offsets(x, y, offsets):
     return [
         layers.sequence_expand(x, layers.lod_reset(y, offsets)),
@@ -48,7 +62,10 @@ def expand_by_offsets(x, y, offsets):
 
 CASES = [
     Case("proposals", propose, **RPN),
-    Case("mask_head", mask_head, boxes=boxes((2, 30)), scores=scores((2, 3, 30)), x=Fixed[2, 2, 8, 8]),
+    Case("faster_rcnn", faster_rcnn, **RPN, weight=Weight[12, 12]),
+    Case("mask_head", mask_head, **MASKS),
+    Case("mask_head_in_branch", mask_head_in_branch, **MASKS, flag=Values([True]).then([False])),
+    Case("boxes_from_branch", boxes_from_branch, refused="several sequences", **MASKS, flag=Values([True])),
     Case("nms_first_version", nms1, **HITS_THEN_NONE),
     # Paddle 1.8.5 cannot hand an empty table to Python.
     Case("nms_second_version", nms2, boxes=boxes((2, 30)), scores=scores((2, 3, 30), gains=[[0.01, 1]])),

@@ -5,7 +5,7 @@ import paddle
 import paddle.nn.functional as F
 
 from cases._complex import of_complex, of_real
-from harness import Case, Dynamic, Fixed, Values
+from harness import Case, Dynamic, Fixed, Values, pir_op
 
 MATRIX = Fixed[3, 4, 2]
 SQUARE = Fixed[3, 3, 2].between(-1, 1)
@@ -84,7 +84,9 @@ CASES = [
         of_complex(lambda z: [paddle.conj(z), paddle.abs(z), z * z, z / z.conj()]),
         x=MATRIX.astype("float64"),
     ),
+    Case("views", lambda x: paddle.view_as_real(paddle.view_as_complex(x).conj()), only=3, x=MATRIX),
     Case("scalar", of_complex(lambda z: [paddle.imag(z), paddle.abs(z), z * z]), only=3, x=Fixed[2]),
+    Case("on_the_axes", of_complex(lambda z: [paddle.angle(z), paddle.sgn(z)]), x=ON_THE_AXES),
     Case("of_real_numbers", lambda x: [paddle.angle(x), paddle.conj(x)], x=Values([-2.0, 0.0, 3.0])),
     Case(
         "from_parts",
@@ -129,13 +131,40 @@ CASES = [
     ),
     Case(
         "functions",
-        of_complex(lambda z, w: [z.exp(), z.log(), z.square(), z.reciprocal(), z**2, z**3, z**w], 2),
+        of_complex(
+            lambda z, w: [z.exp(), z.log(), z.square(), z.reciprocal(), z**2, z**3, paddle.pow(z, 1.5), z**w],
+            2,
+        ),
         only=3,
         z=SQUARE,
         w=SQUARE,
     ),
     Case("powers_of_zero", of_complex(lambda z: [z**2, z**0.5]), only=3, z=Values([[0.0, 0.0], [3.0, 4.0]])),
+    Case(
+        "comparisons",
+        of_complex(lambda z, w: [z == w, z != w, paddle.isnan(z), paddle.isinf(z)], 2),
+        only=3,
+        z=Values([[1.0, 2.0], [1.0, 2.0], [1.0, 2.0], [0.0, float("nan")], [0.0, float("inf")]]),
+        w=Values([[1.0, 2.0], [1.0, 0.0], [0.0, 2.0], [0.0, 0.0], [0.0, 0.0]]),
+    ),
     Case("slices", of_complex(lambda z: [z[:, -1], z.transpose([1, 0]).reshape([-1])]), z=MATRIX.free(0)),
+    Case("rearrangements", of_complex(rearrangements), only=3, z=MATRIX),
+    Case("more_rearrangements", of_complex(more_rearrangements), only=3, z=MATRIX),
+    Case(
+        "selections",
+        of_complex(
+            lambda z, i: [
+                paddle.gather(z, i, 1),
+                paddle.index_select(z, i, -1),
+                paddle.gather_nd(z, i),
+                paddle.where(z.real() > 0, z, z.conj()),
+                pir_op("masked_select", z, z.imag() > 0),
+            ]
+        ),
+        only=3,
+        z=MATRIX,
+        i=Values([2, 0]),
+    ),
     Case("assignments", of_complex(assignments, 2), only=3, z=MATRIX, w=MATRIX),
     Case(
         "sums",

@@ -46,6 +46,24 @@ def windowed_istft(x, window):
 
 CASES = [
     Case(
+        "real_signal", of_real(lambda x: along_one_axis(x, fft.fft, fft.ifft, fft.rfft, fft.ihfft)), x=SIGNAL
+    ),
+    Case(
+        "complex_signal",
+        of_complex(lambda z: along_one_axis(z, fft.fft, fft.ifft, fft.irfft, fft.hfft)),
+        x=SPECTRUM,
+    ),
+    Case(
+        "real_image",
+        of_real(lambda x: along_two_axes(x, fft.fft2, fft.ifft2, fft.rfft2, fft.ihfft2)),
+        x=SIGNAL,
+    ),
+    Case(
+        "complex_image",
+        of_complex(lambda z: along_two_axes(z, fft.fft2, fft.ifft2, fft.irfft2, fft.hfft2)),
+        x=SPECTRUM,
+    ),
+    Case(
         "real_volume", of_real(lambda x: [fft.fftn(x), fft.ifftn(x), fft.rfftn(x), fft.ihfftn(x)]), x=SIGNAL
     ),
     Case(
@@ -54,6 +72,7 @@ CASES = [
         x=SPECTRUM,
     ),
     Case("vector", of_real(lambda x: [fft.rfft(x), fft.fft(x), fft.irfft(fft.rfft(x))]), x=Fixed[8]),
+    Case("empty_batch", of_real(lambda x: [fft.rfft(x)]), only=3, x=Fixed[2, 4].then(0, 4)),
     Case("one_point", of_real(lambda x: [fft.rfft(x), fft.ifft(fft.fft(x))]), x=Fixed[3, 1]),
     Case(
         "free_lengths",
@@ -73,6 +92,11 @@ CASES = [
         x=Fixed[4, 6].then(3, 9).astype("float64"),
     ),
     Case("integers", of_real(lambda x: [fft.fft(x), fft.rfft(x)]), x=Fixed[2, 4].astype("int64")),
+    Case(
+        "speech_frame",
+        of_real(lambda x: [fft.rfft(x, norm="ortho"), fft.rfft(x, 512, norm="ortho")]),
+        x=Fixed[2, 400].between(-1, 1),
+    ),
     Case("amplitudes", lambda x: paddle.abs(fft.rfft(x, axis=1)), x=Fixed[1, 16, 4].free(0)),
     Case("phase_of_real_bins", lambda x: paddle.angle(fft.rfft(x)), x=Fixed[8, 6]),
     Case("frequencies", lambda x: [x + fft.fftfreq(5, 0.5), x + fft.rfftfreq(8)], x=Fixed[5]),
@@ -80,6 +104,15 @@ CASES = [
         "shifts",
         of_complex(lambda z: [fft.fftshift(z), fft.ifftshift(z), fft.fftshift(paddle.real(z), [2])]),
         x=SPECTRUM,
+    ),
+    Case(
+        "spectral_convolution",
+        lambda x, w: fft.irfft2(
+            paddle.einsum("bixy,ioxy->boxy", fft.rfft2(x)[:, :, :2, :3], paddle.as_complex(w)), [4, 6]
+        ),
+        only=3,
+        x=Fixed[2, 3, 4, 6].between(-1, 1),
+        w=Weight[3, 2, 2, 3, 2],
     ),
     Case(
         "frame",
@@ -102,6 +135,16 @@ CASES = [
         x=Fixed[5, 3].astype("int32"),
     ),
     Case("stft", of_real(lambda x: [signal.stft(x, 8)]), x=Fixed[2, 30].then(1, 41).between(-1, 1)),
+    Case("stft_with_window", windowed_stft, only=3, jit=True, x=Fixed[2, 30].then(1, 41), window=Fixed[6]),
+    Case("istft", of_complex(lambda z: [signal.istft(z, 8)]), x=Fixed[2, 5, 6, 2]),
+    Case(
+        "istft_with_window",
+        windowed_istft,
+        only=3,
+        jit=True,
+        x=Fixed[2, 5, 6, 2],
+        window=Fixed[6].between(0.5, 1),
+    ),
     Case(
         "stft_of_complex",
         of_complex(lambda z: [signal.stft(z, 8, center=False, onesided=False)]),

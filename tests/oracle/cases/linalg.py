@@ -81,6 +81,7 @@ CASES = [
         lambda x, y: [
             paddle.linalg.matmul(x, paddle.linalg.matrix_transpose(y)),
             paddle.matrix_transpose(x),
+            paddle.ger(x[0], y[1]),
             paddle.linalg.cross(x, y, axis=1),
             paddle.linalg.vecdot(x, y),
             paddle.vecdot(x, y, axis=0),
@@ -177,6 +178,13 @@ CASES = [
         v=Fixed[3],
     ),
     Case("kron", lambda x, y: [paddle.kron(x, y), paddle.kron(y, x)], x=Dynamic[2, 3, 2], y=Dynamic[4, 5]),
+    Case(
+        "empty_products",
+        lambda x, y: [paddle.kron(y, x), paddle.einsum("ij,kj->ik", x, y), paddle.dot(x, x), paddle.trace(x)],
+        only=3,
+        x=Fixed[0, 3],
+        y=Fixed[2, 3],
+    ),
     Case("kron_of_integers", paddle.kron, x=Fixed[2, 3].astype("int32"), y=Fixed[3, 2].astype("int32")),
     Case(
         "cross",

@@ -47,7 +47,31 @@ CASES = [
         lambda x: [p_norm(x, 3, -1, keep, True) for keep in (False, True)],
         x=Dynamic[2, 3, 4],
     ),
+    Case(
+        "p_norm_of_nothing",
+        lambda x: [p_norm(x, p, axis) for p in (1, 2) for axis in (0, 1)],
+        only=3,
+        x=Fixed[0, 3],
+    ),
     Case("p_norm_of_scalar", lambda x: [linalg.norm(x, p) for p in (0, 2, INF)], only=3, x=Values(-1.5)),
+    Case(
+        "norm",
+        lambda x: [
+            paddle.norm(x),
+            linalg.norm(x, "fro", [0, 2], keepdim=True),
+            linalg.norm(x, "fro", [1, 2]),
+            linalg.norm(x, 1, -1),
+            linalg.norm(x, INF, [0, 1]),
+            linalg.norm(x, 1, [1, 2]),
+        ],
+        x=Dynamic[2, 3, 4],
+    ),
+    Case(
+        "vector_norm",
+        lambda x: [linalg.vector_norm(x, p, a) for p in (0, 2, 3, INF) for a in (None, [0, 2])],
+        only=3,
+        x=Dynamic[2, 3, 4],
+    ),
     Case(
         "matrix_norm",
         lambda x: [linalg.matrix_norm(x, p) for p in ("fro", 1, -1, INF, -INF)],
@@ -76,5 +100,17 @@ CASES = [
         y=Dynamic[2, 3],
     ),
     Case("pairwise_distance_layer", nn.PairwiseDistance(), x=Fixed[2, 3], y=Fixed[2, 3]),
+    Case(
+        "cdist",
+        lambda x, y: [
+            paddle.cdist(x, y),
+            paddle.cdist(x, y, 1.0),
+            paddle.cdist(x, y, 2.0, "use_mm_for_euclid_dist"),
+        ],
+        x=Fixed[2, 3, 4],
+        y=Fixed[2, 5, 4],
+    ),
+    Case("pdist", lambda x: [paddle.pdist(x), paddle.pdist(x, 1.0)], only=3, x=Fixed[4, 3]),
     Case("cov", lambda x: [linalg.cov(x), linalg.cov(x, rowvar=False, ddof=False)], x=Fixed[3, 6]),
+    Case("corrcoef", linalg.corrcoef, x=Fixed[3, 6]),
 ]

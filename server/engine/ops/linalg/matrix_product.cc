@@ -101,7 +101,10 @@ Values Kronecker(const Op& op, Builder& b) {
     even.push_back(2 * axis);
     odd.push_back(2 * axis + 1);
   }
-  return b.Reshape(b.Mul(b.Unsqueeze(x, odd), b.Unsqueeze(y, even)), b.Mul(b.ShapeOf(x), b.ShapeOf(y)));
+  Value* shape = b.Mul(b.ShapeOf(x), b.ShapeOf(y));
+  // Reshape would read a length of 0 as "keep".
+  if (x->fixed_size() == 0 || y->fixed_size() == 0) return b.Full(shape, 0, x->dtype());
+  return b.Reshape(b.Mul(b.Unsqueeze(x, odd), b.Unsqueeze(y, even)), shape);
 }
 
 Value* CrossAlong(Builder& b, Value* x, Value* y, int64_t axis) {

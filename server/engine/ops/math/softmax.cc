@@ -1,6 +1,7 @@
 #include "engine/ops/math/elementary.h"
 #include "engine/ops/math/families.h"
 #include "engine/ops/math/lines.h"
+#include "engine/ops/random/noise.h"
 
 namespace p2o {
 namespace {
@@ -29,7 +30,7 @@ Values GumbelSoftmax(const Op& op, Builder& b) {
   return AlongAxis(b, op.Input("x"), op.Int("axis"), [&](Value* logits, int64_t axis) {
     return InWideFloat(b, logits, [&](Value* x) {
       // Rounding may reach the upper bound, and 1 would give infinite noise.
-      Value* uniform = b.Emit("RandomUniformLike", {x}, {{"low", 1e-5}, {"high", 1 - 0x1p-23}});
+      Value* uniform = b.Add(b.Mul(Noise(op, b).Uniform(b.ShapeOf(x), x->dtype()), 1 - 0x1p-23 - 1e-5), 1e-5);
       Value* noisy = b.Sub(x, b.Emit("Log", {b.Neg(b.Emit("Log", {uniform}))}));
       return b.Emit(choose, {b.Div(noisy, temperature)}, {{"axis", axis}});
     });

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "engine/ops/math/elementary.h"
 #include "engine/ops/random/families.h"
 #include "engine/ops/random/noise.h"
 
@@ -15,23 +16,21 @@ constexpr int64_t kMostPasses = 64;
 
 Value* Log(Builder& b, Value* x) { return b.Emit("Log", {x}); }
 
-Value* Any(Builder& b, Value* flags) {
-  return b.Greater(b.Reduce("ReduceSum", b.Cast(flags, kFloat32), Indices(0, flags->rank()), false), 0);
-}
+Value* AnyAtAll(Builder& b, Value* flags) { return Any(b, flags, Indices(0, flags->rank())); }
 
 // Draws gamma variates of one shape. Make it outside any loop: ONNX Runtime seeds a node by its place in its
 // own graph, so like loops repeat each other's numbers. An offset that is drawn outside tells them apart.
 class GammaSampler {
  public:
   GammaSampler(const Noise& noise, Builder& b, Value* shape)
-      : noise_(noise), b_(b), shape_(shape), offsets_(Fractions()) {}
+      : noise_(noise), b_(b), shape_(shape), offsets_(Fractions(kFloat64)) {}
 
   // Marsaglia and Tsang's method, which needs an order of 1 or more.
   Value* Draw(Value* order) const {
     Value* base = b_.Sub(order, 1.0 / 3);
     Value* spread = b_.Div(1, b_.Emit("Sqrt", {b_.Mul(base, 9)}));
     const auto attempt = [&](Value* /*pass*/, const Values& carried) -> LoopStep {
-      Value* sums = b_.Add(Fractions(), offsets_);
+      Value* sums = b_.Add(b_.Cast(Fractions(kFloat32), kFloat64), offsets_);  // These add the low digits.
       Value* fractions = b_.Where(b_.Greater(sums, 1), b_.Sub(sums, 1), sums);
       const auto fraction = [&](int64_t index) { return b_.Gather(fractions, b_.Int(index)); };
       Value* normal = b_.Mul(b_.Emit("Sqrt", {b_.Mul(Log(b_, fraction(0)), -2)}),
@@ -42,14 +41,14 @@ class GammaSampler {
       Value* bound =
           b_.Add(b_.Mul(b_.Mul(normal, normal), 0.5), b_.Mul(base, b_.Add(b_.Sub(1, cube), Log(b_, cube))));
       Value* is_open = b_.And(carried[1], b_.Not(b_.Less(Log(b_, fraction(2)), bound)));
-      return {.condition = Any(b_, is_open),
+      return {.condition = AnyAtAll(b_, is_open),
               .carried = {b_.Where(carried[1], b_.Mul(base, cube), carried[0]), is_open}};
     };
     return b_.Loop(b_.Int(kMostPasses), nullptr, {order, b_.Equal(order, order)}, attempt)[0];
   }
 
  private:
-  Value* Fractions() const { return noise_.Uniform(b_.Concat({b_.Ints({3}), shape_}), kFloat64); }
+  Value* Fractions(DType dtype) const { return noise_.Uniform(b_.Concat({b_.Ints({3}), shape_}), dtype); }
 
   const Noise& noise_;
   Builder& b_;
@@ -80,7 +79,7 @@ Value* Successes(const Noise& noise, Builder& b, Value* count, Value* chance) {
     Value* is_below = b.Less(median, level);
     open = b.Where(is_below, upper, lower);
     return {
-        .condition = Any(b, b.Greater(open, 0)),
+        .condition = AnyAtAll(b, b.Greater(open, 0)),
         .carried = {b.Add(carried[0], b.Where(is_below, b.Sub(carried[1], upper), 0)), open,
                     b.Where(is_below, b.Div(b.Sub(level, median), b.Sub(1, median)), b.Div(level, median))}};
   };

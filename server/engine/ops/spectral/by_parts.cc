@@ -34,7 +34,7 @@ constexpr auto kRules = std::to_array<Rule>({
      "x value values"},
     {"pad pad3d", Algebra::kLinear, "x pad_value"},
     {"scale", Algebra::kLinear, "x bias"},
-    {"bmm dot einsum kron matmul mv", Algebra::kProduct, "x y vec"},
+    {"dot einsum kron matmul", Algebra::kProduct, "x y"},
 });
 
 bool Lists(std::string_view words, std::string_view word) {
@@ -137,6 +137,11 @@ Values LowerByParts(const paddle::Operation& operation, Scope& scope,
   for (auto [id, result, imag] : std::views::zip(FlatResults(operation), results, imaginary)) {
     if (!id || !result) continue;
     if (IsComplex(scope.variable(*id).dtype)) {
+      // The axis of parts needs a rank to go after. Where inference loses it, the file has it.
+      if (const auto declared = scope.DeclaredType(*id).shape; declared && !result->type.shape) {
+        result->type.shape = b.model().symbols().FromDeclared(std::vector<int64_t>(declared->size(), -1));
+        imag->type.shape = result->type.shape;
+      }
       result = JoinComplex(b, {result, imag});
     } else if (result->dtype() == DType::kBool) {
       result = b.Or(result, imag);  // Each such test holds if it holds for either part.

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "engine/ops/math/elementary.h"
 #include "engine/ops/spectral/complex_parts.h"
 #include "engine/ops/spectral/families.h"
 
@@ -32,14 +33,12 @@ ComplexParts Over(Builder& b, const ComplexParts& x, const ComplexParts& y) {
   return {b.Div(scaled.real, divisor), b.Div(scaled.imag, divisor)};
 }
 
-// Also true of -0, which decides the side of the cut.
-Value* HasSignBit(Builder& b, Value* x) { return b.Less(b.Add(x, b.Div(1, x)), 0); }
-
+// The sign of a zero decides the side of the cut.
 Value* Phase(Builder& b, const ComplexParts& z) {
   Value* angle = b.Emit("Atan", {b.Where(b.Equal(z.imag, 0), 0, b.Div(z.imag, z.real))});
   Value* half_turn =
-      b.Where(HasSignBit(b, z.imag), b.Scalar(-std::numbers::pi, angle->dtype()), std::numbers::pi);
-  return b.Where(HasSignBit(b, z.real), b.Add(angle, half_turn), angle);
+      b.Where(SignBit(b, z.imag), b.Scalar(-std::numbers::pi, angle->dtype()), std::numbers::pi);
+  return b.Where(SignBit(b, z.real), b.Add(angle, half_turn), angle);
 }
 
 ComplexParts Exponential(Builder& b, const ComplexParts& z) {
@@ -76,6 +75,11 @@ ComplexParts Raised(Builder& b, const ComplexParts& x, const ComplexParts& y) {
   Value* is_zero = b.Equal(SquaredModulus(b, x), 0);
   Value* of_zero = b.Cast(b.Equal(SquaredModulus(b, y), 0), x.real->dtype());
   return {b.Where(is_zero, of_zero, power.real), b.Where(is_zero, 0, power.imag)};
+}
+
+Values Power(const Op& op, Builder& b) {
+  const ComplexParts x = Parts(op, b, "x");
+  return JoinComplex(b, Raised(b, x, {op.Scalar("y", x.real->dtype()), b.Scalar(0, x.real->dtype())}));
 }
 
 Values Equal(const Op& op, Builder& b) {
@@ -125,6 +129,7 @@ constexpr auto kLowerings = std::to_array<Lowering>({
     {"complex.imag", Imag},
     {"complex.log", OfOne<Logarithm>},
     {"complex.multiply", OfTwo<Times>},
+    {"complex.pow", Power},
     {"complex.real", Real},
     {"complex.reciprocal", OfOne<Reciprocal>},
     {"complex.square", OfOne<Squared>},

@@ -1,4 +1,5 @@
 #include <array>
+#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -50,8 +51,20 @@ Values Dft(const Node& node, Builder& b) {
   return b.MoveAxis(spectrum, -2, axis);
 }
 
+// Unless the length is a power of two, ONNX Runtime's method loses more digits the longer the signal is.
+Values DftInFloat64(const Node& node, Builder& b) {
+  Value* z = node.input(0);
+  const Dim length = z->dim(node.input(2)->AsInts().value().at(0));
+  if (z->dtype() != DType::kFloat32 ||
+      (length.is_number() && std::has_single_bit(static_cast<uint64_t>(length.value()))))
+    return {};
+  return b.Cast(b.Emit("DFT", {b.Cast(z, DType::kFloat64), node.input(1), node.input(2)}, node.attributes),
+                z->dtype());
+}
+
 constexpr auto kDecompositions = std::to_array<Decomposition>({
     {"DFT", 17, Dft},
+    {"DFT", INT_MAX, DftInFloat64},
 });
 
 }  // namespace

@@ -145,4 +145,5 @@ CASES = [
         x=Values([1, 4], "int32"),
         width=Values([3], "int32").then([6]),
     ),
+    Case("vander", lambda x: paddle.vander(x, 4), x=Fixed[3]),
 ]

@@ -51,7 +51,7 @@ CASES = [
     Case("index_sample", paddle.index_sample, x=Dynamic[2, 4], i=Values([[3, 0, 0], [1, 2, 3]], "int32")),
     Case(
         "take",
-        lambda x, i: [paddle.take(x, i, mode) for mode in ["raise", "clip"]],
+        lambda x, i: [paddle.take(x, i, mode) for mode in ["raise", "wrap", "clip"]],
         x=Fixed[2, 3],
         i=Values([[5, -2], [0, 1]]),
     ),

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from dev.case_sources import ORACLE
 from dev.environments import python_environment, requirements
 from dev.pages import NOTICE, code, escaped, is_fresh, paragraph, table
-from dev.recordings import Recordings, notes
+from dev.recordings import Recordings, is_documented, notes
 from dev.replay import Replay
 from dev.workspace import ROOT, Failure, output
 
@@ -53,7 +53,7 @@ def gist(error: str) -> str:
     """The first sentence of Paddle's error, without what differs from machine to machine."""
     error = re.sub(r" \(at \S+:\d+\)| at 0x\w+|\S*/(?=\w+\.py)", "", error)
     error = re.sub(r"^(\w+: )(\w+Error: |\(\w+\) )+", r"\1", error)
-    return re.split(r"(?<=\.) ", error)[0]
+    return re.split(r"(?<=\.) ", error)[0].strip()
 
 
 def by_cause(causes: dict[str, str]) -> list[list[str]]:
@@ -106,6 +106,7 @@ class Census:
             "## Refused",
             table(["Names", "Reason"], by_cause(self.refused)),
             "## Unsavable",
+            "An empty `expected_dtype` means that the operator has no CPU kernel.",
             table(["Names", "Paddle's error"], by_cause(self.unsavable)),
             "## Not counted",
             paragraph(
@@ -134,9 +135,9 @@ def take_census(recordings: Recordings, replayed: Replay) -> Census:
     refused: dict[str, str] = {}
     unsavable: dict[str, str] = {}
     for case, folder in (recordings.saved | recordings.failed).items():
-        recording = notes(folder)
-        if recording["family"]:  # The number of draws must not change the figure.
+        if not is_documented(folder):
             continue
+        recording = notes(folder)
         calls = counted.intersection(recording["calls"])
         survey = replayed.surveys.get(case)
         if "error" in recording:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from dev.pages import NOTICE, code, escaped, is_fresh, paragraph, table
-from dev.recordings import Recordings, notes
+from dev.recordings import Recordings, is_documented
 from dev.replay import Problem, Replay, Survey, registry_lines
 from dev.workspace import ROOT, say
 
@@ -65,7 +65,7 @@ class Operators:
         self.evidence: defaultdict[str, Evidence] = defaultdict(Evidence)
         self.fluid_evidence: defaultdict[str, Evidence] = defaultdict(Evidence)
         for name, survey in replayed.surveys.items():
-            if not notes(recordings.saved[name])["family"]:  # The number of draws must not change the page.
+            if is_documented(recordings.saved[name]):
                 self.add(name.rpartition("/")[2], survey)
 
     def add(self, version: str, survey: Survey) -> None:

@@ -138,13 +138,19 @@ def notes(folder: Path) -> dict[str, Any]:
     return dict(json.loads((failure if failure.exists() else folder / "recording.json").read_text()))
 
 
+def is_documented(folder: Path) -> bool:
+    """The generated pages describe the default options, and must not change with the number of draws."""
+    recording = notes(folder)
+    return not recording["family"] and not recording.get("options")
+
+
 def most_draws_are_valid(folders: dict[str, Path]) -> bool:
     families: dict[str, list[dict[str, Any]]] = {}
     for name, folder in folders.items():
         if (draw := notes(folder))["family"]:
-            families.setdefault(
-                f"{name.rpartition('.')[0]}.{draw['family']}/{name.rpartition('/')[2]}", []
-            ).append(draw)
+            case, _, version = name.partition("/")
+            module = case.rpartition(".")[0]
+            families.setdefault(f"{module}.{draw['family']}/{version}", []).append(draw)
     rejected = {family: [draw for draw in draws if "error" in draw] for family, draws in families.items()}
     if dropped := sum(map(len, rejected.values())):
         say(f"Paddle rejected {dropped} of {sum(map(len, families.values()))} draws")

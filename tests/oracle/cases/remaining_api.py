@@ -3,8 +3,9 @@
 import numpy as np
 import paddle
 import paddle.nn.functional as F
+from paddle import nn
 
-from harness import Case, Fixed, Values
+from harness import Case, Dynamic, Fixed, Values, Weight
 
 NO_KERNEL = "expected_dtype:  (at"  # The CPU has a kernel for no type.
 ROUTES = Values([[0], [1]], "int32")
@@ -19,7 +20,49 @@ def float8_product(x, y):
     return paddle.linalg.fp8_fp8_half_gemm_fused(x.astype("float8_e4m3fn"), y.astype("float8_e4m3fn"))
 
 
+def with_parameter(x):
+    return x * paddle.create_parameter([3], "float32")
+
+
 CASES = [
+    Case("create_parameter", with_parameter, x=Dynamic[2, 3]),
+    Case("flatten_layer", nn.Flatten(1, 2), x=Dynamic[2, 3, 4, 2]),
+    Case("unflatten_layer", nn.Unflatten(1, [2, -1]), x=Fixed[2, 6, 4]),
+    Case("linalg_diagonal", lambda x: paddle.linalg.diagonal(x, 1, 1, 2), only=3, x=Fixed[2, 3, 4]),
+    Case(
+        "histogram_bin_edges",
+        lambda x: paddle.histogram_bin_edges(x, 4),
+        unsavable="The type of 'input' in histogram_bin_edges",
+        only=3,
+        x=Fixed[2, 5],
+    ),
+    # Paddle 3 repeats these functions of paddle.nn.functional.
+    Case("conv1d", lambda x, w: paddle.conv1d(x, w, stride=2), only=3, x=Fixed[2, 3, 7], w=Weight[4, 3, 3]),
+    Case(
+        "conv2d",
+        lambda x, w: paddle.conv2d(x, w, padding=1),
+        only=3,
+        x=Fixed[1, 3, 5, 4],
+        w=Weight[4, 3, 3, 2],
+    ),
+    Case("conv3d", lambda x, w: paddle.conv3d(x, w), only=3, x=Fixed[1, 2, 4, 5, 3], w=Weight[3, 2, 2, 3, 2]),
+    Case("adaptive_avg_pool1d", lambda x: paddle.adaptive_avg_pool1d(x, 3), only=3, x=Fixed[2, 3, 7]),
+    Case(
+        "group_norm",
+        lambda x, w, b: paddle.group_norm(x, 2, weight=w, bias=b),
+        only=3,
+        x=Fixed[2, 4, 3, 3],
+        w=Weight[4],
+        b=Weight[4],
+    ),
+    Case(
+        "layer_norm",
+        lambda x, w, b: paddle.layer_norm(x, [4], w, b),
+        only=3,
+        x=Fixed[2, 3, 4],
+        w=Weight[4],
+        b=Weight[4],
+    ),
     Case("from_numpy", lambda x: x + paddle.from_numpy(np.arange(3, dtype="float32")), only=3, x=Fixed[2, 3]),
     Case("grad", gradient, jit=True, only=3, refused="tanh_grad", x=Fixed[2, 3]),
     Case(

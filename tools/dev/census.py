@@ -75,7 +75,11 @@ class Census:
         return len(self.matched) / (len(self.matched) + len(self.refused))
 
     def figure(self) -> str:
-        return f"{len(self.matched)} of {len(self.matched) + len(self.refused)} ({self.share():.1%})"
+        savable = len(self.matched) + len(self.refused)
+        percent = (
+            1000 * len(self.matched) // savable / 10
+        )  # Rounded down, so that a miss never reads as a pass.
+        return f"{len(self.matched)} of {savable} ({percent}%)"
 
     def report(self) -> bool:
         """Prints the names by class. Returns whether enough of them match."""

@@ -62,6 +62,8 @@ def pir_operands(python: str) -> dict[str, str]:
             operands = re.findall(r"(\w+)\(\) \{ return operand_source\((\d+)\)", definition)
             if name and operands:
                 table[name[1]] = " ".join(n for n, _ in sorted(operands, key=lambda o: int(o[1])))
+    # The header has accessors for only the first operand of these.
+    table.update(slice_array="input starts ends", slice_array_dense="input starts")
     # An in-place form has its plain form's operands.
     return {name: row for name, row in table.items() if not (name[-1] == "_" and name[:-1] in table)}
 

@@ -126,10 +126,11 @@ Values Builder::Loop(Value* count, Value* condition, Values initial,
     settled = true;
     for (size_t i = 0; i < carried.size(); ++i) {
       RequireSameKind(carried[i], step.carried[i], "the pass");
-      if (Value* raised = types[i] == initial[i]->type ? Conform(initial[i], step.carried[i]) : initial[i];
-          raised != initial[i]) {
-        initial[i] = raised;
-        types[i] = raised->type;
+      // A sum that starts as one number has the rank of its terms from the first pass on.
+      if (HoldsOneElement(carried[i]) && step.carried[i]->type.shape &&
+          carried[i]->rank() < step.carried[i]->rank()) {
+        initial[i] = Unsqueeze(initial[i], Indices(initial[i]->rank(), step.carried[i]->rank()));
+        types[i] = initial[i]->type;
         settled = false;
         continue;
       }

@@ -77,6 +77,8 @@ Values Op::Inputs(std::string_view name) const {
   if (const paddle::Port* port = ReadPort(name)) {
     for (const paddle::VariableId id : port->variables) values.push_back(scope_.Require(id));
   }
+  if (std::ranges::any_of(values, [](const Value* value) { return value->type.is_sequence; }))
+    throw Unsupported(Format("a tensor array as its {} is not supported", name));
   return values;
 }
 

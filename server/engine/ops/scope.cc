@@ -27,6 +27,14 @@ bool HasComplex(const std::vector<paddle::Port>& ports, const paddle::Program& p
   });
 }
 
+// Where branches or passes disagree on a rank, the file's is true of only some runs. So it is further on.
+bool MayVaryInRank(const paddle::Operation& operation, const Scope& scope) {
+  const auto has_no_rank = [](const Value* value) { return value && !value->type.shape; };
+  return !operation.blocks.empty() || std::ranges::any_of(operation.inputs, [&](const paddle::Port& port) {
+    return std::ranges::any_of(scope.Find(port.variables), has_no_rank);
+  });
+}
+
 // The error with the operator's name in front.
 Error InOperator(const paddle::Operation& operation, const Error& error) {
   Problem problem = error.problems().front();
@@ -94,21 +102,23 @@ void Scope::Lower(const paddle::Operation& operation) {
       std::ranges::find_if(results, [&](const auto& id) { return id && variable(*id).is_used; });
   const Origin* origin = builder_.model().NewOrigin({operation.source_type, variable(**first).name});
   builder_.set_origin(origin);
+  failures_.erase(&operation);
   try {
     const Values values = RunLowering(operation);
     for (size_t i = 0; i < results.size(); ++i) {
       if (!results[i] || !variable(*results[i]).is_used) continue;
       Value* value = i < values.size() ? values[i] : nullptr;
-      // What the reader added may pass on a variable that nothing has written.
-      if (!value && !operation.source_type.empty() && operation.blocks.empty()) {
+      // Control flow may pass on a variable that nothing has written.
+      if (!value && operation.type != "assign" && operation.blocks.empty()) {
         throw Unsupported(Format("its result {} is used, and is not supported", i));
       }
-      Bind(*results[i], value ? Adopt(value, *results[i]) : nullptr);
+      const bool has_no_rank = value && !value->type.shape && MayVaryInRank(operation, *this);
+      Bind(*results[i], value && !has_no_rank ? Adopt(value, *results[i]) : value);
     }
   } catch (const Error& error) {
     const ErrorKind kind = error.kind();
     if (kind == ErrorKind::kCancelled || kind == ErrorKind::kLimitExceeded || kind == ErrorKind::kIo) throw;
-    if (failed_.insert(&operation).second) Report(origin, InOperator(operation, error));
+    failures_.emplace(&operation, Failure{reports_++, origin, InOperator(operation, error)});
     for (const auto& id : results) {
       if (id) Bind(*id, builder_.model().NewValue(InRealForm(DeclaredType(*id))));
     }
@@ -144,14 +154,20 @@ Value* Scope::Adopt(Value* value, paddle::VariableId id) {
 }
 
 void Scope::Report(const Origin* origin, const Error& error) {
-  // After a failure, types are only guesses, and so are the contradictions between them.
-  if (!problems_.empty() && error.kind() != ErrorKind::kUnsupported) return;
-  if (problems_.empty()) kind_ = error.kind();
-  AddProblem(problems_, origin, error.problems().front());
+  failures_.emplace(nullptr, Failure{reports_++, origin, error});
 }
 
 void Scope::ThrowIfFailed() const {
-  if (!problems_.empty()) throw Error(kind_, problems_);
+  if (failures_.empty()) return;
+  std::map<int64_t, const Failure*> in_order;
+  for (const auto& [operation, failure] : failures_) in_order.emplace(failure.order, &failure);
+  std::vector<Problem> problems;
+  for (const auto& [order, failure] : in_order) {
+    // After a failure, types are only guesses, and so are the contradictions between them.
+    if (problems.empty() || failure->error.kind() == ErrorKind::kUnsupported)
+      AddProblem(problems, failure->origin, failure->error.problems().front());
+  }
+  throw Error(in_order.begin()->second->error.kind(), problems);
 }
 
 std::vector<std::optional<paddle::VariableId>> FlatResults(const paddle::Operation& operation) {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
-#include <unordered_set>
 #include <vector>
 
 #include "engine/graph/builder.h"
@@ -35,6 +35,12 @@ class Scope {
   void ThrowIfFailed() const;
 
  private:
+  struct Failure {
+    int64_t order;
+    const Origin* origin;
+    Error error;
+  };
+
   void Lower(const paddle::Operation& operation);
   Values RunLowering(const paddle::Operation& operation);
   Value* Adopt(Value* value, paddle::VariableId id);
@@ -43,9 +49,9 @@ class Scope {
   const LoweringOptions& options_;
   Builder builder_;
   Values values_;
-  std::vector<Problem> problems_;
-  ErrorKind kind_ = ErrorKind::kUnsupported;
-  std::unordered_set<const paddle::Operation*> failed_;  // A loop's body may be lowered more than once.
+  // A loop's body may be lowered several times, and only the last time counts. Null is the model as a whole.
+  std::multimap<const paddle::Operation*, Failure> failures_;
+  int64_t reports_ = 0;
 };
 
 // An operation's results as a lowering returns them. An absent port takes one place.

@@ -140,8 +140,16 @@ class Reader {
       block.operations.push_back(std::move(operation));
     } else {
       TranslateLegacy(operation);
+      if (operation.source_type == "slice") NameArraySlice(operation);
       block.operations.push_back(std::move(operation));
     }
+  }
+
+  // PIR has operators of their own for a part of an array, and for one element.
+  void NameArraySlice(Operation& slice) const {
+    if (!program_.variables[Only(slice.inputs, "input", slice)].is_array) return;
+    slice.type =
+        program_.variables[Only(slice.outputs, "Out", slice)].is_array ? "slice_array" : "slice_array_dense";
   }
 
   // What a body reads and writes is worked out from the body: the operator's own lists are not reliable.

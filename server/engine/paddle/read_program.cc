@@ -9,6 +9,7 @@
 #include "engine/base/wire_reader.h"
 #include "engine/paddle/file_kind.h"
 #include "engine/paddle/legacy/lod.h"
+#include "engine/paddle/loops.h"
 #include "engine/paddle/pir/reader.h"
 #include "engine/paddle/protobuf_reader.h"
 #include "engine/paddle/prune.h"
@@ -75,7 +76,9 @@ Program ReadProgram(const FileSet& files, std::string_view graph_file, const Lim
   MarkOverwritten(program);
   ToSingleAssignment(program);
   MakeLodExplicit(program);
+  HoistUnchanged(program.main);
   Prune(program);
+  NoteStackedArrays(program.main);
   return program;
 }
 

@@ -1,23 +1,150 @@
+#include <utility>
+
+#include "engine/ops/sequence/array.h"
+#include "engine/ops/sequence/carrier.h"
 #include "engine/ops/sequence/families.h"
 
 namespace p2o {
 namespace {
 
+// Replaces an array among an If's results by its tensors, whose form depends on what both branches hold.
+Value* UnpackResult(Builder& b, Value* result) {
+  Node& node = *result->producer();
+  const auto slot = std::ranges::find(node.outputs(), result) - node.outputs().begin();
+  std::vector<Builder> branches;
+  std::vector<Stack> stacks;
+  for (const auto& body : node.bodies) {
+    Builder& branch = branches.emplace_back(b.model(), body->end());
+    branch.set_origin(b.origin());
+    stacks.push_back(Pack(branch, Unwrap(branch, body->outputs()[slot])));
+  }
+  const ElementType element = Cover(TypeOfElements(stacks[0]), TypeOfElements(stacks[1]));
+  node.RemoveOutput(slot);
+  for (size_t i = 0; i < branches.size(); ++i) {
+    Values outputs = node.bodies[i]->outputs();
+    outputs.erase(outputs.begin() + slot);
+    outputs.append_range(Parts(Widen(branches[i], stacks[i], element)));
+    node.bodies[i]->end().SetInputs(std::move(outputs));
+  }
+  Values added;
+  for (size_t i = node.outputs().size(); i < node.bodies[0]->outputs().size(); ++i) {
+    const Type type =
+        b.model().symbols().Join(node.bodies[0]->outputs()[i]->type, node.bodies[1]->outputs()[i]->type);
+    node.AddOutput(added.emplace_back(b.model().NewValue(type)));
+  }
+  std::span<Value* const> parts = added;
+  return Wrap(b, ArrayOf(b, TakeStack(element, parts)));
+}
+
+// Builder::If, for results that may be arrays or unassigned.
+Values Branch(Builder& b, Value* condition, const std::function<Values()>& then,
+              const std::function<Values()>& otherwise) {
+  Values unassigned;
+  const auto only_assigned = [&](Values values) {
+    unassigned.resize(std::max(unassigned.size(), values.size()));
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (IsUnassigned(values[i])) unassigned[i] = std::exchange(values[i], nullptr);
+    }
+    return values;
+  };
+  Values results =
+      b.If(condition, [&] { return only_assigned(then()); }, [&] { return only_assigned(otherwise()); });
+  for (size_t i = 0; i < results.size(); ++i) {
+    Value*& result = results[i];
+    if (!result) result = unassigned[i];
+    if (result && result->type.is_sequence && result->producer() && result->producer()->Is("If"))
+      result = UnpackResult(b, result);
+  }
+  return results;
+}
+
 Values If(const Op& op, Builder& b) {
-  return b.If(op.Input("cond"), [&] { return op.LowerBlock(0, {}); }, [&] { return op.LowerBlock(1, {}); });
+  return Branch(
+      b, op.Input("cond"), [&] { return op.LowerBlock(0, {}); }, [&] { return op.LowerBlock(1, {}); });
+}
+
+// Only a choice among more than two gets here: the reader makes an `if` of any other.
+Values SelectInput(const Op& op, Builder& b) {
+  const Values choices = op.InputsOrNull("x");
+  Value* mask = op.Scalar("mask", DType::kInt64);
+  Values chosen = choices.at(0);
+  for (size_t i = 1; i < choices.size(); ++i)
+    chosen = Branch(b, b.Equal(mask, i), [&] { return choices[i]; }, [&] { return chosen; });
+  return chosen;
+}
+
+// The results that are not chosen stay as they were.
+Values SelectOutput(const Op& op, Builder& b) {
+  Values results = op.InputsOrNull("before");
+  Value* x = op.InputsOrNull("x").at(0);
+  Value* mask = op.Scalar("mask", DType::kInt64);
+  for (size_t i = 0; i < results.size(); ++i)
+    results[i] =
+        results[i] ? Branch(b, b.Equal(mask, i), [&] { return x; }, [&] { return results[i]; }).front() : x;
+  return results;
+}
+
+using Carriers = std::vector<std::unique_ptr<Carrier>>;
+
+Carriers FirstGuesses(const Op& op, Builder& b) {
+  const Values initial = op.InputsOrNull("init");
+  std::vector<bool> is_array(initial.size());
+  for (size_t i = 0; i < initial.size(); ++i)
+    is_array[i] = initial[i] ? initial[i]->type.is_sequence : op.DeclaredType(i).is_sequence;
+  const bool has_arrays = std::ranges::contains(is_array, true);
+  const std::vector<int64_t> stacked = op.Ints("stacked_results");
+  Carriers carriers;
+  for (size_t i = 0; i < initial.size(); ++i) {
+    ArrayUse use = op.IsResultUsed(i) ? ArrayUse::kOther : ArrayUse::kNone;
+    if (std::ranges::contains(stacked, static_cast<int64_t>(i))) use = ArrayUse::kStacked;
+    carriers.push_back(is_array[i]
+                           ? CarryArray(b, initial[i], use)
+                           : CarryTensor(initial[i] ? initial[i] : b.Filler(op.DeclaredType(i)), has_arrays));
+  }
+  return carriers;
+}
+
+// Leaves Builder::Loop before it makes a node of a body that rests on a wrong guess.
+struct GuessRefuted : std::exception {};
+
+LoopStep LowerPass(const Op& op, Builder& b, Carriers& carriers, Value* pass, Carrier::Cursor carried) {
+  Values arguments;
+  for (const auto& carrier : carriers) arguments.push_back(carrier->Enter(b, pass, carried));
+  const Values next = op.LowerBlock(0, arguments);
+  if (!next.front()) throw MalformedGraph("nothing produces its next condition");
+  LoopStep step{.condition = next.front()};
+  bool is_refuted = false;
+  for (size_t i = 0; i < carriers.size(); ++i) {
+    if (std::unique_ptr<Carrier> better = carriers[i]->Leave(b, next.at(i + 1), step)) {
+      carriers[i] = std::move(better);
+      is_refuted = true;
+    }
+  }
+  if (is_refuted) throw GuessRefuted();
+  return step;
 }
 
 Values While(const Op& op, Builder& b) {
-  Values initial = op.InputsOrNull("init");
-  for (size_t i = 0; i < initial.size(); ++i) {
-    if (!initial[i]) initial[i] = b.Filler(op.DeclaredType(i));
+  Carriers carriers = FirstGuesses(op, b);
+  Value* condition = op.Input("cond");
+  if (condition->AsReal() == 0) return op.InputsOrNull("init");
+  while (true) {
+    Values initial;
+    for (const auto& carrier : carriers) initial.append_range(carrier->Start(b));
+    Values outputs;
+    try {
+      outputs = b.Loop(nullptr, condition, initial, [&](Value* pass, const Values& carried) {
+        return LowerPass(op, b, carriers, pass, carried);
+      });
+    } catch (const GuessRefuted&) {
+      continue;
+    }
+    Carrier::Cursor carried = outputs;
+    Carrier::Cursor scanned = carried.subspan(initial.size());
+    Values results;
+    for (const auto& carrier : carriers) results.push_back(carrier->Finish(b, carried, scanned));
+    return results;
   }
-  return b.Loop(nullptr, op.Input("cond"), initial, [&](Value* /*pass*/, const Values& carried) {
-    const Values next = op.LowerBlock(0, carried);
-    if (std::ranges::contains(next, nullptr))
-      throw MalformedGraph("its body gives back a value that nothing produces");
-    return LoopStep{.condition = next.front(), .carried = Values(next.begin() + 1, next.end())};
-  });
 }
 
 // A branch may copy a variable that only the other branch writes.
@@ -25,7 +152,10 @@ Values Assign(const Op& op, Builder& /*b*/) { return op.InputsOrNull("x"); }
 
 constexpr auto kLowerings = std::to_array<Lowering>({
     {"assign", Assign},
+    {"assign_out", Assign},
     {"if", If},
+    {"select_input", SelectInput},
+    {"select_output", SelectOutput},
     {"while", While},
 });
 

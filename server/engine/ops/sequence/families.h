@@ -5,14 +5,20 @@
 namespace p2o {
 
 // One file each.
+Lowerings ArrayLowerings();
 Lowerings ControlFlowLowerings();
+Lowerings DecodingLowerings();
+Lowerings LodRecurrentLowerings();
+Lowerings OneSequenceLowerings();
 Lowerings RecurrentLowerings();
-Lowerings ViterbiLowerings();
 
 inline constexpr auto kSequenceFamilies = std::to_array<Family>({
+    ArrayLowerings,
     ControlFlowLowerings,
+    DecodingLowerings,
+    LodRecurrentLowerings,
+    OneSequenceLowerings,
     RecurrentLowerings,
-    ViterbiLowerings,
 });
 
 }  // namespace p2o

@@ -41,9 +41,10 @@ Value* PackGates(Builder& b, const Cell& cell, const Values& list, int64_t first
 // The list holds the input and hidden weights of every layer and direction, and then their biases likewise.
 Values Rnn(const Op& op, Builder& b) {
   op.Ignore({"input_size", "seed", "dropout_state_in"});  // The weights give the size, and nothing drops out.
-  if (op.Float("dropout_prob") != 0 && !op.Bool("is_test"))
-    throw Unsupported("it was saved in training mode; call eval() before exporting");
   const int64_t layers = op.Int("num_layers");
+  // Dropout lies between layers.
+  if (op.Float("dropout_prob") != 0 && !op.Bool("is_test") && layers > 1)
+    throw Unsupported("it was saved in training mode; call eval() before exporting");
   const int64_t directions = op.Bool("is_bidirec") ? 2 : 1;
   const Values weights = op.Inputs("weight_list");
   const Values initial = op.Inputs("pre_state");

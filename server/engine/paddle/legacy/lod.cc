@@ -89,6 +89,9 @@ class Tracker {
       }
       const Lod lod = operation.type == "lod_reset" ? Reset(operation) : OfResults(operation);
       for (const Port& port : operation.outputs) Mark(port.variables, lod);
+      // The file's batch size is stale once an input's shape is overridden, so the lowering checks it again.
+      if (operation.source_type == "sequence_unpad" && lod.kind == Lod::kOneSequence)
+        operation.Set("must_be_one_sequence", int64_t{1});
       Supply(operation);
       Count(operation);
     }

@@ -23,8 +23,9 @@ std::string_view OperandNames(std::string_view type) {
 }
 
 std::optional<VariableId> InPlaceTarget(Operation& operation) {
+  const bool is_in_place = operation.source_type.ends_with('_') || operation.type == "array_pop";
   // The batch norms update only their statistics in place, and at inference not even those.
-  if (!operation.source_type.ends_with('_') || operation.type.ends_with("batch_norm")) return std::nullopt;
+  if (!is_in_place || operation.type.ends_with("batch_norm")) return std::nullopt;
   // An operand called "output" is only written.
   const auto output = std::ranges::find(operation.inputs, "output", &Port::name);
   const auto target = output != operation.inputs.end() ? output : operation.inputs.begin();

@@ -1,0 +1,176 @@
+#include "engine/ops/sequence/carrier.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/ops/sequence/array.h"
+
+namespace p2o {
+namespace {
+
+Value* Take(Carrier::Cursor& cursor) { return std::exchange(cursor, cursor.subspan(1)).front(); }
+
+// Any array. All its elements pass from each pass to the next.
+class StackCarrier final : public Carrier {
+ public:
+  explicit StackCarrier(Array initial, ElementType element = {})
+      : initial_(std::move(initial)), element_(std::move(element)) {}
+
+  Values Start(Builder& b) override {
+    const Stack stack = Pack(b, initial_);
+    if (!element_) element_ = TypeOfElements(stack);
+    return Parts(Widen(b, stack, element_));
+  }
+
+  Value* Enter(Builder& b, Value* /*pass*/, Cursor& carried) override { return Finish(b, carried, carried); }
+
+  std::unique_ptr<Carrier> Leave(Builder& b, Value* next, LoopStep& step) override {
+    const Stack stack = Pack(b, Unwrap(b, next));
+    ElementType cover = Cover(element_, TypeOfElements(stack));
+    if (Looseness(cover) != Looseness(element_))
+      return std::make_unique<StackCarrier>(initial_, std::move(cover));
+    step.carried.append_range(Parts(Widen(b, stack, element_)));
+    return nullptr;
+  }
+
+  Value* Finish(Builder& b, Cursor& carried, Cursor& /*scanned*/) override {
+    return Wrap(b, ArrayOf(b, TakeStack(element_, carried)));
+  }
+
+ private:
+  // A cover can only raise this, so the guesses end.
+  static int64_t Looseness(const ElementType& element) {
+    if (!element) return -1;
+    return std::ssize(element->shape.value()) +
+           std::ranges::count_if(element->shape.value(), &Dim::is_unknown);
+  }
+
+  Array initial_;
+  ElementType element_;
+};
+
+// An array that each pass makes one longer, reading at most its last element. The others are a scan output.
+class ScanCarrier final : public Carrier {
+ public:
+  ScanCarrier(Array initial, ArrayUse use, bool carries_last)
+      : initial_(std::move(initial)), before_(initial_), use_(use), carries_last_(carries_last) {
+    if (carries_last_) before_.tail.pop_back();
+  }
+
+  Values Start(Builder& b) override {
+    length_before_ = Length(b, before_);
+    first_inner_symbol_ = b.model().symbols().Fresh().value();
+    return carries_last_ ? Values(initial_.tail.back()) : Values();
+  }
+
+  Value* Enter(Builder& b, Value* pass, Cursor& carried) override {
+    entering_ = {.head = HiddenHead(b), .head_length = b.Add(pass, length_before_)};
+    if (carries_last_) entering_.tail.push_back(Take(carried));
+    return Wrap(b, entering_);
+  }
+
+  std::unique_ptr<Carrier> Leave(Builder& b, Value* next, LoopStep& step) override {
+    const Array leaving = Unwrap(b, next);
+    if (IsNeeded(entering_.head) && !carries_last_ && !initial_.tail.empty())
+      return std::make_unique<ScanCarrier>(initial_, use_, true);
+    if (IsNeeded(entering_.head) || leaving.head.rows != entering_.head.rows ||
+        leaving.tail.size() != entering_.tail.size() + 1 || !CanScan(leaving.tail.front())) {
+      return std::make_unique<StackCarrier>(initial_);
+    }
+    if (use_ != ArrayUse::kNone) step.scanned.push_back(leaving.tail.front());
+    if (carries_last_) step.carried.push_back(leaving.tail.back());
+    return nullptr;
+  }
+
+  Value* Finish(Builder& b, Cursor& carried, Cursor& scanned) override {
+    Value* last = carries_last_ ? Take(carried) : nullptr;
+    if (use_ == ArrayUse::kNone) return nullptr;
+    const Stack before = Pack(b, before_);
+    const Stack added = UniformStack(Take(scanned));
+    const bool needs_no_padding =
+        use_ == ArrayUse::kStacked && before.rows && before.rows->rank() == added.rows->rank();
+    Array array = ArrayOf(b, needs_no_padding ? UniformStack(b.Concat({UnpaddedRows(b, before), added.rows}))
+                                              : Join(b, {before, added}));
+    if (last) array.tail.push_back(last);
+    return Wrap(b, array);
+  }
+
+ private:
+  // A scan output must have one shape in all passes.
+  bool CanScan(const Value* element) const {
+    return use_ != ArrayUse::kOther || std::ranges::all_of(element->shape(), [&](Dim dim) {
+             return dim.is_number() || (dim.is_symbol() && dim.value() < first_inner_symbol_);
+           });
+  }
+
+  Array initial_;
+  Array before_;  // The initial elements that the body does not see.
+  Array entering_;
+  ArrayUse use_;
+  bool carries_last_;
+  Value* length_before_ = nullptr;
+  int64_t first_inner_symbol_ = 0;
+};
+
+class TensorCarrier final : public Carrier {
+ public:
+  TensorCarrier(Value* initial, bool counts, std::optional<Type> retyped = {})
+      : initial_(initial), counts_(counts), retyped_(std::move(retyped)) {}
+
+  Values Start(Builder& b) override {
+    if (!retyped_) return initial_;
+    return IsUnassigned(initial_) ? b.Filler(*retyped_) : b.Cast(initial_, retyped_->dtype);
+  }
+
+  Value* Enter(Builder& b, Value* pass, Cursor& carried) override {
+    entering_ = Take(carried);
+    counts_ = counts_ && entering_->fixed_size() == 1;
+    if (counts_) {
+      Value* passes = b.Unsqueeze(b.Cast(pass, initial_->dtype()), Indices(0, entering_->rank()));
+      entering_ = b.Add(passes, initial_);
+    }
+    return entering_;
+  }
+
+  std::unique_ptr<Carrier> Leave(Builder& b, Value* next, LoopStep& step) override {
+    if (!next) next = entering_;
+    if (next->type.is_sequence && IsUnassigned(initial_))
+      return std::make_unique<StackCarrier>(ArrayOf(b, {}));
+    if (counts_ && KnownDifference(next, entering_) != 1)
+      return std::make_unique<TensorCarrier>(initial_, false);
+    // In the old format a variable that starts as a Python number takes the type of what is assigned to it.
+    const bool is_number_of_other_type = initial_->AsReal() && initial_->dtype() != next->dtype() &&
+                                         next->dtype() != DType::kUndefined &&
+                                         b.Cast(initial_, next->dtype())->AsReal() == initial_->AsReal();
+    if (!retyped_ && !next->type.is_sequence && (IsUnassigned(initial_) || is_number_of_other_type))
+      return std::make_unique<TensorCarrier>(initial_, false, next->type);
+    step.carried.push_back(next);
+    return nullptr;
+  }
+
+  Value* Finish(Builder& /*b*/, Cursor& carried, Cursor& /*scanned*/) override { return Take(carried); }
+
+ private:
+  Value* initial_;
+  Value* entering_ = nullptr;
+  bool counts_;
+  std::optional<Type> retyped_;
+};
+
+}  // namespace
+
+std::unique_ptr<Carrier> CarryTensor(Value* initial, bool may_count) {
+  return std::make_unique<TensorCarrier>(initial,
+                                         may_count && initial->AsReal() && IsInteger(initial->dtype()));
+}
+
+std::unique_ptr<Carrier> CarryArray(Builder& b, const Value* initial, ArrayUse use) {
+  return std::make_unique<ScanCarrier>(Unwrap(b, initial), use, false);
+}
+
+bool IsUnassigned(const Value* value) {
+  constexpr float kUnassigned = 1.77113e27F;
+  return value && static_cast<float>(value->AsReal().value_or(0)) == kUnassigned;
+}
+
+}  // namespace p2o

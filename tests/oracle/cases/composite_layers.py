@@ -69,6 +69,19 @@ CASES = [
     Case("decoder", nn.TransformerDecoder(nn.TransformerDecoderLayer(8, 2, 16), 2), x=TOKENS, memory=MEMORY),
     Case("transformer", nn.Transformer(8, 2, 1, 1, 16), source=MEMORY, target=TOKENS),
     Case(
+        "scaled_dot_product_attention",
+        lambda q, k, v, mask: [
+            F.scaled_dot_product_attention(q, k, v, training=False),
+            F.scaled_dot_product_attention(q, k, v, mask, training=False, scale=0.3),
+            F.scaled_dot_product_attention(q, k, v, is_causal=True, training=False),
+        ],
+        only=3,
+        q=HEADS,
+        k=HEADS,
+        v=HEADS,
+        mask=Fixed[2, 1, 3, 3],
+    ),
+    Case(
         "flash_attn_varlen_qkvpacked",
         lambda qkv, starts: F.flash_attn_varlen_qkvpacked(qkv, starts, starts, 4, 4, 0.5),
         only=3,

@@ -138,4 +138,16 @@ CASES = [
     Case("upsample_layer", nn.Upsample(scale_factor=3), x=IMAGE),
     Case("upsampling_nearest", nn.UpsamplingNearest2D([8, 15]), x=Fixed[1, 2, 4, 5].free(0)),
     Case("upsampling_bilinear", nn.UpsamplingBilinear2D(scale_factor=2), x=IMAGE),
+    Case(
+        "bicubic_channels_last",
+        every_alignment("bicubic", {"size": [7, 3]}, {"scale_factor": 2}, data_format="NHWC"),
+        x=Fixed[1, 4, 5, 2],
+    ),
+    Case(
+        "bicubic_between_transposes",
+        lambda x: F.interpolate(F.relu(x.transpose([0, 3, 1, 2])), [3, 3], mode="bicubic").transpose(
+            [0, 2, 3, 1]
+        ),
+        x=Fixed[1, 4, 5, 2],
+    ),
 ]

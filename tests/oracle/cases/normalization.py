@@ -118,6 +118,8 @@ CASES = [
     ),
     Case("instance_norm_free_channels", F.instance_norm, x=Fixed[2, 3, 4, 5].then(1, 2, 3, 3)),
     Case("instance_norm_float64", F.instance_norm, x=IMAGE.astype("float64")),
+    Case("local_response_norm", lambda x: F.local_response_norm(x, 4, alpha=0.5), x=Fixed[2, 6, 3, 4]),
+    Case("local_response_norm_layer", nn.LocalResponseNorm(3, 0.5, data_format="NLC"), x=Fixed[2, 4, 6]),
     Case(
         "lrn",
         lambda x: [

@@ -101,6 +101,18 @@ bool PicksAlike(Dim from, Dim to, std::optional<double> factor, const Resampling
   return true;
 }
 
+// ONNX Runtime moves an earlier Transpose behind a Resize, and then has no cubic kernel that shrinks.
+bool FollowsTranspose(const Value* x) {
+  constexpr int kMostSteps = 32;
+  for (int step = 0; step < kMostSteps && x && x->producer(); ++step) {
+    const Node& node = *x->producer();
+    if (node.Is("Transpose")) return true;
+    if (node.Is("Conv") || node.Is("Reshape")) break;
+    x = node.input(0);
+  }
+  return false;
+}
+
 Attributes ResizeAttributes(const Resampling& how, bool may_shrink_to_one) {
   const char* half_pixel =
       may_shrink_to_one && how.lone_output_has_no_step ? "pytorch_half_pixel" : "half_pixel";
@@ -123,15 +135,19 @@ Value* TryResize(Builder& b, Value* x, const Resampling& how) {
   if (how.antialias || (is_wide && how.filter == kNearest)) return nullptr;
   const auto factors = how.factors ? how.factors->AsReals() : WholeFactors(b.model().symbols(), from, to);
   if (how.factors && !factors) return nullptr;
+  bool may_shrink = false;
   bool may_shrink_to_one = false;
   for (size_t i = 0; i < from.size(); ++i) {
     const std::optional<double> factor = factors ? std::optional(factors->at(i)) : std::nullopt;
     if (how.factors && !ScalesAlike(from[i], to[i], factors->at(i))) return nullptr;
     if (how.filter == kNearest && !PicksAlike(from[i], to[i], factor, how)) return nullptr;
+    const bool is_fixed = from[i].is_number() && to[i].is_number();
+    may_shrink |= is_fixed ? to[i].value() < from[i].value() : factor.value_or(0) < 1;
     may_shrink_to_one |= factor.value_or(0) < 1 && (!to[i].is_number() || to[i] == 1);
   }
   // Paddle samples a lone output half a pixel before the start, where a cubic overshoots.
   if (how.filter == kCubic && how.half_pixel && may_shrink_to_one) return nullptr;
+  if (how.filter == kCubic && may_shrink && FollowsTranspose(x)) return nullptr;
   Value* scales =
       factors ? b.Concat({b.Reals({1, 1}, DType::kFloat32), b.Reals(*factors, DType::kFloat32)}) : nullptr;
   Value* sizes = factors ? nullptr : b.Concat({b.ShapeOf(x, 0, 2), how.size});

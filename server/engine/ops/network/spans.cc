@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "engine/ops/network/widening.h"
+
 namespace p2o {
 namespace {
 
@@ -22,13 +24,13 @@ Spans AdaptiveSpans(Builder& b, Value* length, Value* count) {
 
 Value* PoolSpans(Builder& b, Value* x, int64_t axis, const Spans& spans, bool is_max) {
   const auto [positions, inside] = Positions(b, spans);
-  Value* windows = b.Gather(x, positions, axis);
-  if (is_max) return b.Reduce("ReduceMax", windows, {axis + 1}, false);
+  if (is_max) return b.Reduce("ReduceMax", b.Gather(x, positions, axis), {axis + 1}, false);
+  Value* windows = b.Gather(Widened(b, x), positions, axis);
   const int64_t later_axes = x->rank() - axis - 1;
   Value* sums = b.Reduce("ReduceSum", b.Where(b.Unsqueeze(inside, Indices(2, 2 + later_axes)), windows, 0),
                          {axis + 1}, false);
   Value* counts = b.Unsqueeze(b.Squeeze(b.Sub(spans.ends, spans.starts), {1}), Indices(1, 1 + later_axes));
-  return b.Div(sums, b.Cast(counts, x->dtype()));
+  return b.Cast(b.Div(sums, b.Cast(counts, sums->dtype())), x->dtype());
 }
 
 Value* SpatialIndices(Builder& b, Value* x) {

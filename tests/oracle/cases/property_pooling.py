@@ -31,7 +31,8 @@ def windows(random):
 def adaptive(random):
     axes = random.choice([1, 2, 2, 3])
     kind = random.choice(["avg", "max"])
-    arguments = {"output_size": numbers(random, axes, 1, 5)}
+    size = numbers(random, axes, 1, 5)
+    arguments = {"output_size": size if axes > 1 else size[0]}
     if kind == "max":
         arguments["return_mask"] = random.random() < 0.5
     pool = getattr(F, f"adaptive_{kind}_pool{axes}d")

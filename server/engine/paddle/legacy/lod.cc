@@ -243,6 +243,7 @@ class Tracker {
     for (const Port& port : operation.outputs) {
       for (size_t i = 0; i < port.variables.size(); ++i) {
         std::vector<VariableId> results;
+        results.reserve(operation.blocks.size());
         for (const Block& block : operation.blocks)
           results.push_back(block.results[block.results.size() - port.variables.size() + i]);
         const Lod lod = Agreed(results);

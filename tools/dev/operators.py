@@ -112,7 +112,10 @@ class Operators:
             self.rows([name for name in self.conversions() if self.evidence[name].opsets], self.evidence),
         ]
         if self.complex:
-            text = f"These take or give complex tensors inside a model: {code(self.complex)}."
+            text = (
+                "Inside a model, operators that treat the real and imaginary parts alike, such as `reshape` "
+                f"and `concat`, work on complex tensors. So do {code(self.complex)}."
+            )
             parts += ["## Complex numbers", paragraph(text)]
         if self.unsupported:
             text = f"Any operator that no table lists is refused by name, such as {code(self.unsupported)}."

@@ -113,5 +113,12 @@ CASES = [
         x=Values([0.0, 1.0, 0.0, 0.5, 30.0, 4.0, 0.1, 45.0, 190.0, 210.0], "float64"),
     ),
     Case("increment", lambda x: paddle.increment(x * 2, 2.5), x=Fixed[1]),
+    # Paddle 3 drops the operator of `paddle.increment` when it saves the two cases around this one.
+    Case(
+        "increment_operator",
+        lambda x: [pir_op("increment", x, 2.5), pir_op("increment_", x * 2, 1.0)],
+        only=3,
+        x=Fixed[1],
+    ),
     Case("increment_int64", lambda x: paddle.increment(x * 2), x=Values([2**40])),
 ]

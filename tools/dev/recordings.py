@@ -10,7 +10,6 @@ import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from fnmatch import translate
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +37,7 @@ def select(patterns: list[str], with_fluid: bool) -> list[Selection]:
             unnamed = [path for path in paths if with_fluid or not names[path].startswith("fluid.")]
             wanted = [path for path in paths if names[path] == module] if module else unnamed
         for path in wanted:
-            globs.setdefault(path, []).append(translate(f"*{case}*"))
+            globs.setdefault(path, []).append(".*".join(["", *map(re.escape, case.split("*")), ""]))
     try:
         return [Selection(CaseModule(path, names[path]), "|".join(globs[path])) for path in globs]
     except SyntaxError as error:

@@ -15,17 +15,9 @@ bool SqueezesFreeAxis(const Node& node) {
   return std::ranges::any_of(axes, [&](int64_t axis) { return !node.input(0)->dim(axis).is_number(); });
 }
 
-// True if the result has a rank only because the file declares one.
-bool HasOnlyDeclaredRank(const Node& node, size_t slot) {
-  const Value* result = node.output(slot);
-  if (result->type.is_sequence || !result->type.shape) return false;
-  const auto differs = [&](const Value* source) {
-    return !source->type.shape || source->rank() != result->rank();
-  };
-  if (node.Is("If"))
-    return differs(node.bodies[0]->outputs()[slot]) || differs(node.bodies[1]->outputs()[slot]);
-  if (node.Is("Loop")) return slot + 2 < node.inputs().size() && differs(node.bodies[0]->inputs[slot + 2]);
-  return node.Is("Squeeze") && !node.input(1);
+// Its result has a rank only because the file declares one.
+bool SqueezesWhateverIsOne(const Node& node) {
+  return node.Is("Squeeze") && !node.input(1) && node.output()->type.shape;
 }
 
 // From the last axis, so that the earlier ones keep their places whatever happens.
@@ -47,23 +39,24 @@ Value* OfDeclaredRank(Builder& b, Value* x) {
   return b.Emit("Reshape", {x, shape});
 }
 
-void Handle(Model& model, const Node& node, Value* result, bool is_free_squeeze) {
-  constexpr const char* kRemedy =
-      "To get one rank, export the model with fixed lengths and branches of equal rank.";
+void Handle(Model& model, const Node& node) {
+  Value* const result = node.output();
+  const bool has_axes = node.input(1) != nullptr;
+  constexpr const char* kRemedy = "To get one rank, export the model with that length fixed.";
   for (const Use use : std::vector(result->uses().begin(), result->uses().end())) {
     Builder b(model, *use.node);
     b.set_origin(node.origin);
     if (use.node == &model.graph().end()) {
       model.Warn(node.origin, "OUTPUT_RANK_VARIES",
                  "an output's rank depends on the inputs, so it may differ from the declared one", kRemedy);
-      if (is_free_squeeze) use.node->SetInput(use.slot, SqueezeIfOne(b, node));
+      if (has_axes) use.node->SetInput(use.slot, SqueezeIfOne(b, node));
     } else {
       model.Warn(
           node.origin, "RANK_ASSUMED",
           "a rank depends on the inputs, and the model fails at run time unless it is the declared one",
           kRemedy);
       // ONNX's Squeeze already fails for a length other than 1.
-      if (!is_free_squeeze) use.node->SetInput(use.slot, OfDeclaredRank(b, result));
+      if (!has_axes) use.node->SetInput(use.slot, OfDeclaredRank(b, result));
     }
   }
 }
@@ -72,13 +65,11 @@ void Handle(Model& model, const Node& node, Value* result, bool is_free_squeeze)
 
 void HandleVaryingRanks(Model& model) {
   // Found first, because the nodes that handle them vary in rank too.
-  std::vector<Value*> varying;
+  std::vector<const Node*> varying;
   ForEachNode(model.graph(), [&](const Node& node) {
-    for (size_t slot = 0; slot < node.outputs().size(); ++slot) {
-      if (SqueezesFreeAxis(node) || HasOnlyDeclaredRank(node, slot)) varying.push_back(node.output(slot));
-    }
+    if (SqueezesFreeAxis(node) || SqueezesWhateverIsOne(node)) varying.push_back(&node);
   });
-  for (Value* value : varying) Handle(model, *value->producer(), value, SqueezesFreeAxis(*value->producer()));
+  for (const Node* squeeze : varying) Handle(model, *squeeze);
 }
 
 }  // namespace p2o

@@ -66,8 +66,8 @@ Values PowOfOneType(const Node& node, Builder& b) {
 // Takes both numbers apart along a new last axis. The sign bit is no power of two, and goes separately.
 Value* CommonBits(Builder& b, Value* x, Value* y, DType dtype) {
   const bool is_signed = dtype != DType::kUint8;
-  std::vector<int64_t> powers;
-  for (int64_t bit = 0; bit < 8 * ByteSize(dtype) - is_signed; ++bit) powers.push_back(int64_t{1} << bit);
+  std::vector<int64_t> powers = Indices(0, 8 * ByteSize(dtype) - is_signed);
+  for (int64_t& power : powers) power = int64_t{1} << power;
   const int64_t sign_bit = -powers.back() * 2;
   const auto sign_of = [&](Value* number) { return b.Cast(b.Less(number, 0), DType::kInt64); };
   const auto bits_of = [&](Value* number) {

@@ -19,6 +19,12 @@ def full_with_batch_of(x):
 
 
 CASES = [
+    Case(
+        "full_with_batch_of_pir",
+        lambda x: pir_op("full_batch_size_like", x, [3, -1, 2], paddle.float32, 1.5, 0, 1, paddle.CPUPlace()),
+        only=3,
+        x=Fixed[2, 3].then(4, 3),
+    ),
     Case("full", lambda x: x + paddle.full([2, 3], 1.5), x=Fixed[2, 3]),
     Case("full_without_inputs", lambda: paddle.full([2], 7, "int32")),
     Case("full_infinity", lambda x: x + paddle.full([3], float("-inf")), x=Fixed[3]),

@@ -4,7 +4,7 @@ from paddle.fluid import layers
 
 from cases._boxes import boxes, scores
 from cases._nms import nms1, nms2
-from harness import Case, Fixed, Values
+from harness import Case, Fixed, Values, Weight
 
 RPN = {
     "scores": scores((2, 3, 4, 5), (3, 3, 4, 5), (1, 3, 4, 5)),

@@ -60,6 +60,15 @@ TEST(Convert, RaisesTheOpsetWithAWarning) {
   EXPECT_EQ(outcome.report.warnings(0).operator_(), "gelu");
 }
 
+TEST(Convert, WarnsOfARandomOperator) {
+  Files files = PirSample();
+  Replace(files["inference.json"], R"("#":"1.relu")", R"("#":"1.bernoulli")");
+  const Outcome outcome = ConvertFiles(files);
+  ASSERT_EQ(outcome.report.warnings_size(), 1);
+  EXPECT_EQ(outcome.report.warnings(0).reason(), "RANDOM_OPERATOR");
+  EXPECT_EQ(outcome.report.warnings(0).operator_(), "bernoulli");
+}
+
 TEST(Convert, AnExactOpsetIsRefusedWithTheOneThatWorks) {
   const Outcome outcome = ConvertFiles(NeedingOpset9(), AtOpset(7, true));
   ASSERT_EQ(outcome.reason(), "UNSUPPORTED_OPSET");

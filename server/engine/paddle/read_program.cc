@@ -60,8 +60,11 @@ void RequireSoundInterface(const Program& program, std::string_view name) {
 }
 
 // Before pruning, which drops a write that only the next run would see.
-void MarkOverwritten(Program& program) {
-  for (const Operation& operation : program.main.operations) {
+void MarkOverwritten(const Block& block, Program& program) {
+  for (const Operation& operation : block.operations) {
+    for (const Block& inner : operation.blocks) MarkOverwritten(inner, program);
+    // What a custom node does with its weights is up to its implementation.
+    if (!operation.blocks.empty() || operation.type.starts_with(kUntranslatedPrefix)) continue;
     for (const VariableId storage : WrittenStorage(operation, program))
       program.variables[storage].is_overwritten = true;
   }
@@ -73,7 +76,7 @@ Program ReadProgram(const FileSet& files, std::string_view graph_file, const Lim
                     const Untranslated& untranslated) {
   Program program = Parse(*files.Find(graph_file), graph_file, limits, untranslated);
   RequireSoundInterface(program, graph_file);
-  MarkOverwritten(program);
+  MarkOverwritten(program.main, program);
   ToSingleAssignment(program);
   MakeLodExplicit(program);
   HoistUnchanged(program.main);

@@ -20,6 +20,8 @@ dependencies:
   - spdlog=1.17
   - cli11=2.7
   - simdjson=4.6
+  - libarchive=3.8=lgpl*
+  - yaml-cpp=0.8
   - libcrc32c
   - indicators
   - openssl=3

@@ -88,7 +88,7 @@ ExitCode RunConvert(const Arguments& arguments, const ModelFiles& files) {
 
 ExitCode RunInspect(const Arguments& arguments, const ModelFiles& files) {
   const v1::Inspection inspection =
-      MakeConverter(arguments, nullptr)->Inspect(files.source(), arguments.options);
+      MakeConverter(arguments, nullptr)->Inspect(files.source(), {arguments.options});
   std::cout << (arguments.json ? ToJson(inspection) : InspectionText(inspection));
   return inspection.problems().empty() ? ExitCode::kDone : ExitCode::kRefused;
 }

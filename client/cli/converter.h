@@ -24,7 +24,7 @@ class Converter {
   // After a retry, `open` is called again for the same artifact, and must start it afresh.
   virtual v1::Report Convert(const ModelSource& source, const v1::ConvertOptions& options,
                              const OpenArtifact& open) = 0;
-  virtual v1::Inspection Inspect(const ModelSource& source, const v1::ConvertOptions& options) = 0;
+  virtual v1::Inspection Inspect(const ModelSource& source, const InspectOptions& options) = 0;
 };
 
 enum class Transfer : uint8_t { kUpload, kDownload };

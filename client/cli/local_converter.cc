@@ -26,7 +26,7 @@ class LocalConverter final : public Converter {
     return Timed([&] { return p2o::Convert(source, options, open, job_); });
   }
 
-  v1::Inspection Inspect(const ModelSource& source, const v1::ConvertOptions& options) override {
+  v1::Inspection Inspect(const ModelSource& source, const InspectOptions& options) override {
     return Timed([&] { return p2o::Inspect(source, options, job_); });
   }
 

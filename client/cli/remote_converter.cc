@@ -41,7 +41,7 @@ class RemoteConverter final : public Converter {
     return report;
   }
 
-  v1::Inspection Inspect(const ModelSource& source, const v1::ConvertOptions& options) override {
+  v1::Inspection Inspect(const ModelSource& source, const InspectOptions& options) override {
     const Upload upload(source, SelectForInspect(source));
     v1::InspectResponse response;
     const grpc::Status status = WithRetries([&](Stub& stub, grpc::ClientContext& context) {
@@ -105,7 +105,7 @@ class RemoteConverter final : public Converter {
                               const v1::ConvertOptions& options) {
     if (error.omitted() == 0 || error.kind() != ErrorKind::kUnsupported) return error;
     try {
-      const v1::Inspection inspection = Inspect(source, options);
+      const v1::Inspection inspection = Inspect(source, {options});
       if (inspection.problems_size() != std::ssize(error.problems()) + error.omitted()) return error;
       std::vector<Problem> problems;
       std::ranges::transform(inspection.problems(), std::back_inserter(problems), FromMessage);

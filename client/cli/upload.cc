@@ -41,9 +41,10 @@ v1::ConvertHeader Upload::ConvertHeader(const v1::ConvertOptions& options) const
   return header;
 }
 
-v1::InspectHeader Upload::InspectHeader(const v1::ConvertOptions& options) const {
+v1::InspectHeader Upload::InspectHeader(const InspectOptions& options) const {
   v1::InspectHeader header;
-  *header.mutable_options() = options;
+  *header.mutable_options() = options.conversion;
+  header.set_list_tensors(options.list_tensors);
   header.mutable_files()->Assign(files_.begin(), files_.end());
   header.set_graph_file(graph_file_);
   return header;

@@ -16,7 +16,7 @@ class Upload {
   Upload(const ModelSource& source, const FileSelection& selection);
 
   v1::ConvertHeader ConvertHeader(const v1::ConvertOptions& options) const;
-  v1::InspectHeader InspectHeader(const v1::ConvertOptions& options) const;
+  v1::InspectHeader InspectHeader(const InspectOptions& options) const;
 
   // Puts each piece in `chunk` and calls `send`, until that returns false.
   void Send(v1::Chunk& chunk, const std::function<bool()>& send, const ConverterControl& control) const;

@@ -1,5 +1,6 @@
 #include "engine/base/wire_reader.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -10,8 +11,8 @@ static_assert(std::endian::native == std::endian::little, "Paddle's and ONNX's n
 
 template <typename T>
 T Load(std::string_view bytes) {
-  T value;
-  std::memcpy(&value, bytes.data(), sizeof value);
+  T value{};
+  std::memcpy(&value, bytes.data(), std::min(bytes.size(), sizeof value));
   return value;
 }
 

@@ -21,7 +21,7 @@ struct Rule {
 
 MaybeInt Wrapped(uint64_t value) { return static_cast<int64_t>(value); }
 uint64_t Bits(int64_t value) { return static_cast<uint64_t>(value); }
-bool Divides(int64_t a, int64_t b) { return b != 0 && !(a == INT64_MIN && b == -1); }
+bool Divides(int64_t a, int64_t b) { return b != 0 && (a != INT64_MIN || b != -1); }
 
 template <typename Compare>
 constexpr Rule Comparison(std::string_view op) {

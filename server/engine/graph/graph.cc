@@ -100,6 +100,7 @@ void ReplaceUses(Value* from, Value* to) {
   if (from == to || from->uses().empty()) return;
   if (to->name.empty() && to->producer()) to->name = from->name;
   if (!to->type.shape) to->type.shape = from->type.shape;
+  if (!to->range && !to->constant) to->range = from->range;
   while (!from->uses().empty()) {
     const Use use = from->uses().back();
     use.node->SetInput(use.slot, to);

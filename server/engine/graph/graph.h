@@ -35,6 +35,7 @@ class Node {
 
   std::string op;
   std::string domain;  // Empty for a standard operator.
+  std::string name;    // Empty until a stage needs the final one.
   Attributes attributes;
   std::vector<std::unique_ptr<Graph>> bodies;  // If: then, else. Loop: body.
   const Origin* origin = nullptr;
@@ -99,7 +100,7 @@ class Graph {
   Node end_;
 };
 
-// Points every use of `from` at `to`, which inherits the name and the shape that it lacks.
+// Points every use of `from` at `to`, which inherits the name, shape and range that it lacks.
 void ReplaceUses(Value* from, Value* to);
 // Replaces each result of `node` and erases it.
 void ReplaceNode(Node& node, const Values& replacements);

@@ -19,6 +19,7 @@ class Cloner {
     for (const Node& node : from.nodes()) {
       Node& copy = to.InsertBefore(to.end(), node.op);
       copy.domain = node.domain;
+      copy.name = node.name;
       copy.attributes = node.attributes;
       copy.origin = node.origin ? target_.NewOrigin(*node.origin) : nullptr;
       copy.SetInputs(Map(node.inputs()));
@@ -42,6 +43,7 @@ class Cloner {
     copy = target_.NewValue(value.type);
     copy->name = value.name;
     copy->elements = value.elements;
+    copy->range = value.range;
     return copy;
   }
 
@@ -91,6 +93,7 @@ bool Model::ReserveMemory(int64_t bytes) {
 std::unique_ptr<Model> Model::Clone() {
   auto copy = std::make_unique<Model>(limits_, stop_);
   copy->output_names = output_names;
+  copy->metadata = metadata;
   copy->warnings = warnings;
   copy->memory_left_ = memory_left_;
   copy->symbols_ = symbols_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <stop_token>
 #include <string>
@@ -10,6 +11,7 @@
 #include "engine/base/error.h"
 #include "engine/base/limits.h"
 #include "engine/graph/graph.h"
+#include "engine/graph/symbols.h"
 
 namespace p2o {
 
@@ -22,6 +24,7 @@ class Model {
   Symbols& symbols() { return symbols_; }
 
   std::vector<std::string> output_names;  // One value may be several outputs, so it cannot hold their names.
+  std::map<std::string, std::string> metadata;
   std::vector<Problem> warnings;
 
   // All growth passes through here, so this is also where a job meets its limit and notices cancellation.
@@ -34,6 +37,9 @@ class Model {
 
   // Takes from the budget for computed constants, which are held in memory. False if too little is left.
   bool ReserveMemory(int64_t bytes);
+
+  // For a pass that reads weights, and so may run for long without making a value.
+  const std::stop_token& stop() const { return stop_; }
 
   // Shares the tensors' bytes.
   std::unique_ptr<Model> Clone();

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/graph/graph.h"
+#include "engine/graph/symbols.h"
 
 namespace p2o {
 

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <span>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "engine/graph/dtype.h"
@@ -58,24 +56,5 @@ struct Type {
 
 // "float32[1, 3, ?, ?]"
 std::string ToString(const Type& type);
-
-// Makes the symbols of one model.
-class Symbols {
- public:
-  Dim Fresh() { return Dim::Symbol(next_++); }
-  // Replaces each negative length, Paddle's mark for a free one, with a fresh symbol.
-  Shape FromDeclared(std::span<const int64_t> dims);
-  // The sum or product of two lengths. The same operands give the same symbol.
-  Dim Add(Dim a, Dim b);
-  Dim Mul(Dim a, Dim b);
-  // The narrowest type that covers both. It has a fresh symbol wherever they differ.
-  Type Join(const Type& a, const Type& b);
-
- private:
-  Dim Derive(char operation, Dim a, Dim b);
-
-  int64_t next_ = 0;
-  std::map<std::tuple<char, int64_t, int64_t>, Dim> derived_;
-};
 
 }  // namespace p2o

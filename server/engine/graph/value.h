@@ -32,6 +32,7 @@ class Value {
   std::string name;                          // Paddle's name for it, if it has one.
   std::optional<Tensor> constant;            // Set for an initializer.
   std::optional<std::vector<Dim>> elements;  // What is known of a small int32 or int64 tensor.
+  std::optional<float> range;                // Its largest magnitude, as a quantized model records it.
 
   Node* producer() const { return producer_; }
   std::span<const Use> uses() const { return uses_; }

@@ -7,8 +7,8 @@
 namespace p2o::paddle {
 
 AttributeValue PlainAttribute(simdjson::dom::element value) {
-  if (value.is_bool()) return int64_t{bool(value)};
-  if (value.is_int64()) return int64_t(value);
+  if (value.is_bool()) return int64_t{static_cast<bool>(value)};
+  if (value.is_int64()) return static_cast<int64_t>(value);
   if (value.is_number()) {
     // Some editors write 12 as 12.0.
     const double real(value);

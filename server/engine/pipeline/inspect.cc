@@ -62,8 +62,8 @@ void Rehearse(paddle::Program& program, const v1::ConvertOptions& options, const
 
 }  // namespace
 
-v1::Inspection Inspect(const ModelSource& source, const v1::ConvertOptions& options,
-                       const JobControl& control) {
+v1::Inspection Inspect(const ModelSource& source, const InspectOptions& inspect, const JobControl& control) {
+  const v1::ConvertOptions& options = inspect.conversion;
   ValidateOptions(options);
   return OnlyErrors([&] {
     const std::string graph = paddle::FindGraphFile(*source.files, source.graph_file);

@@ -39,9 +39,13 @@ using OpenArtifact = std::function<ByteSink&(const v1::Artifact&)>;
 v1::Report Convert(const ModelSource& source, const v1::ConvertOptions& options, const OpenArtifact& open,
                    const JobControl& control = {});
 
-// Reads the graph alone. It throws if that is unreadable, and lists the problems of a readable one. Of the
-// options, only `nms` and `custom_ops` matter.
-v1::Inspection Inspect(const ModelSource& source, const v1::ConvertOptions& options = {},
+struct InspectOptions {
+  v1::ConvertOptions conversion;  // Only what decides the program to lower matters.
+  bool list_tensors = false;
+};
+
+// Reads the graph alone. It throws if that is unreadable, and lists the problems of a readable one.
+v1::Inspection Inspect(const ModelSource& source, const InspectOptions& options = {},
                        const JobControl& control = {});
 
 v1::Capabilities GetCapabilities();

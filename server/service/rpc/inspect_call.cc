@@ -16,7 +16,7 @@ class InspectCall final : public JobCall<InspectReactor, v1::InspectRequest> {
 
   void Run(const Header& header, const FileSet& files, std::stop_token stop) override {
     v1::Inspection inspection = Inspect({.files = &files, .graph_file = header.graph_file()},
-                                        header.options(), {.stop = std::move(stop)});
+                                        {header.options(), header.list_tensors()}, {.stop = std::move(stop)});
     Step([&] {
       *response_.mutable_inspection() = std::move(inspection);
       End(grpc::Status::OK);

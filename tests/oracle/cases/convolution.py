@@ -44,6 +44,11 @@ def fused_activations(x, w, bias):
     ]
 
 
+def fused_transpose(x, w, bias):
+    attributes = {"strides": [2, 2], "use_mkldnn": True, "is_test": True}
+    return legacy_op("conv2d_transpose", Input=x, Filter=w, Bias=bias, **attributes)
+
+
 CASES = [
     Case("conv2d", nn.Conv2D(4, 6, 3, padding=1), x=IMAGE),
     Case("conv2d_strided_dilated", partial(F.conv2d, stride=[2, 1], dilation=[1, 2]), x=IMAGE, w=FILTER),
@@ -81,6 +86,9 @@ CASES = [
     Case("conv1d_alias", lambda x: nn.Conv1d(4, 2, 3)(x), only=3, x=LINE),
     Case("conv2d_alias", lambda x: nn.Conv2d(4, 2, 3)(x), only=3, x=IMAGE),
     Case("conv3d_alias", lambda x: nn.Conv3d(4, 2, 3)(x), only=3, x=VOLUME),
+    Case(
+        "fused_conv2d_transpose", fused_transpose, only=2, x=Fixed[1, 4, 5, 5], w=TRANSPOSED, bias=Weight[3]
+    ),
     Case("fused_conv2d", fused_activations, only=2, x=Fixed[1, 4, 5, 5], w=FILTER, bias=Weight[6]),
     Case(
         "conv2d_transpose_size",

@@ -84,6 +84,7 @@ CASES = [
         lambda x: [paddle.clone(x), (x * 2).detach(), paddle.static.Print(x + 1, first_n=0, message="x")],
         x=Dynamic[2],
     ),
+    Case("memcpy_d2h", lambda x: pir_op("memcpy_d2h", x, 0), only=3, x=Dynamic[2, 3]),
     Case("memcpy", lambda x: legacy_op("memcpy", X=x, dst_place_type=0), only=2, x=Dynamic[2, 3]),
     Case("arange_of_reals", lambda: [paddle.arange(*bounds, dtype="float32") for bounds in REAL_RANGES]),
     Case(

@@ -147,6 +147,7 @@ CASES = [
     Case("atan2", paddle.atan2, **pairs(SPECIAL)),
     Case("atan2_integers", paddle.atan2, precision="float32", **pairs([-3, 0, 2])),
     Case("heaviside", paddle.heaviside, **pairs(SPECIAL)),
+    Case("heaviside_lower_rank", paddle.heaviside, x=Values([-2.0, 0.0, 3.0]), y=Fixed[2, 3]),
     Case("heaviside_int64", paddle.heaviside, **pairs([-3, 0, 2])),
     Case("copysign", lambda x, y: 1 / paddle.copysign(x, y), only=3, **pairs(SPECIAL[:-1])),
     Case("copysign_int32", lambda x, y: paddle.copysign(x, y), only=3, **pairs([-3, 0, 2], "int32")),

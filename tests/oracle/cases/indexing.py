@@ -99,12 +99,4 @@ CASES = [
     ),
     Case("by_lists", lambda x: [x[[2, 0]], x[[[0], [2]], [1, 3]], x[[True, False, True]], x[True]], x=CUBE),
     Case("by_mask", lambda x, mask: [x[mask], x[..., 0][mask], x[:, mask[0]]], x=Fixed[2, 3, 4], mask=MASK),
-    Case(
-        "gather_computed_axis",
-        paddle.gather,
-        refused="run time",
-        x=CUBE,
-        i=Values([1, 0]),
-        axis=Values([1], "int32"),
-    ),
 ]

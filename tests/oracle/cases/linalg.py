@@ -49,7 +49,30 @@ def einsums(*equations):
 
 NAN = float("nan")
 
+
+def splitting_heads(operator):
+    """Paddle 2.5 moved these attributes from matmul_v2 to an operator of their own."""
+
+    def program(x, y):
+        product = legacy_op(operator, X=x, Y=y, trans_y=True)
+        product.op.desc._set_bool_attr("use_mkldnn", True)
+        for operand in "XY":
+            product.op._set_attr(f"fused_reshape_{operand}", [0, 0, 2, 4])
+            product.op._set_attr(f"fused_transpose_{operand}", [0, 2, 1, 3])
+        return product
+
+    return program
+
+
 CASES = [
+    Case(
+        "matmul_splits_heads",
+        splitting_heads("matmul_v2"),
+        cpu_twin=splitting_heads("fused_matmul"),
+        only=2,
+        x=Fixed[2, 3, 8],
+        y=Fixed[2, 5, 8],
+    ),
     *[
         Case(
             f"matmul_{dtype}",

@@ -81,6 +81,17 @@ CASES = [
     Case("pool2d_ceil_past_the_end", max_and_averages([1, 2], 4, [0, 1], ceil_mode=True), x=IMAGE),
     Case("pool2d_kernel_above_input", max_and_averages([3, 2]), x=Fixed[1, 2, 2, 6]),
     Case("pool2d_kernel_above_free_input", max_and_averages([3, 2]), x=Fixed[1, 2, 2, 6].then(1, 2, 7, 5)),
+    Case(
+        "pool2d_padded_kernel_above_free_input",
+        max_and_averages(5, 3, 1),
+        x=Fixed[1, 2, 2, 1].then(1, 2, 7, 2).then(1, 2, 9, 6),
+    ),
+    Case(
+        "lp_pool2d_kernel_above_free_input",
+        lambda x: F.lp_pool2d(x, 2, 3),
+        only=3,
+        x=Fixed[1, 2, 2, 1].then(1, 2, 7, 6),
+    ),
     Case("pool2d_channels_last", max_and_averages(3, 2, 1, data_format="NHWC"), x=Fixed[1, 7, 6, 2]),
     Case("max_pool2d_float64", nn.MaxPool2D(3, 2, 1), x=IMAGE.astype("float64")),
     Case("avg_pool2d_divisor", nn.AvgPool2D(2, divisor_override=3), x=IMAGE),

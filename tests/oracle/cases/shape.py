@@ -92,13 +92,6 @@ CASES = [
         only=3,
         x=Dynamic[2, 3],
     ),
-    Case(
-        "concat_computed_axis",
-        lambda x, axis: paddle.concat([x, x], axis),
-        refused="run time",
-        x=Dynamic[2, 3],
-        axis=Values([1]),
-    ),
     Case("stack_0d", lambda x, y: paddle.stack([x, y]), x=Fixed[()], y=Fixed[()]),
     Case(
         "named_stacks",
@@ -223,18 +216,4 @@ CASES = [
     Case("unfold", lambda x: paddle.unfold(x, 1, 2, 1), unsavable=EAGER_ONLY, x=Fixed[2, 3]),
     Case("narrow", lambda x: paddle.narrow(x, 1, 1, 2), only=3, unsavable="strides", x=Fixed[2, 3]),
     Case("repeat_interleave_last_axis", lambda x: paddle.repeat_interleave(x, 3, -1), only=3, x=Fixed[2, 3]),
-    Case(
-        "split_computed_axis",
-        lambda x, axis: paddle.split(x, 2, axis),
-        refused="run time",
-        x=Fixed[2, 4],
-        axis=Values([1], "int32"),
-    ),
-    Case(
-        "unsqueeze_computed_axis",
-        paddle.unsqueeze,
-        refused="run time",
-        x=Fixed[2, 4],
-        axis=Values([1], "int32"),
-    ),
 ]

@@ -147,7 +147,15 @@ class RelationScorer(nn.Layer):
         return self.bilinear(paddle.concat(heads), x)
 
 
+def copied(x):
+    original = paddle.tensor.create_array("float32", [x, x * 2])
+    copy = paddle.assign(original)
+    paddle.tensor.array_write(x * 3, paddle.zeros([1], "int64"), original)
+    return paddle.concat(original), paddle.concat(copy)
+
+
 CASES = [
+    Case("copied", copied, x=Dynamic[2, 3]),
     Case("fixed_places", fixed_places, x=Fixed[2, 3], y=Dynamic[2, 3]),
     Case(
         "read_at_run_time",

@@ -12,9 +12,29 @@ Value* Oriented(Builder& b, Value* x, bool transpose) {
   return transpose && x->rank() > 1 ? Transposed(b, x) : x;
 }
 
+// oneDNN's kernel can split an operand into attention heads, and merge those of the result.
+Value* SplitIntoHeads(const Op& op, Builder& b, Value* x, std::string_view shape, std::string_view order) {
+  if (!op.Bool("use_mkldnn", false) || op.Ints(shape).empty()) return x;
+  return b.Transpose(b.Reshape(x, op.Ints(shape)), op.Ints(order));
+}
+
+Value* Left(const Op& op, Builder& b) {
+  return SplitIntoHeads(op, b, op.Input("x"), "fused_reshape_X", "fused_transpose_X");
+}
+
+Value* Right(const Op& op, Builder& b) {
+  return SplitIntoHeads(op, b, op.Input("y"), "fused_reshape_Y", "fused_transpose_Y");
+}
+
+Value* MergeHeads(const Op& op, Builder& b, Value* product) {
+  if (!op.Bool("use_mkldnn", false) || op.Ints("fused_reshape_Out").empty()) return product;
+  return b.Reshape(b.Transpose(product, op.Ints("fused_transpose_Out")), op.Ints("fused_reshape_Out"));
+}
+
 Values Matmul(const Op& op, Builder& b) {
-  return Product(b, Oriented(b, op.Input("x"), op.Bool("transpose_x", false)),
-                 Oriented(b, op.Input("y"), op.Bool("transpose_y", false)));
+  Value* x = Oriented(b, Left(op, b), op.Bool("transpose_x", false));
+  Value* y = Oriented(b, Right(op, b), op.Bool("transpose_y", false));
+  return MergeHeads(op, b, Product(b, x, y));
 }
 
 // Here a vector is a row on the left and a column on the right, and is transposed like any matrix.
@@ -23,9 +43,9 @@ Values OldMatmul(const Op& op, Builder& b) {
     const bool turns = transpose && x->rank() == 1 && x->dim(0) != 1;
     return turns ? b.Unsqueeze(x, {added_axis}) : Oriented(b, x, transpose);
   };
-  Value* x = oriented(op.Input("x"), op.Bool("transpose_x"), 1);
-  Value* y = oriented(op.Input("y"), op.Bool("transpose_y"), 0);
-  Value* product = b.Mul(Product(b, x, y), op.Float("alpha"));
+  Value* x = oriented(Left(op, b), op.Bool("transpose_x"), 1);
+  Value* y = oriented(Right(op, b), op.Bool("transpose_y"), 0);
+  Value* product = MergeHeads(op, b, b.Mul(Product(b, x, y), op.Float("alpha")));
   return product->rank() == 0 && op.DeclaredType().shape == Shape{1} ? b.AsVector(product) : product;
 }
 

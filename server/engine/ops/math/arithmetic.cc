@@ -1,6 +1,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <utility>
 
 #include "engine/ops/math/broadcast.h"
 #include "engine/ops/math/elementary.h"
@@ -56,7 +57,9 @@ Values ElementwisePow(const Op& op, Builder& b) {
 }
 
 Values Heaviside(const Op& op, Builder& b) {
-  const auto [x, y] = BroadcastOperands(op, b);
+  auto [x, y] = BroadcastOperands(op, b);
+  if (op.Bool("higher_rank_goes_first", false) && op.Input("x")->rank() < op.Input("y")->rank())
+    std::swap(x, y);
   return b.Where(b.Equal(x, 0), y, b.Cast(b.Greater(x, 0), x->dtype()));
 }
 

@@ -1,7 +1,10 @@
+#include <limits>
+
 #include "engine/ops/math/elementary.h"
 #include "engine/ops/math/families.h"
 #include "engine/ops/math/lines.h"
 #include "engine/ops/random/noise.h"
+#include "engine/ops/reshaping.h"
 
 namespace p2o {
 namespace {
@@ -10,6 +13,17 @@ Values Softmax(const Op& op, Builder& b) {
   op.Ignore({"data_format"});  // A hint for oneDNN.
   return AlongAxis(b, op.Input("x"), op.Int("axis"),
                    [&](Value* x, int64_t axis) { return b.Emit("Softmax", {x}, {{"axis", axis}}); });
+}
+
+Values MaskedSoftmax(const Op& op, Builder& b) {
+  return b.Emit("Softmax", {b.Add(op.Input("x"), op.Input("mask"))}, {{"axis", -1}});
+}
+
+// Each row sees the columns up to its own.
+Values CausalSoftmax(const Op& op, Builder& b) {
+  Value* x = op.Input(op.IsTensor("X") ? "X" : "x");  // Here it is PIR that has the capital.
+  Value* is_later = b.Greater(DiagonalNumbers(b, b.Length(x, -2), b.Length(x, -1)), 0);
+  return b.Emit("Softmax", {b.Where(is_later, -std::numeric_limits<double>::infinity(), x)}, {{"axis", -1}});
 }
 
 // Paddle lets no logit lie more than 64 below the largest. That is invisible in a probability, but not in its
@@ -56,6 +70,8 @@ Values CrossEntropyWithSoftmax(const Op& op, Builder& b) {
 
 constexpr auto kLowerings = std::to_array<Lowering>({
     {"cross_entropy_with_softmax", CrossEntropyWithSoftmax},
+    {"fused_softmax_mask", MaskedSoftmax},
+    {"fused_softmax_mask_upper_triangle", CausalSoftmax},
     {"gumbel_softmax", GumbelSoftmax},
     {"log_softmax", LogSoftmax},
     {"softmax", Softmax},

@@ -79,7 +79,9 @@ Values Conv(const Op& op, Builder& b) {
   return op.Bool("use_mkldnn", false) ? FusedConv(op, b) : Values(Convolve(op, b, nullptr));
 }
 
+// Only oneDNN's kernel adds a bias.
 Values ConvTranspose(const Op& op, Builder& b) {
+  Value* bias = op.Bool("use_mkldnn", false) && op.IsTensor("bias") ? b.AsVector(op.Input("bias")) : nullptr;
   Value* filter = op.Input("filter");
   return InChannelsFirst(op, b, op.Input("x"), [&](Value* x) {
     Window window = ReadWindow(op, x, KernelOf(filter));
@@ -87,7 +89,7 @@ Values ConvTranspose(const Op& op, Builder& b) {
       Attributes attributes = ConvAttributes(op, window);
       if (std::ranges::any_of(output_padding, std::identity()))
         attributes.emplace_back("output_padding", output_padding);
-      return b.Emit("ConvTranspose", {x, filter}, attributes);
+      return b.Emit("ConvTranspose", {x, filter, bias}, attributes);
     };
     const std::vector<int64_t> output_padding = op.Ints("output_padding");
     Value* size = op.Vector("output_size");

@@ -49,6 +49,15 @@ Value* UnadaptedMax(const Op& op, Builder& b, Value* x) {
   return b.Emit("MaxPool", {covered}, {{"kernel_shape", size}, {"strides", strides}});
 }
 
+// Paddle's division rounds towards zero, so it still takes one window of a padded axis that falls short of
+// the kernel by less than a stride.
+bool MayFallShort(const Value* x, const Window& window) {
+  return std::ranges::any_of(Indices(0, std::ssize(window.kernel)), [&](int64_t i) {
+    return !window.pads_at_run_time && !x->dim(2 + i).is_number() && window.strides[i] > 1 &&
+           window.before[i] + 1 + window.after[i] < window.kernel[i];
+  });
+}
+
 // In the next three, the padding is explicit, and so may be whatever ONNX's attributes cannot say.
 Value* MaxPadded(Builder& b, Value* x, const Window& window) {
   const auto [before, after] = Padding(b, x, window);
@@ -59,7 +68,9 @@ Value* MaxPadded(Builder& b, Value* x, const Window& window) {
 // The product stands between Pad and the pool, which ONNX Runtime would fuse into a node that it then
 // rejects.
 Value* SumPadded(Builder& b, Value* x, const Window& window) {
-  const auto [before, after] = Padding(b, x, window);
+  auto [before, after] = Padding(b, x, window);
+  if (MayFallShort(x, window))
+    after = b.Max(after, b.Sub(b.Ints(window.kernel), b.Add(b.ShapeOf(x, 2, kToEnd), before)));
   const int64_t area = CheckedProduct(window.kernel);
   Value* scaled = b.Mul(PadSpatial(b, x, before, after, 0), area);
   if (area == 1)
@@ -89,9 +100,9 @@ Value* WindowPool(const Op& op, Builder& b, Value* x, bool is_max) {
   const Window window = ReadPoolWindow(op, x);
   const bool has_no_padding = !window.pads_at_run_time && std::ranges::max(window.before) == 0;
   const bool exclusive = op.Bool("exclusive") || has_no_padding;
-  const bool counts_as_onnx =
-      is_max || exclusive ||
-      (!window.pads_at_run_time && std::ranges::equal(window.after, window.before, std::less_equal()));
+  const bool counts_as_onnx = is_max || exclusive ||
+                              (!window.pads_at_run_time && !MayFallShort(x, window) &&
+                               std::ranges::equal(window.after, window.before, std::less_equal()));
   if (!counts_as_onnx || !FitsPoolAttributes(window))
     return is_max ? MaxPadded(b, x, window) : AveragePadded(b, x, window, exclusive);
   Attributes attributes = window.ToAttributes();

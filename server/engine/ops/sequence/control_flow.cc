@@ -124,6 +124,23 @@ LoopStep LowerPass(const Op& op, Builder& b, Carriers& carriers, Value* pass, Ca
   return step;
 }
 
+// ONNX's Loop carries one rank, so a number that a pass would turn into a tensor has its axes from the start.
+void WarnOfRaisedRanks(const Op& op, const Values& results) {
+  if (op.Input("cond")->constant) return;
+  const Values initial = op.InputsOrNull("init");
+  for (size_t i = 0; i < results.size(); ++i) {
+    const Value* first = initial[i];
+    const Value* last = results[i];
+    if (!op.IsResultUsed(i) || !first || !last || first->type.is_sequence || !last->type.shape) continue;
+    if (first->fixed_size() != 1 || last->fixed_size() == 1 || first->rank() >= last->rank()) continue;
+    op.Warn(
+        "LOOP_RANK_RAISED",
+        "a variable starts as one number and gains axes; if the loop runs zero times it has them too, with "
+        "length 1",
+        "Start the variable with its full shape, as paddle.zeros_like gives it.");
+  }
+}
+
 Values While(const Op& op, Builder& b) {
   Carriers carriers = FirstGuesses(op, b);
   Value* condition = op.Input("cond");
@@ -143,6 +160,7 @@ Values While(const Op& op, Builder& b) {
     Carrier::Cursor scanned = carried.subspan(initial.size());
     Values results;
     for (const auto& carrier : carriers) results.push_back(carrier->Finish(b, carried, scanned));
+    WarnOfRaisedRanks(op, results);
     return results;
   }
 }
@@ -152,6 +170,7 @@ Values Assign(const Op& op, Builder& /*b*/) { return op.InputsOrNull("x"); }
 
 constexpr auto kLowerings = std::to_array<Lowering>({
     {"assign", Assign},
+    {"assign_array", Assign},
     {"assign_out", Assign},
     {"if", If},
     {"select_input", SelectInput},

@@ -82,6 +82,7 @@ constexpr auto kLowerings = std::to_array<Lowering>({
     {"full_with_tensor", Full},
     {"legacy.one_hot", OneHotOfColumn},
     {"memcpy", Copy},
+    {"memcpy_d2h", Copy},
     {"one_hot", OneHot},
     {"print", Print},
     {"sequence_mask", SequenceMask},

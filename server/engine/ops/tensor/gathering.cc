@@ -1,3 +1,4 @@
+#include "engine/ops/computed_axis.h"
 #include "engine/ops/reshaping.h"
 #include "engine/ops/tensor/families.h"
 
@@ -26,8 +27,17 @@ Values IndexSelect(const Op& op, Builder& b) {
 // The index is a scalar, which drops the axis, a vector or a column.
 Values Gather(const Op& op, Builder& b) {
   op.Ignore({"overwrite"});  // It concerns the gradient.
+  Value* x = op.Input("x");
   Value* index = op.Input("index");
-  return b.Gather(op.Input("x"), index->rank() == 0 ? index : b.AsVector(index), op.Int("axis"));
+  if (index->rank() > 0) index = b.AsVector(index);
+  const auto gather = [&](int64_t axis) -> Values { return b.Gather(x, index, axis); };
+  Value* axis = op.Scalar("axis", DType::kInt64);
+  if (axis->constant) return gather(op.Int("axis"));
+  const std::vector<int64_t> known = index->AsInts().value_or(std::vector<int64_t>());
+  const auto holds_index = [&](int64_t i) {
+    return !x->dim(i).is_number() || known.empty() || std::ranges::max(known) < x->dim(i).value();
+  };
+  return OnComputedAxis(b, axis, x->rank(), holds_index, gather);
 }
 
 Values GatherNd(const Op& op, Builder& b) {

@@ -1,19 +1,39 @@
+#include <optional>
 #include <utility>
 
 #include "engine/base/checked_math.h"
+#include "engine/ops/computed_axis.h"
 #include "engine/ops/reshaping.h"
 #include "engine/ops/tensor/families.h"
 
 namespace p2o {
 namespace {
 
-Values Concat(const Op& op, Builder& b) { return b.Concat(op.Inputs("x"), op.Int("axis")); }
+// False if fixed lengths differ on another axis.
+bool MayJoinOn(const Values& parts, int64_t axis) {
+  for (int64_t other = 0; other < parts.front()->rank(); ++other) {
+    std::optional<Dim> fixed;
+    for (const Value* part : parts) {
+      if (other == axis || !part->dim(other).is_number()) continue;
+      if (fixed && *fixed != part->dim(other)) return false;
+      fixed = part->dim(other);
+    }
+  }
+  return true;
+}
+
+Values Concat(const Op& op, Builder& b) {
+  const Values parts = op.Inputs("x");
+  const auto join = [&](int64_t axis) -> Values { return b.Concat(parts, axis); };
+  Value* axis = op.Scalar("axis", DType::kInt64);
+  if (axis->constant) return join(op.Int("axis"));
+  return OnComputedAxis(b, axis, parts.at(0)->rank(), [&](int64_t i) { return MayJoinOn(parts, i); }, join);
+}
 
 Values Stack(const Op& op, Builder& b) { return Stacked(b, op.Inputs("x"), op.Int("axis")); }
 
-Values Split(const Op& op, Builder& b) {
+Values SplitOn(const Op& op, Builder& b, int64_t axis) {
   Value* x = op.Input("x");
-  const int64_t axis = op.Int("axis");
   Value* sections = op.Vector("sections");
   if (const int64_t parts = op.Int("num", 0); parts > 0) {
     if (std::cmp_not_equal(parts, op.result_count()))
@@ -30,6 +50,24 @@ Values Split(const Op& op, Builder& b) {
     sections = b.Where(is_rest, b.Sub(b.Length(x, axis), taken), sections);
   }
   return b.Split(x, axis, sections);
+}
+
+// False if the parts cannot add up to the length.
+bool MaySplit(const Op& op, Dim length) {
+  if (!length.is_number()) return true;
+  if (const int64_t parts = op.Int("num", 0); parts > 0) return length.value() % parts == 0;
+  const auto sections = op.Vector("sections")->AsInts();
+  if (!sections) return true;
+  const int64_t total = std::ranges::fold_left(*sections, int64_t{0}, CheckedAdd);
+  return std::ranges::contains(*sections, -1) ? total < length.value() : total == length.value();
+}
+
+Values Split(const Op& op, Builder& b) {
+  const auto split = [&](int64_t axis) { return SplitOn(op, b, axis); };
+  Value* axis = op.Scalar("axis", DType::kInt64);
+  if (axis->constant) return split(op.Int("axis"));
+  const Value* x = op.Input("x");
+  return OnComputedAxis(b, axis, x->rank(), [&](int64_t i) { return MaySplit(op, x->dim(i)); }, split);
 }
 
 Values TakeApart(const Op& op, Builder& b, Value* x) {

@@ -77,6 +77,33 @@ Values PutAlongAxis(const Op& op, Builder& b) {
   return Put(b, x, indices, updates, axis, is_extreme ? reduce.substr(1) : is_product ? "mul" : "add");
 }
 
+// Pools row i of `rows` into group ids[i]. A group without rows is 0.
+Value* PoolGroups(const Op& op, Builder& b, std::string_view argument, Value* rows, Value* ids,
+                  Value* groups) {
+  const std::string_view how = op.Choice(argument, {"SUM", "MEAN", "MAX", "MIN"});
+  Value* zeros = b.Full(b.Concat({groups, b.ShapeOf(rows, 1, kToEnd)}), 0, rows->dtype());
+  Value* indices = SpreadIndex(b, b.AsVector(ids), rows, 0);
+  if (how == "SUM") return Put(b, zeros, indices, rows, 0, "add");
+  if (how == "MEAN") return PutMean(b, zeros, indices, rows, 0, false, true);
+  return Put(b, Put(b, zeros, indices, rows, 0, "none"), indices, rows, 0, how == "MAX" ? "max" : "min");
+}
+
+// The ids are sorted.
+Values SegmentPool(const Op& op, Builder& b) {
+  Value* ids = b.AsVector(op.Input("segment_ids"));
+  Value* groups = b.Add(b.Cast(b.Gather(ids, b.Ints({-1})), DType::kInt64), 1);
+  return PoolGroups(op, b, "pooltype", op.Input("x"), ids, groups);
+}
+
+// Each edge of a graph carries its source's row to its target.
+Values SendAlongEdges(const Op& op, Builder& b) {
+  Value* x = op.Input("x");
+  Value* asked = op.Vector("out_size");
+  Value* messages = b.Gather(x, b.AsVector(op.Input("src_index")));
+  return PoolGroups(op, b, "reduce_op", messages, op.Input("dst_index"),
+                    b.Where(b.Greater(asked, 0), asked, b.Length(x, 0)));
+}
+
 // One row of coordinates for each place. A mask stands for the coordinates of its true elements.
 Value* Coordinates(Builder& b, const Values& indices) {
   Values columns;
@@ -123,6 +150,8 @@ constexpr auto kLowerings = std::to_array<Lowering>({
     {"put_along_axis", PutAlongAxis},
     {"scatter", Scatter},
     {"scatter_nd_add", ScatterNdAdd},
+    {"segment_pool", SegmentPool},
+    {"send_u_recv", SendAlongEdges},
 });
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "engine/base/checked_math.h"
+#include "engine/ops/computed_axis.h"
 #include "engine/ops/reshaping.h"
 #include "engine/ops/tensor/families.h"
 
@@ -44,9 +45,22 @@ Values Flatten(const Op& op, Builder& b) {
 
 Values FlattenToMatrix(const Op& op, Builder& b) { return AsMatrix(b, op.Input("x"), op.Int("axis")); }
 
+// Paddle declares that every one of the axes goes. The first Reshape fails in a run where one does not.
+Value* SqueezeComputedAxes(const Op& op, Builder& b, Value* x, Value* axes) {
+  const int64_t rank = x->rank() - axes->FixedDim(0);
+  if (rank < 0) throw MalformedGraph(Format("{} has fewer axes than are to be squeezed", ToString(x->type)));
+  op.Warn("RANK_ASSUMED",
+          "a rank depends on the inputs, and the model fails at run time unless it is the declared one",
+          "To get one rank, export the model with constant axes.");
+  if (rank == 0) return b.Emit("Reshape", {x, b.Ints({})});
+  Value* stays = b.Not(b.And(AxisFlags(b, axes, x->rank()), b.Equal(b.ShapeOf(x), 1)));
+  return ReshapeExactly(b, x, b.Gather(b.ShapeOf(x), b.Reshape(b.Emit("NonZero", {stays}), {rank})));
+}
+
 // An axis whose length is not 1 stays. A free one must be 1, because a rank cannot depend on the run.
 Values Squeeze(const Op& op, Builder& b) {
   Value* x = op.Input("x");
+  if (Value* axes = op.Vector("axis"); !axes->constant) return SqueezeComputedAxes(op, b, x, axes);
   const std::vector<int64_t> asked = op.Ints("axis");
   if (asked.empty() && !x->fixed_shape()) return b.Emit("Squeeze", {x});
   std::vector<int64_t> axes;
@@ -58,9 +72,18 @@ Values Squeeze(const Op& op, Builder& b) {
   return b.Squeeze(x, axes);
 }
 
+Value* UnsqueezeComputedAxes(Builder& b, Value* x, Value* axes) {
+  for (int64_t i = 0; i < axes->FixedDim(0); ++i) {
+    const auto insert = [&](int64_t axis) -> Values { return b.Unsqueeze(x, {axis}); };
+    x = OnComputedAxis(b, b.Gather(axes, b.Int(i)), x->rank() + 1, [](int64_t) { return true; }, insert)[0];
+  }
+  return x;
+}
+
 // Paddle inserts the axes one after another, so a later one may shift an earlier one.
 Values Unsqueeze(const Op& op, Builder& b) {
   Value* x = op.Input("x");
+  if (Value* asked = op.Vector("axis"); !asked->constant) return UnsqueezeComputedAxes(b, x, asked);
   std::vector<int64_t> axes;
   for (const int64_t asked : op.Ints("axis")) {
     const int64_t axis = NormalizeAxis(asked, x->rank() + std::ssize(axes) + 1);

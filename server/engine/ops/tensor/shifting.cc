@@ -1,3 +1,4 @@
+#include "engine/ops/computed_axis.h"
 #include "engine/ops/layout.h"
 #include "engine/ops/reshaping.h"
 #include "engine/ops/tensor/families.h"
@@ -8,6 +9,11 @@ namespace {
 // An axis that is named twice is reversed once.
 Values Flip(const Op& op, Builder& b) {
   Value* x = op.Input("x");
+  if (Value* asked = op.Vector("axis"); !asked->constant && x->rank() > 0) {
+    Value* flags = AxisFlags(b, asked, x->rank());
+    const auto choose = [&](int64_t flipped, int64_t kept) { return b.Where(flags, b.Int(flipped), kept); };
+    return b.Slice(x, Indices(0, x->rank()), choose(-1, 0), choose(kToFront, kToEnd), choose(-1, 1));
+  }
   std::vector<int64_t> axes;
   for (const int64_t axis : op.Ints("axis")) {
     if (x->rank() > 0 && !std::ranges::contains(axes, x->Axis(axis))) axes.push_back(x->Axis(axis));

@@ -18,6 +18,8 @@ void Equality(Operation& operation) { operation.Set("tolerance", 1e-8); }
 
 void HardShrink(Operation& operation) { operation.Set("keeps_threshold", int64_t{0}); }
 
+void Heaviside(Operation& operation) { operation.Set("higher_rank_goes_first", int64_t{1}); }
+
 void Digamma(Operation& operation) { operation.Set("is_infinite_at_zero", int64_t{0}); }
 
 // Paddle 3, which can write this format too, added `decimals` and sends ties to the even neighbour.
@@ -76,7 +78,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"elementwise_floordiv", "floor_divide"},
     {"elementwise_fmax", "fmax"},
     {"elementwise_fmin", "fmin"},
-    {"elementwise_heaviside", "heaviside"},
+    {"elementwise_heaviside", "heaviside", "", "", Heaviside},
     {"elementwise_max", "maximum"},
     {"elementwise_min", "minimum"},
     {"elementwise_mod", "remainder"},
@@ -91,6 +93,8 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"exp"},
     {"expm1"},
     {"floor"},
+    {"fused_softmax_mask"},
+    {"fused_softmax_mask_upper_triangle"},
     {"gelu"},
     {"greater_equal"},
     {"greater_than"},

@@ -4,7 +4,21 @@ from paddle.fluid import layers
 
 from harness import Case, Fixed, legacy_op
 
+
+def fused_matmul(x, y, **attributes):
+    product = legacy_op("matmul", X=x, Y=y, use_mkldnn=True, transpose_Y=True, alpha=0.5)
+    for name, value in attributes.items():
+        product.op._set_attr(name, value)
+    return product
+
+
 CASES = [
+    Case(
+        "matmul_merges_heads",
+        lambda x, y: fused_matmul(x, y, fused_transpose_Out=[0, 2, 1, 3], fused_reshape_Out=[0, 0, 10]),
+        x=Fixed[2, 2, 3, 4],
+        y=Fixed[2, 2, 5, 4],
+    ),
     Case(
         "cos_sim",
         lambda x, y: legacy_op("cos_sim", "Out", "XNorm", "YNorm", X=x, Y=y),

@@ -55,6 +55,8 @@ def unpool(x):
 
 CASES = [
     Case("fused_activations", fused_activations, x=IMAGE, **FILTER),
+    # Paddle 1.8.5 ignores the attribute, although the pass that wrote it removed the activation.
+    Case("fuse_relu", lambda *x: fused_conv(*x, fuse_relu=True), refused="fuse_relu", x=IMAGE, **FILTER),
     Case("fused_residual", fused_residual, x=IMAGE, **FILTER),
     Case("conv2d_transpose", lambda x: layers.conv2d_transpose(x, 2, [14, 17], 3, stride=2), x=IMAGE),
     Case("bilinear_interp", first_interp("bilinear", scale=1.7), x=IMAGE),

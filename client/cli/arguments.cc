@@ -1,18 +1,15 @@
 #include "cli/arguments.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
-#include <absl/strings/numbers.h>
-#include <absl/strings/str_split.h>
-#include <absl/strings/strip.h>
-
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <cstdlib>
+#include <functional>
 #include <iostream>
+#include <stdexcept>
 #include <string_view>
 
+#include "cli/input_shapes.h"
 #include "cli/json_output.h"
+#include "cli/option_values.h"
 #include "engine/pipeline/pipeline.h"
 
 namespace p2o::cli {
@@ -29,144 +26,150 @@ constexpr const char* kConvertFooter = R"(Examples:
   p2o-client convert model/ -o model.onnx
   p2o-client convert model/inference -o out/ --opset 11 --exact-opset
   p2o-client convert model/__model__ --params weights/__params__ -o model.onnx
+  p2o-client convert rec/ -o rec.onnx --input-shape x=1,3,48,width --metadata character=@keys.txt
+  p2o-client convert ppyoloe/ -o det.onnx --nms none --rename image=images --fp16
+  p2o-client convert model/ -o backbone.onnx --outputs pool2d_0.tmp_0
+  p2o-client convert quantized/ -o model.onnx --backend tensorrt --calibration-file model.cache
   p2o-client convert model/ -o model.onnx --server localhost:50051 --json --sha256)";
 
 constexpr const char* kInspectFooter = R"(Examples:
   p2o-client inspect model/
-  p2o-client inspect model/inference.json --json)";
+  p2o-client inspect model/inference.json --json
+  p2o-client inspect model/ --tensors
+  p2o-client inspect model/ --input-shape x=1,3,640,640)";
 
-// A shell leaves the tilde of `--output=~/x` as it is.
-std::string ToPath(std::string path) {
-  if (path.empty()) throw CLI::ValidationError("the path is empty");
-  if (path == "-") throw CLI::ValidationError("give a path; standard input and output cannot hold a model");
-  const char* home = std::getenv("HOME");
-  if (path.starts_with("~/") && home != nullptr) path.replace(0, 1, home);
-  return path;
-}
+using Options = v1::ConvertOptions;
+using Take = std::function<void(const std::string&)>;
 
-// Takes the address as it is often pasted, too. Left alone, gRPC would take a missing port for 443.
-std::string ToAddress(const std::string& typed) {
-  std::string_view address = absl::StripAsciiWhitespace(typed);
-  if (address.empty()) return "";
-  for (const std::string_view scheme : {"http://", "grpc://", "tcp://", "dns:///"}) {
-    if (absl::StartsWithIgnoreCase(address, scheme)) address.remove_prefix(scheme.size());
+// Makes a mistake in a value a usage error that names the flag.
+void Apply(const std::string& flag, const Take& take, const std::string& typed) {
+  try {
+    take(typed);
+  } catch (const std::invalid_argument& mistake) {
+    throw CLI::ValidationError(flag, mistake.what());
   }
-  address = absl::StripSuffix(address, "/");
-  const size_t colon = address.rfind(':');
-  uint32_t port = 0;
-  if (colon == std::string_view::npos || colon == 0 || address.contains('/') ||
-      !absl::SimpleAtoi(address.substr(colon + 1), &port) || port == 0 || port > UINT16_MAX) {
-    throw CLI::ValidationError("--server or P2O_SERVER",
-                               Quoted(typed) + " is not HOST:PORT, such as localhost:50051");
+}
+
+// One heading of a command's help.
+class Group {
+ public:
+  Group(CLI::App& command, const char* title) : command_(command), title_(title) {}
+
+  // If it is repeated, the last counts.
+  CLI::Option* Value(const std::string& flag, const char* type, const char* help, const Take& take) const {
+    const auto take_all = [flag, take](const CLI::results_t& all) {
+      for (const std::string& typed : all) Apply(flag.substr(flag.find(',') + 1), take, typed);
+      return true;
+    };
+    return command_.add_option(flag, take_all, help)->type_name(type)->group(title_);
   }
-  return std::string(address);
-}
 
-// CLI11 alone would read "011" as octal.
-std::string ToDecimal(const std::string& typed) {
-  int number = 0;
-  if (!absl::SimpleAtoi(typed, &number)) throw CLI::ValidationError(Quoted(typed) + " is not a whole number");
-  return std::to_string(number);
-}
-
-std::string CheckSeconds(const std::string& typed) {
-  double seconds = 0;
-  const bool valid = absl::SimpleAtod(typed, &seconds) && seconds > 0 && seconds <= 1e9;
-  return valid ? "" : Quoted(typed) + " is not a positive number of seconds";
-}
-
-v1::NmsMode ToNmsMode(const std::string& typed) {
-  const std::string name = "NMS_MODE_" + absl::AsciiStrToUpper(absl::StripAsciiWhitespace(typed));
-  v1::NmsMode mode{};
-  if (!v1::NmsMode_Parse(name, &mode) || mode == v1::NMS_MODE_UNSPECIFIED)
-    throw CLI::ValidationError("--nms", Quoted(typed) + " is neither paddle nor padded");
-  return mode;
-}
-
-v1::CustomOp ToCustomOp(const std::string& typed) {
-  std::vector<std::string> parts = absl::StrSplit(typed, absl::MaxSplits('=', 1));
-  const bool names_node = parts.size() == 2;
-  if (names_node) {
-    const std::vector<std::string> node = absl::StrSplit(parts.back(), "::");
-    parts.pop_back();
-    parts.append_range(node);
+  void Values(const std::string& flag, const char* type, const char* help, const Take& take) const {
+    Value(flag, type, help, take)->take_all();
   }
-  for (std::string& part : parts) absl::StripAsciiWhitespace(&part);
-  if ((names_node && parts.size() != 3) || std::ranges::contains(parts, "")) {
-    throw CLI::ValidationError("--custom-op",
-                               Quoted(typed) + " is neither PADDLE_OP nor PADDLE_OP=DOMAIN::NAME");
+
+  CLI::Option* Path(const std::string& flag, const char* type, const char* help, std::string& path) const {
+    return Value(flag, type, help, [&path](const std::string& typed) { path = ToPath(typed); });
   }
-  parts.resize(3);
-  v1::CustomOp custom;
-  custom.set_operator_(parts[0]);
-  custom.set_domain(parts[1]);
-  custom.set_name(parts[2]);
-  return custom;
-}
+
+  void Switch(const char* flag, const char* help, Options& options, void (Options::*set)(bool)) const {
+    command_.add_flag_callback(flag, [&options, set] { (options.*set)(true); }, help)->group(title_);
+  }
+
+ private:
+  CLI::App& command_;
+  const char* title_;
+};
 
 CLI::App& AddCommand(CLI::App& app, const char* name, const char* help, Arguments& arguments) {
   CLI::App& command = *app.add_subcommand(name, help)->ignore_case();
-  command
-      .add_option("MODEL", arguments.model, "A folder, a graph file, or a graph's path without its extension")
+  Group(command, "POSITIONALS")
+      .Path("MODEL", "", "A folder, a graph file, or a graph's path without its extension", arguments.model)
       ->required()
-      ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
-      ->transform(ToPath)
-      ->type_name("");
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
   return command;
 }
 
-void AddSharedOptions(CLI::App& command, Arguments& arguments) {
-  v1::ConvertOptions* options = &arguments.options;
-  command
-      .add_option_function<std::string>(
-          "--nms", [options](const std::string& typed) { options->set_nms(ToNmsMode(typed)); },
-          "A detector's boxes: paddle's [-1, 6] table (default), or padded to [batch, K, 6] with counts")
-      ->type_name("paddle|padded");
-  command
-      .add_option_function<std::vector<std::string>>(
-          "--custom-op",
-          [options](const std::vector<std::string>& all) {
-            for (const std::string& typed : all) *options->add_custom_ops() = ToCustomOp(typed);
-          },
-          "Keep this operator as one node, by default in the domain paddle; may be repeated")
-      ->allow_extra_args(false)
-      ->take_all()
-      ->delimiter(',')
-      ->type_name("PADDLE_OP[=DOMAIN::NAME]");
+void AddFileOptions(CLI::App& command, Arguments& arguments) {
+  const Group group(command, "FILES");
+  Options& options = arguments.options;
+  group.Path("-o,--output", "PATH", "The ONNX file; DIR/ gives DIR/inference.onnx, with the model's side files",
+             arguments.output)->required();
+  group.Path("--params", "FILE", "The weights file, if it is elsewhere or not the only one", arguments.params);
+  group.Switch("--external-data", "Put the weights in a second file, as happens anyway past 2 GiB", options,
+               &Options::set_external_data);
+  group.Value("--external-data-name", "NAME", "That file's name; default: the ONNX file's plus .data",
+              [&](const std::string& typed) { options.set_external_data_name(ToName(typed)); });
+  group.Switch("--sha256", "Report each file's SHA-256", options, &Options::set_sha256);
+}
+
+// What the model takes and returns. These affect an inspection too.
+Group AddInterfaceOptions(CLI::App& command, Options& options) {
+  const Group group(command, "SHAPES AND EDITS");
+  group.Values("--input-shape", "NAME=1,3,height,-1", "Fix, name or free (-1) an input's axes; may be repeated",
+               [&](const std::string& typed) { AddInputShapes(typed, options); });
+  group.Values("--outputs", "A,B", "End the model at these tensors, which inspect --tensors lists",
+               [&](const std::string& typed) {
+                 for (const std::string& name : ToNames(typed)) options.add_outputs(name);
+               });
+  group.Value("--nms", "paddle|padded|none",
+              "A detector's result: Paddle's [-1, 6] table (default), that padded to [batch, K, 6], or all boxes and scores",
+              [&](const std::string& typed) { options.set_nms(ToNmsMode(typed)); });
+  group.Values("--custom-op", "PADDLE_OP[=DOMAIN::NAME]",
+               "Keep this operator as one node, by default in the domain paddle; may be repeated",
+               [&](const std::string& typed) { AddCustomOps(typed, options); });
+  return group;
+}
+
+void AddEditOptions(CLI::App& command, Arguments& arguments) {
+  const Group group = AddInterfaceOptions(command, arguments.options);
+  group.Values("--rename", "OLD=NEW", "Rename an input or output; may be repeated",
+               [&](const std::string& typed) { AddRenames(typed, arguments.options); });
+  group.Values("--metadata", "KEY=VALUE|KEY=@FILE", "Add to the model's metadata; may be repeated",
+               [&](const std::string& typed) {
+                 const std::string file = AddMetadata(typed, arguments.options);
+                 if (!file.empty()) arguments.metadata_files.push_back(file);
+               });
+}
+
+void AddTargetOptions(CLI::App& command, Arguments& arguments) {
+  const Group group(command, "TARGET");
+  Options& options = arguments.options;
+  group.Value("--opset", "N", "ONNX opset: 17 by default, raised with a warning if need be",
+              [&](const std::string& typed) { options.set_opset(ToInteger(typed)); });
+  group.Switch("--exact-opset", "Refuse rather than raise the opset", options, &Options::set_exact_opset);
+  group.Value("--backend", "NAME", "What will run the model: onnxruntime (default), tensorrt, rknn or others",
+              [&](const std::string& typed) { options.set_backend(ToBackend(typed)); });
+  group.Value("--tensorrt-version", "X.Y", "Sets the highest opset and the calibration cache's header; default: 8.6",
+              [&](const std::string& typed) { options.set_tensorrt_version(ToName(typed)); });
+  group.Switch("--no-optimize", "Do not simplify the graph", options, &Options::set_no_optimize);
+  group.Switch("--no-check", "Do not run the ONNX checker", options, &Options::set_no_check);
+}
+
+void AddPrecisionOptions(CLI::App& command, Arguments& arguments) {
+  const Group group(command, "PRECISION");
+  Options& options = arguments.options;
+  group.Switch("--fp16", "Store and compute in float16; inputs and outputs stay float32", options, &Options::set_fp16);
+  group.Switch("--fp16-io", "As --fp16, with float16 inputs and outputs", options, &Options::set_fp16_io);
+  group.Values("--keep-fp32", "OP_OR_NODE", "Keep this operator or node in float32; may be repeated",
+               [&](const std::string& typed) {
+                 for (const std::string& name : ToNames(typed)) options.add_keep_fp32(name);
+               });
+  group.Switch("--fuse-quantization", "For onnxruntime: quantize outputs too, so that int8 kernels run", options,
+               &Options::set_fuse_quantization);
+  group.Switch("--explicit-quantization", "For tensorrt: write Q/DQ nodes, not a calibration cache", options,
+               &Options::set_explicit_quantization);
+  group.Path("--calibration-file", "FILE",
+             "Where tensorrt's cache or the ranges for others go; default: beside the ONNX file", arguments.calibration_file);
+}
+
+void AddRunOptions(CLI::App& command, Arguments& arguments) {
   command.add_flag("--json", arguments.json, "Print the result, or the failure, as JSON on standard output");
   command.add_option("--server", arguments.server, "Use this p2o-server instead of working in this process")
       ->envname("P2O_SERVER")
       ->type_name("HOST:PORT");
-  command.add_option("--timeout", arguments.timeout_seconds, "Give up after this long, retries included")
-      ->check(CheckSeconds)
-      ->type_name("SECONDS");
-}
-
-void AddConvertOptions(CLI::App& command, Arguments& arguments) {
-  command
-      .add_option("-o,--output", arguments.output, "The ONNX file; DIR/ or a folder gives DIR/inference.onnx")
-      ->required()
-      ->transform(ToPath)
-      ->type_name("PATH");
-  command
-      .add_option("--params", arguments.params, "The weights file, if it is elsewhere or not the only one")
-      ->transform(ToPath)
-      ->type_name("FILE");
-  v1::ConvertOptions* options = &arguments.options;
-  command
-      .add_option_function<int>(
-          "--opset", [options](int opset) { options->set_opset(opset); },
-          "ONNX opset: 17 by default, raised with a warning if need be")
-      ->transform(ToDecimal)
-      ->type_name("N");
-  command.add_flag_callback(
-      "--exact-opset", [options] { options->set_exact_opset(true); }, "Refuse rather than raise the opset");
-  command.add_flag_callback(
-      "--no-optimize", [options] { options->set_no_optimize(true); }, "Do not simplify the graph");
-  command.add_flag_callback(
-      "--no-check", [options] { options->set_no_check(true); }, "Do not run the ONNX checker");
-  command.add_flag_callback(
-      "--sha256", [options] { options->set_sha256(true); }, "Report the output's SHA-256");
+  Group(command, "OPTIONS").Value("--timeout", "SECONDS", "Give up after this long, retries included",
+             [&](const std::string& typed) { arguments.timeout_seconds = ToSeconds(typed); });
 }
 
 void PrintMistake(const CLI::App& app, std::span<char*> words, const CLI::ParseError& error) {
@@ -198,19 +201,24 @@ std::expected<Arguments, ExitCode> ParseArguments(std::span<char*> words) {
   app.require_subcommand(1);
 
   CLI::App& convert = AddCommand(app, "convert", "Convert a Paddle inference model to ONNX", arguments);
-  AddConvertOptions(convert, arguments);
-  AddSharedOptions(convert, arguments);
+  AddRunOptions(convert, arguments);
+  AddFileOptions(convert, arguments);
+  AddEditOptions(convert, arguments);
+  AddTargetOptions(convert, arguments);
+  AddPrecisionOptions(convert, arguments);
   convert.footer(kConvertFooter);
 
   CLI::App& inspect =
       AddCommand(app, "inspect", "Show a model's inputs, outputs, operators and problems", arguments);
-  AddSharedOptions(inspect, arguments);
+  inspect.add_flag("--tensors", arguments.list_tensors, "List the tensors at which --outputs can end the model");
+  AddRunOptions(inspect, arguments);
+  AddInterfaceOptions(inspect, arguments.options);
   inspect.footer(kInspectFooter);
 
   try {
     app.parse(static_cast<int>(words.size()), words.data());
     // Not a validator, since CLI11 would pass over a P2O_SERVER that failed it.
-    arguments.server = ToAddress(arguments.server);
+    Apply("--server or P2O_SERVER", [&](const std::string& typed) { arguments.server = ToAddress(typed); }, arguments.server);
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::unexpected(ExitCode::kDone);

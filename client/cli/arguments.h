@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "p2o/v1/conversion.pb.h"
 
@@ -19,7 +20,10 @@ struct Arguments {
   std::string model;
   std::string params;
   std::string output;
+  std::string calibration_file;
+  std::vector<std::string> metadata_files;  // Already read into the options.
   v1::ConvertOptions options;
+  bool list_tensors = false;
   bool json = false;
   std::string server;  // Empty to work in this process.
   std::optional<double> timeout_seconds;

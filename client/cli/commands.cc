@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <exception>
-#include <filesystem>
 #include <iostream>
 #include <memory>
 #include <optional>
@@ -13,14 +12,13 @@
 #include "cli/interrupt.h"
 #include "cli/json_output.h"
 #include "cli/model_files.h"
+#include "cli/outputs.h"
 #include "cli/progress_bar.h"
-#include "cli/staged_file.h"
 #include "cli/text_output.h"
 
 namespace p2o::cli {
 namespace {
 
-namespace fs = std::filesystem;
 using Seconds = std::chrono::duration<double>;
 
 // `bar` may be null.
@@ -40,55 +38,46 @@ std::unique_ptr<Converter> MakeConverter(const Arguments& arguments, ProgressBar
                                   : MakeRemoteConverter(arguments.server, std::move(control));
 }
 
-fs::path OutputPath(const fs::path& typed) {
-  std::error_code ignored;
-  return !typed.has_filename() || fs::is_directory(typed, ignored) ? typed / "inference.onnx" : typed;
-}
+struct Converted {
+  v1::Report report;
+  SavedFiles saved;
+};
 
-void RequireNotAnInput(const fs::path& output, const ModelFiles& files) {
-  if (!files.Offers(output)) return;  // Selecting reads the whole graph.
-  for (const std::string& name : SelectForConvert(files.source()).names) {
-    if (std::error_code ignored; fs::equivalent(output, files.PathOf(name), ignored)) {
-      throw Error(ErrorKind::kInvalidInput, "OUTPUT_IS_INPUT",
-                  Format("the output {} is one of the model's own files", Quoted(output.native())),
-                  "Give -o another path, such as -o model.onnx.");
-    }
-  }
-}
-
-v1::Report ConvertTo(const fs::path& path, const Arguments& arguments, const ModelFiles& files) {
-  StagedFile output(path);
-  RequireNotAnInput(path, files);
+Converted ConvertAndSave(const Arguments& arguments, const ModelFiles& files) {
+  Outputs outputs(arguments, files);
   ProgressBar bar(!arguments.server.empty());
   const InterruptGuard guard([&] {
-    output.Abandon();
+    outputs.Abandon();
     bar.Erase();
   });
-  const OpenArtifact open = [&](const v1::Artifact& artifact) -> ByteSink& {
-    if (artifact.kind() == v1::ARTIFACT_KIND_MODEL) return output.Open();
-    throw Error(ErrorKind::kInternal, "UNKNOWN_ARTIFACT",
-                Format("the result includes {}, a kind of file that this client does not know",
-                       Quoted(artifact.name())),
-                "Use a client of the server's version.");
-  };
-  v1::Report report = MakeConverter(arguments, &bar)->Convert(files.source(), arguments.options, open);
-  output.Commit();
-  return report;
+  v1::ConvertOptions options = arguments.options;
+  options.set_external_data_name(outputs.external_data_name());
+  const OpenArtifact open = [&](const v1::Artifact& artifact) -> ByteSink& { return outputs.Open(artifact); };
+  v1::Report report = MakeConverter(arguments, &bar)->Convert(files.source(), options, open);
+  SavedFiles saved = outputs.Commit(report);
+  return {.report = std::move(report), .saved = std::move(saved)};
 }
 
 ExitCode RunConvert(const Arguments& arguments, const ModelFiles& files) {
   const auto start = std::chrono::steady_clock::now();
-  const fs::path path = OutputPath(arguments.output);
-  const v1::Report report = ConvertTo(path, arguments, files);
+  auto [report, saved] = ConvertAndSave(arguments, files);
   const Seconds elapsed = std::chrono::steady_clock::now() - start;
+  report.set_trtexec_command(TrtexecCommand(report, saved));
+  if (!arguments.calibration_file.empty() && !saved.artifacts.contains(v1::ARTIFACT_KIND_CALIBRATION_CACHE) &&
+      !saved.artifacts.contains(v1::ARTIFACT_KIND_TENSOR_RANGES)) {
+    *report.add_warnings() = ToMessage(
+        {.reason = "OPTION_UNUSED",
+         .message = Format("there is nothing to write to {}", Quoted(arguments.calibration_file)),
+         .remedy = "Only a quantized model has ranges, with --backend others or with tensorrt's implicit quantization."});
+  }
   std::cerr << WarningsText(report);
-  std::cout << (arguments.json ? ToJson(report) : SummaryText(report, path.native(), elapsed.count()));
+  std::cout << (arguments.json ? ToJson(report) : SummaryText(report, saved, elapsed.count()));
   return ExitCode::kDone;
 }
 
 ExitCode RunInspect(const Arguments& arguments, const ModelFiles& files) {
   const v1::Inspection inspection =
-      MakeConverter(arguments, nullptr)->Inspect(files.source(), {arguments.options});
+      MakeConverter(arguments, nullptr)->Inspect(files.source(), {arguments.options, arguments.list_tensors});
   std::cout << (arguments.json ? ToJson(inspection) : InspectionText(inspection));
   return inspection.problems().empty() ? ExitCode::kDone : ExitCode::kRefused;
 }

@@ -202,6 +202,14 @@ bool ModelFiles::Offers(const fs::path& file) const {
          is_file(fs::relative(file, folder_));
 }
 
+bool ModelFiles::Needs(const fs::path& file) const {
+  if (!Offers(file)) return false;  // Selecting reads the whole graph.
+  return std::ranges::any_of(SelectForConvert(source()).names, [&](const std::string& name) {
+    std::error_code ignored;
+    return fs::equivalent(file, PathOf(name), ignored);
+  });
+}
+
 SharedBytes ModelFiles::Find(std::string_view name) const {
   fs::path path = PathOf(name);
   const std::optional<FileIdentity> identity = Probe(path);

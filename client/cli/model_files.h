@@ -25,8 +25,8 @@ class ModelFiles final : public FileSet {
   }
   // Empty if the name would lead out of the folder.
   std::filesystem::path PathOf(std::string_view name) const;
-  // Whether the file exists and is among these, by any name.
-  bool Offers(const std::filesystem::path& file) const;
+  // Whether a conversion reads the file, by any name.
+  bool Needs(const std::filesystem::path& file) const;
   // Entries that Names() leaves out though they look like part of a model, such as dangling links.
   const std::vector<Problem>& unreadable() const { return unreadable_; }
 
@@ -34,6 +34,7 @@ class ModelFiles final : public FileSet {
   class OpenFile;
   class Source;
 
+  bool Offers(const std::filesystem::path& file) const;
   void List(std::string_view stem);
   void AddParams(const std::filesystem::path& params);
 

@@ -2,6 +2,7 @@
 
 #include <crc32c/crc32c.h>
 
+#include <algorithm>
 #include <span>
 #include <string_view>
 
@@ -21,11 +22,11 @@ void Reply::Take(const v1::ConvertResponse& response) {
   if (response.has_report()) report_ = response.report();
   if (response.has_artifact()) {
     if (sink_ != nullptr) throw DamagedReply("a file is cut short");
+    if (!kinds_.insert(response.artifact().kind()).second) throw DamagedReply("a file comes twice");
     sink_ = &open_(response.artifact());
     size_ = response.artifact().size();
     received_ = 0;
     crc32c_ = 0;
-    has_model_ |= response.artifact().kind() == v1::ARTIFACT_KIND_MODEL;
   }
 }
 
@@ -44,7 +45,11 @@ void Reply::Store(const v1::Chunk& chunk) {
 }
 
 v1::Report Reply::Finish() const {
-  if (sink_ != nullptr || !has_model_ || !report_) throw DamagedReply("it is incomplete");
+  const auto arrived = [&](const v1::Artifact& artifact) { return kinds_.contains(artifact.kind()); };
+  if (sink_ != nullptr || !kinds_.contains(v1::ARTIFACT_KIND_MODEL) || !report_ ||
+      !std::ranges::all_of(report_->artifacts(), arrived)) {
+    throw DamagedReply("it is incomplete");
+  }
   return *report_;
 }
 

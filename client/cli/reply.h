@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 
 #include "cli/converter.h"
 #include "p2o/v1/converter_service.pb.h"
@@ -26,7 +27,7 @@ class Reply {
   int64_t size_ = 0;
   int64_t received_ = 0;
   uint32_t crc32c_ = 0;
-  bool has_model_ = false;
+  std::set<v1::ArtifactKind> kinds_;
   std::optional<v1::Report> report_;
 };
 

@@ -1,6 +1,11 @@
 #include "cli/text_output.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+#include <utf8_validity.h>
 
 #include <algorithm>
 #include <vector>
@@ -39,20 +44,54 @@ std::string Row(std::string_view label, std::string_view value) {
   return Format("  {:<10} {}\n", label, value);
 }
 
+std::string TensorText(const v1::TensorInfo& tensor) {
+  std::vector<std::string> axes;
+  for (const v1::Dimension& axis : tensor.shape()) {
+    axes.push_back(axis.has_size() ? std::to_string(axis.size()) : axis.has_name() ? Printable(axis.name()) : "?");
+  }
+  return Format("{}: {} [{}]", Printable(tensor.name()), Printable(tensor.dtype()), absl::StrJoin(axes, ", "));
+}
+
 std::string TensorRows(std::string_view label,
                        const google::protobuf::RepeatedPtrField<v1::TensorInfo>& tensors) {
   std::string text;
-  for (const v1::TensorInfo& tensor : tensors) {
-    std::vector<std::string> axes;
-    for (const v1::Dimension& axis : tensor.shape()) {
-      axes.push_back(axis.has_size()   ? std::to_string(axis.size())
-                     : axis.has_name() ? Printable(axis.name())
-                                       : "?");
-    }
-    text += Row(label, Format("{}: {} [{}]", Printable(tensor.name()), Printable(tensor.dtype()),
-                              absl::StrJoin(axes, ", ")));
-  }
+  for (const v1::TensorInfo& tensor : tensors) text += Row(label, TensorText(tensor));
   return text;
+}
+
+std::string InnerTensorRows(const v1::Inspection& inspection) {
+  if (inspection.tensors().empty()) return "";
+  size_t width = 0;
+  for (const v1::InnerTensor& inner : inspection.tensors()) width = std::max(width, Printable(inner.operator_()).size());
+  std::string text = "\nTensors\n";
+  for (const v1::InnerTensor& inner : inspection.tensors())
+    text += Format("  {:<{}}  {}\n", Printable(inner.operator_()), width, TensorText(inner.tensor()));
+  return text;
+}
+
+std::string ArtifactRows(const v1::Artifact& artifact, const v1::Report& report, const SavedFiles& saved) {
+  const v1::ArtifactKind kind = artifact.kind();
+  const std::string size = SizeText(artifact.size());
+  const char* label = kind == v1::ARTIFACT_KIND_EXTERNAL_DATA       ? "weights"
+                      : kind == v1::ARTIFACT_KIND_CALIBRATION_CACHE ? "cache"
+                                                                    : "ranges";
+  const std::string row = kind == v1::ARTIFACT_KIND_MODEL
+                              ? Row("size", Format("{}, {}", size, Counted(report.node_count(), "node")))
+                              : Row(label, Format("{}, {}", Printable(saved.artifacts.at(kind)), size));
+  return artifact.sha256().empty() ? row : row + Row("sha256", Printable(artifact.sha256()));
+}
+
+std::string Fp16Row(const v1::Fp16Summary& fp16) {
+  return Row("fp16", Format("{} clamped, {} flushed to zero, {} kept in float32",
+                            Counted(fp16.clamped_weights(), "weight"), fp16.flushed_weights(),
+                            Counted(fp16.float32_nodes(), "node")));
+}
+
+std::string ShellWord(const std::string& word) {
+  const auto is_plain = [](char c) { return absl::ascii_isalnum(c) || std::string_view("_-./+,@%").contains(c); };
+  if (std::ranges::all_of(word, is_plain)) return word;
+  if (Inert(word) != word || !utf8_range::IsStructurallyValid(word)) return Format("$'{}'", absl::CEscape(word));
+  return Format("'{}'", absl::StrReplaceAll(word, {{"'", R"('\'')"}}));
 }
 
 std::string Cause(const v1::Problem& problem) {
@@ -78,15 +117,28 @@ std::string ProblemList(const Problems& problems) {
 
 }  // namespace
 
-std::string SummaryText(const v1::Report& report, std::string_view output, double seconds) {
-  std::string text = Format("Wrote {}\n", Printable(output));
+std::string SummaryText(const v1::Report& report, const SavedFiles& saved, double seconds) {
+  std::string text = Format("Wrote {}\n", Printable(saved.artifacts.at(v1::ARTIFACT_KIND_MODEL)));
   text += TensorRows("input", report.inputs()) + TensorRows("output", report.outputs());
   text += Row("opset", std::to_string(report.options().opset()));
-  for (const v1::Artifact& artifact : report.artifacts()) {
-    text += Row("size", Format("{}, {}", SizeText(artifact.size()), Counted(report.node_count(), "node")));
-    if (!artifact.sha256().empty()) text += Row("sha256", Printable(artifact.sha256()));
+  if (report.has_fp16()) text += Fp16Row(report.fp16());
+  for (const v1::Artifact& artifact : report.artifacts()) text += ArtifactRows(artifact, report, saved);
+  for (const std::string& path : saved.side_files) text += Row("copied", Printable(path));
+  text += Row("time", Format("{:.2f} s", seconds));
+  if (report.trtexec_command().empty()) return text;
+  return text + Format("\nTo build a TensorRT engine:\n  {}\n", Inert(report.trtexec_command()));
+}
+
+std::string TrtexecCommand(const v1::Report& report, const SavedFiles& saved) {
+  std::vector<std::string> words = absl::StrSplit(report.trtexec_command(), ' ');
+  for (std::string& word : words) {
+    const size_t value = word.find('=') + 1;
+    const auto artifact = std::ranges::find(report.artifacts(), word.substr(value), &v1::Artifact::name);
+    if (artifact == report.artifacts().end()) continue;
+    word.resize(value);
+    word += ShellWord(saved.artifacts.at(artifact->kind()));
   }
-  return text + Row("time", Format("{:.2f} s", seconds));
+  return absl::StrJoin(words, " ");
 }
 
 std::string WarningsText(const v1::Report& report) {
@@ -108,6 +160,7 @@ std::string InspectionText(const v1::Inspection& inspection) {
   for (const v1::OperatorCount& entry : inspection.operators()) {
     text += Format("  {:>6}  {}\n", entry.count(), Printable(entry.operator_()));
   }
+  text += InnerTensorRows(inspection);
   if (inspection.problems().empty()) {
     return text + Format("\nIt converts, at opset {} or higher.\n", inspection.lowest_opset());
   }

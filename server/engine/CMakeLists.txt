@@ -2,6 +2,7 @@ find_package(Protobuf CONFIG REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(simdjson CONFIG REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
 
 # Each folder is one library, and depends only on those before it.
 foreach(folder base graph paddle ops passes targets onnx pipeline)

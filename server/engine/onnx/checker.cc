@@ -2,22 +2,12 @@
 
 #include <onnx/checker.h>
 
-#include "engine/graph/to_proto.h"
-
 namespace p2o {
 
 void Check(const Skeleton& skeleton) {
   onnx::ModelProto proto = skeleton.proto;
-  for (const auto& [name, tensor] : skeleton.large) {
-    onnx::TensorProto& stub = *proto.mutable_graph()->add_initializer();
-    stub.set_name(name);
-    DescribeTensor(tensor, stub);
-    // The checker opens no file for a location that starts with '#'.
-    stub.set_data_location(onnx::TensorProto::EXTERNAL);
-    onnx::StringStringEntryProto& location = *stub.add_external_data();
-    location.set_key("location");
-    location.set_value("#weights");
-  }
+  // The checker opens no file for a location that starts with '#'.
+  for (const NamedTensor& tensor : skeleton.large) AddExternalInitializer(*proto.mutable_graph(), tensor, "#weights", 0);
   try {
     onnx::checker::check_model(proto, /*full_check=*/true);
   } catch (const std::runtime_error& error) {

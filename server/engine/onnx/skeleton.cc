@@ -22,6 +22,11 @@ bool IsLarge(const Tensor& tensor) {
   return tensor.bytes()->size() > (is_list ? 1 << 16 : 1 << 10);
 }
 
+void SetEntry(onnx::StringStringEntryProto& entry, const std::string& key, const std::string& value) {
+  entry.set_key(key);
+  entry.set_value(value);
+}
+
 class SkeletonBuilder {
  public:
   explicit SkeletonBuilder(Names& names) : names_(names) {}
@@ -104,7 +109,20 @@ class SkeletonBuilder {
 }  // namespace
 
 Skeleton BuildSkeleton(Model& model, Names& names, int opset, std::string_view producer_version) {
-  return SkeletonBuilder(names).Build(model.graph(), opset, producer_version);
+  Skeleton skeleton = SkeletonBuilder(names).Build(model.graph(), opset, producer_version);
+  for (const auto& [key, value] : model.metadata) SetEntry(*skeleton.proto.add_metadata_props(), key, value);
+  return skeleton;
+}
+
+void AddExternalInitializer(onnx::GraphProto& graph, const NamedTensor& initializer, const std::string& location,
+                            int64_t offset) {
+  onnx::TensorProto& proto = *graph.add_initializer();
+  proto.set_name(initializer.name);
+  DescribeTensor(initializer.tensor, proto);
+  proto.set_data_location(onnx::TensorProto::EXTERNAL);
+  SetEntry(*proto.add_external_data(), "location", location);
+  SetEntry(*proto.add_external_data(), "offset", std::to_string(offset));
+  SetEntry(*proto.add_external_data(), "length", std::to_string(initializer.tensor.bytes()->size()));
 }
 
 }  // namespace p2o

@@ -3,14 +3,17 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
-#include <algorithm>
 #include <string>
+#include <utility>
 
 #include "engine/base/checked_math.h"
 #include "engine/graph/to_proto.h"
 
 namespace p2o {
 namespace {
+
+// Protobuf's parser keeps a few bytes of its 2 GiB in reserve.
+constexpr int64_t kLargestMessage = INT32_MAX - 64;
 
 // The tag and the length that stand before a field of bytes or a nested message.
 std::string FieldHeader(uint32_t field, int64_t length) {
@@ -36,38 +39,65 @@ std::string InitializerHeader(const NamedTensor& initializer) {
          fields;
 }
 
-}  // namespace
-
-ModelWriter::ModelWriter(Skeleton skeleton) {
-  pieces_.push_back(MemoryBytes(skeleton.proto.graph().SerializeAsString()));
-  for (const NamedTensor& initializer : skeleton.large) {
-    pieces_.push_back(MemoryBytes(InitializerHeader(initializer)));
-    pieces_.push_back(initializer.tensor.bytes());
+Pieces SingleFile(onnx::ModelProto proto, const std::vector<NamedTensor>& large) {
+  Pieces pieces = {MemoryBytes(proto.graph().SerializeAsString())};
+  for (const NamedTensor& initializer : large) {
+    pieces.push_back(MemoryBytes(InitializerHeader(initializer)));
+    pieces.push_back(initializer.tensor.bytes());
   }
-  for (const SharedBytes& piece : pieces_) size_ = CheckedAdd(size_, piece->size());
-  skeleton.proto.clear_graph();
-  pieces_.insert(pieces_.begin(), MemoryBytes(skeleton.proto.SerializeAsString() +
-                                              FieldHeader(onnx::ModelProto::kGraphFieldNumber, size_)));
-  size_ = CheckedAdd(size_, pieces_.front()->size());
-  if (size_ > INT32_MAX) {
-    throw Error(ErrorKind::kUnsupported, "MODEL_TOO_LARGE",
-                Format("the ONNX file would have {} bytes, and protobuf reads at most 2 GiB", size_),
-                "Export the model in smaller parts, or with float16 weights.");
-  }
+  proto.clear_graph();
+  const std::string graph_header = FieldHeader(onnx::ModelProto::kGraphFieldNumber, SizeOf(pieces));
+  pieces.insert(pieces.begin(), MemoryBytes(proto.SerializeAsString() + graph_header));
+  return pieces;
 }
 
-void ModelWriter::Write(ByteSink& sink, const std::function<void(int64_t)>& on_progress) const {
-  constexpr int64_t kStepBytes = 8 << 20;
-  int64_t written = 0;
-  int64_t reported = 0;
-  for (const SharedBytes& piece : pieces_) {
-    for (int64_t offset = 0; offset < piece->size(); offset += kStepBytes) {
-      const int64_t count = std::min(kStepBytes, piece->size() - offset);
-      sink.Copy(*piece, offset, count);
-      written += count;
-      if (written - reported >= kStepBytes || written == size_) on_progress(reported = written);
-    }
+// At least the size of the single file.
+int64_t SingleFileBound(const Skeleton& skeleton) {
+  constexpr int64_t kLongestLength = 10;
+  int64_t size = static_cast<int64_t>(skeleton.proto.ByteSizeLong()) + kLongestLength;
+  for (const NamedTensor& initializer : skeleton.large) {
+    size = CheckedAdd(size + std::ssize(InitializerHeader(initializer)), initializer.tensor.bytes()->size());
   }
+  return size;
+}
+
+// Windows maps a file only at multiples of 64 KiB, which is too much padding for a smaller tensor.
+int64_t Alignment(int64_t bytes) { return bytes >= 1 << 20 ? 64 << 10 : 4 << 10; }
+
+Pieces MoveOut(Skeleton& skeleton, const std::string& file_name) {
+  Pieces pieces;
+  int64_t offset = 0;
+  for (const NamedTensor& initializer : std::exchange(skeleton.large, {})) {
+    const SharedBytes& bytes = initializer.tensor.bytes();
+    const int64_t alignment = Alignment(bytes->size());
+    const int64_t padding = (alignment - offset % alignment) % alignment;
+    pieces.push_back(RepeatedBytes(std::string(1, '\0'), padding));
+    pieces.push_back(bytes);
+    offset += padding;
+    AddExternalInitializer(*skeleton.proto.mutable_graph(), initializer, file_name, offset);
+    offset = CheckedAdd(offset, bytes->size());
+  }
+  return pieces;
+}
+
+}  // namespace
+
+int64_t SizeOf(const Pieces& pieces) {
+  int64_t size = 0;
+  for (const SharedBytes& piece : pieces) size = CheckedAdd(size, piece->size());
+  return size;
+}
+
+OnnxFiles LayOut(Skeleton skeleton, const ExternalData& external) {
+  OnnxFiles files;
+  if (external.always || SingleFileBound(skeleton) > kLargestMessage) files.data = MoveOut(skeleton, external.name);
+  if (const int64_t size = SingleFileBound(skeleton); size > kLargestMessage) {
+    throw Error(ErrorKind::kUnsupported, "MODEL_TOO_LARGE",
+                Format("even without its weights the ONNX file would have {} bytes, and protobuf reads at most 2 GiB", size),
+                "Convert the model in smaller parts, with --outputs.");
+  }
+  files.model = SingleFile(std::move(skeleton.proto), skeleton.large);
+  return files;
 }
 
 }  // namespace p2o

@@ -1,5 +1,7 @@
 #include "engine/ops/registry.h"
+#include "engine/pipeline/artifacts.h"
 #include "engine/pipeline/lowering_choices.h"
+#include "engine/pipeline/metadata.h"
 #include "engine/pipeline/pipeline.h"
 #include "engine/targets/opsets.h"
 
@@ -26,6 +28,8 @@ void ValidateOptions(const v1::ConvertOptions& options) {
                 Format("Choose an opset from {} to {}.", kMinOpset, kMaxOpset));
   }
   ValidateLoweringChoices(options);
+  ValidateMetadata(options);
+  ValidateExternalDataName(options.external_data_name());
 }
 
 }  // namespace p2o

@@ -3,13 +3,13 @@
 
 #include "engine/base/cancellation.h"
 #include "engine/onnx/checker.h"
-#include "engine/onnx/writer.h"
 #include "engine/paddle/model_files.h"
 #include "engine/paddle/read_program.h"
 #include "engine/paddle/weights.h"
-#include "engine/pipeline/hashing_sink.h"
+#include "engine/pipeline/artifacts.h"
 #include "engine/pipeline/lowering_choices.h"
 #include "engine/pipeline/messages.h"
+#include "engine/pipeline/metadata.h"
 #include "engine/pipeline/only_errors.h"
 #include "engine/pipeline/pipeline.h"
 #include "engine/targets/legalize.h"
@@ -25,6 +25,7 @@ class Conversion {
 
   v1::Report Run(const ModelSource& source, const OpenArtifact& open) && {
     const LegalModel legal = BuildModel(source);
+    AddMetadata(*legal.model, options_, *source.files, graph_file_);
     Names names(*legal.model);
     Skeleton skeleton;
     Timed(v1::STAGE_CHECK, [&] {
@@ -32,8 +33,11 @@ class Conversion {
       if (!options_.no_check()) Check(skeleton);
     });
     report_.set_ir_version(skeleton.proto.ir_version());
-    Timed(v1::STAGE_WRITE, [&] { Write(ModelWriter(std::move(skeleton)), open); });
     Describe(legal, names);
+    Timed(v1::STAGE_WRITE, [&] {
+      artifacts_.AddModel(std::move(skeleton), report_);
+      artifacts_.Write(open, report_, [&](int64_t done, int64_t total) { Announce(v1::STAGE_WRITE, done, total); });
+    });
     return std::move(report_);
   }
 
@@ -42,7 +46,7 @@ class Conversion {
     paddle::Program program;
     Timed(v1::STAGE_READ, [&] {
       const FileSet& files = *source.files;
-      const std::string graph = paddle::FindGraphFile(files, source.graph_file);
+      const std::string& graph = graph_file_ = paddle::FindGraphFile(files, source.graph_file);
       program = paddle::ReadProgram(files, graph, control_.limits, CustomOperators(options_));
       paddle::AttachWeights(program, files, graph,
                             paddle::FindWeightsFile(files, graph, program, source.weights_file));
@@ -58,21 +62,6 @@ class Conversion {
                        simplify);
     });
     return legal;
-  }
-
-  void Write(const ModelWriter& writer, const OpenArtifact& open) {
-    v1::Artifact& artifact = *report_.add_artifacts();
-    artifact.set_kind(v1::ARTIFACT_KIND_MODEL);
-    artifact.set_name("model.onnx");
-    artifact.set_size(writer.size());
-    const auto on_progress = [&](int64_t done) { Announce(v1::STAGE_WRITE, done, writer.size()); };
-    if (!options_.sha256()) {
-      writer.Write(open(artifact), on_progress);
-      return;
-    }
-    HashingSink sink(open(artifact));
-    writer.Write(sink, on_progress);
-    artifact.set_sha256(sink.Finish());
   }
 
   void Describe(const LegalModel& legal, Names& names) {
@@ -107,6 +96,8 @@ class Conversion {
 
   const v1::ConvertOptions& options_;
   const JobControl& control_;
+  std::string graph_file_;
+  Artifacts artifacts_;
   v1::Report report_;
 };
 

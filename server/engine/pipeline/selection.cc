@@ -1,6 +1,7 @@
 #include "engine/paddle/model_files.h"
 #include "engine/paddle/read_program.h"
 #include "engine/paddle/weights.h"
+#include "engine/pipeline/ocr_dictionary.h"
 #include "engine/pipeline/only_errors.h"
 #include "engine/pipeline/pipeline.h"
 
@@ -22,6 +23,8 @@ FileSelection SelectForConvert(const ModelSource& source) {
         paddle::FindWeightsFile(files, selection.graph_file, program, source.weights_file);
     // Reading the headers is cheap, and saves an upload that could only be refused.
     paddle::AttachWeights(program, files, selection.graph_file, selection.weights_file);
+    if (HasInferenceConfig(files, selection.graph_file))
+      selection.names.push_back(InferenceConfigName(selection.graph_file));
     if (!selection.weights_file.empty()) {
       selection.names.push_back(selection.weights_file);
       return;

@@ -327,7 +327,7 @@ TEST(Usage, MistakesExitWithTwo) {
                                                {"convert", "a", "b", "-o", "out.onnx"},
                                                {"convert", "model", "-o", ""},
                                                {"convert", "model", "-o", "out.onnx", "--opset", "new"},
-                                               {"inspect", "model", "--nms", "none"},
+                                               {"inspect", "model", "--nms", "off"},
                                                {"inspect", "model", "--custom-op", "gap=Gap"},
                                                {"inspect", "model", "--custom-op", "gap=::Gap"},
                                                {"inspect", "model", "--timeout", "0"},

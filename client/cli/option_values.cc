@@ -1,0 +1,181 @@
+#include "cli/option_values.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
+#include <utf8_validity.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
+#include <stdexcept>
+#include <system_error>
+
+#include "engine/base/error.h"
+
+namespace p2o::cli {
+namespace {
+
+// The options must fit in one message to a server, beside the list of files.
+constexpr int64_t kMostMetadataBytes = 3 << 20;
+
+std::invalid_argument Mistake(std::string_view typed, std::string_view fault) {
+  return std::invalid_argument(Format("{} {}", Quoted(typed), fault));
+}
+
+std::string_view Within(std::string_view text, char first, char last) {
+  text = absl::StripAsciiWhitespace(text);
+  const bool is_enclosed = text.size() >= 2 && text.front() == first && text.back() == last;
+  return is_enclosed ? text.substr(1, text.size() - 2) : text;
+}
+
+// "ONNX Runtime" gives "ONNXRUNTIME".
+std::string Keyword(std::string_view typed) {
+  return absl::AsciiStrToUpper(absl::StrReplaceAll(absl::StripAsciiWhitespace(typed), {{" ", ""}, {"-", ""}, {"_", ""}}));
+}
+
+// As on Linux, whichever system saved it. It reads no further than is needed to see that a file is too long.
+std::string ReadText(const std::string& path) {
+  std::string text(kMostMetadataBytes * 2, '\0');
+  std::ifstream file(path, std::ios::binary);
+  file.read(text.data(), std::ssize(text));
+  if (!file.eof() && !file) throw Mistake(path, "cannot be read: " + std::generic_category().message(errno));
+  if (!file.eof()) throw Mistake(path, Format("is larger than the {} MiB allowed", kMostMetadataBytes >> 20));
+  text.resize(file.gcount());
+  if (!utf8_range::IsStructurallyValid(text) || text.contains('\0'))
+    throw Mistake(path, "is not UTF-8 text; save it as UTF-8");
+  return absl::StrReplaceAll(absl::StripPrefix(text, "\xEF\xBB\xBF"), {{"\r\n", "\n"}, {"\r", "\n"}});
+}
+
+}  // namespace
+
+// A shell leaves the tilde of `--output=~/x` as it is.
+std::string ToPath(std::string path) {
+  if (path.empty()) throw std::invalid_argument("the path is empty");
+  if (path == "-") throw std::invalid_argument("give a path; standard input and output cannot stand for a file");
+  const char* home = std::getenv("HOME");
+  if (path.starts_with("~/") && home != nullptr) path.replace(0, 1, home);
+  return path;
+}
+
+// Takes the address as it is often pasted, too. Left alone, gRPC would take a missing port for 443.
+std::string ToAddress(std::string_view typed) {
+  std::string_view address = absl::StripAsciiWhitespace(typed);
+  if (address.empty()) return "";
+  for (const std::string_view scheme : {"http://", "grpc://", "tcp://", "dns:///"}) {
+    if (absl::StartsWithIgnoreCase(address, scheme)) address.remove_prefix(scheme.size());
+  }
+  address = absl::StripSuffix(address, "/");
+  const size_t colon = address.rfind(':');
+  uint32_t port = 0;
+  if (colon == std::string_view::npos || colon == 0 || address.contains('/') ||
+      !absl::SimpleAtoi(address.substr(colon + 1), &port) || port == 0 || port > UINT16_MAX) {
+    throw Mistake(typed, "is not HOST:PORT, such as localhost:50051");
+  }
+  return std::string(address);
+}
+
+int ToInteger(std::string_view typed) {
+  int number = 0;
+  if (!absl::SimpleAtoi(typed, &number)) throw Mistake(typed, "is not a whole number");
+  return number;
+}
+
+double ToSeconds(std::string_view typed) {
+  double seconds = 0;
+  if (absl::SimpleAtod(typed, &seconds) && seconds > 0 && seconds <= 1e9) return seconds;
+  throw Mistake(typed, "is not a positive number of seconds");
+}
+
+std::string ToName(std::string_view typed) {
+  const std::string_view name = Within(Within(typed, '"', '"'), '\'', '\'');
+  if (name.empty()) throw std::invalid_argument("a name is empty");
+  if (!utf8_range::IsStructurallyValid(name)) throw Mistake(name, "is not UTF-8");
+  return std::string(name);
+}
+
+std::vector<std::string> ToNames(std::string_view typed) {
+  const std::string list = absl::StrReplaceAll(Within(typed, '[', ']'), {{"，", ","}});
+  std::vector<std::string> names;
+  for (const std::string_view name : absl::StrSplit(list, absl::ByAnyChar(",\n"), absl::SkipWhitespace()))
+    names.push_back(ToName(name));
+  if (names.empty()) throw Mistake(typed, "holds no name");
+  return names;
+}
+
+v1::NmsMode ToNmsMode(std::string_view typed) {
+  v1::NmsMode mode{};
+  if (v1::NmsMode_Parse("NMS_MODE_" + Keyword(typed), &mode) && mode != v1::NMS_MODE_UNSPECIFIED) return mode;
+  throw Mistake(typed, "is not paddle, padded or none");
+}
+
+v1::Backend ToBackend(std::string_view typed) {
+  const std::string name = Keyword(typed);
+  if (name == "ORT") return v1::BACKEND_ONNXRUNTIME;
+  if (name == "TRT") return v1::BACKEND_TENSORRT;
+  if (name == "OTHER") return v1::BACKEND_OTHERS;
+  v1::Backend backend{};
+  if (v1::Backend_Parse("BACKEND_" + name, &backend) && backend != v1::BACKEND_UNSPECIFIED) return backend;
+  throw Mistake(typed, "is not onnxruntime, tensorrt, rknn or others");
+}
+
+void AddCustomOps(std::string_view typed, v1::ConvertOptions& options) {
+  for (const std::string& item : ToNames(typed)) {
+    std::vector<std::string> parts = absl::StrSplit(item, absl::MaxSplits('=', 1));
+    const bool names_node = parts.size() == 2;
+    if (names_node) {
+      const std::vector<std::string> node = absl::StrSplit(parts.back(), "::");
+      parts.pop_back();
+      parts.append_range(node);
+    }
+    for (std::string& part : parts) absl::StripAsciiWhitespace(&part);
+    if ((names_node && parts.size() != 3) || std::ranges::contains(parts, ""))
+      throw Mistake(item, "is neither PADDLE_OP nor PADDLE_OP=DOMAIN::NAME");
+    parts.resize(3);
+    v1::CustomOp& custom = *options.add_custom_ops();
+    custom.set_operator_(parts[0]);
+    custom.set_domain(parts[1]);
+    custom.set_name(parts[2]);
+  }
+}
+
+void AddRenames(std::string_view typed, v1::ConvertOptions& options) {
+  for (const std::string& item : ToNames(typed)) {
+    const std::vector<std::string_view> names = absl::StrSplit(item, '=', absl::SkipWhitespace());
+    if (names.size() != 2 || std::ranges::count(item, '=') != 1) throw Mistake(item, "is not OLD=NEW");
+    v1::Rename& rename = *options.add_renames();
+    rename.set_old_name(ToName(names[0]));
+    rename.set_new_name(ToName(names[1]));
+  }
+}
+
+std::string AddMetadata(std::string_view typed, v1::ConvertOptions& options) {
+  const size_t equals = typed.find('=');
+  if (equals == std::string_view::npos || equals == 0) throw Mistake(typed, "is neither KEY=VALUE nor KEY=@FILE");
+  const std::string key = ToName(typed.substr(0, equals));
+  std::string value(typed.substr(equals + 1));
+  if (typed[equals - 1] == ' ') absl::StripLeadingAsciiWhitespace(&value);  // As in "key = value".
+
+  std::string path;
+  if (value.starts_with("@@")) {
+    value.erase(0, 1);
+  } else if (value.starts_with('@')) {
+    path = ToPath(value.substr(1));
+    value = ReadText(path);
+  }
+  if (!utf8_range::IsStructurallyValid(value)) throw Mistake(value, "is not UTF-8");
+  if (options.mutable_metadata()->try_emplace(key, value).first->second != value)
+    throw Mistake(key, "is given two values");
+
+  int64_t bytes = 0;
+  for (const auto& entry : options.metadata()) bytes += std::ssize(entry.first) + std::ssize(entry.second);
+  if (bytes > kMostMetadataBytes)
+    throw Mistake(key, Format("makes the metadata larger than the {} MiB allowed", kMostMetadataBytes >> 20));
+  return path;
+}
+
+}  // namespace p2o::cli

@@ -1,0 +1,34 @@
+#pragma once
+
+// The values of flags, as people type them. Each function throws std::invalid_argument, whose text names the
+// mistake but not the flag.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "p2o/v1/conversion.pb.h"
+
+namespace p2o::cli {
+
+std::string ToPath(std::string path);
+// HOST:PORT, or empty.
+std::string ToAddress(std::string_view typed);
+int ToInteger(std::string_view typed);
+double ToSeconds(std::string_view typed);
+// Without the spaces and quotes around it.
+std::string ToName(std::string_view typed);
+// "a,b", or as Python prints a list.
+std::vector<std::string> ToNames(std::string_view typed);
+
+v1::NmsMode ToNmsMode(std::string_view typed);
+v1::Backend ToBackend(std::string_view typed);
+
+// These take several, with commas between them.
+void AddCustomOps(std::string_view typed, v1::ConvertOptions& options);
+void AddRenames(std::string_view typed, v1::ConvertOptions& options);
+
+// KEY=VALUE or KEY=@FILE. Gives the path of the file that it read, if any.
+std::string AddMetadata(std::string_view typed, v1::ConvertOptions& options);
+
+}  // namespace p2o::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+
+#include "engine/base/file_set.h"
+#include "engine/graph/model.h"
+#include "p2o/v1/conversion.pb.h"
+
+namespace p2o {
+
+// Throws if `metadata` has an empty key, or text that is not UTF-8.
+void ValidateMetadata(const v1::ConvertOptions& options);
+
+// Completes the model's metadata from the side files of `graph_file` and from the options, which win.
+void AddMetadata(Model& model, const v1::ConvertOptions& options, const FileSet& files, std::string_view graph_file);
+
+}  // namespace p2o

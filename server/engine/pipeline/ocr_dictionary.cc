@@ -1,0 +1,135 @@
+#include "engine/pipeline/ocr_dictionary.h"
+
+#include <utf8_validity.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+#include <utility>
+#include <vector>
+
+#include "engine/base/error.h"
+
+namespace p2o {
+namespace {
+
+constexpr int64_t kLargestConfig = 8 << 20;
+
+// Those of Python's splitlines, with which RapidOCR reads the entries.
+constexpr std::array kLineBreaks = {"\n", "\r", "\v", "\f", "\x1c", "\x1d", "\x1e", "\xC2\x85", "\u2028", "\u2029"};
+
+Error Broken(std::string message) { return {ErrorKind::kInvalidInput, "SIDE_FILE_IGNORED", std::move(message), ""}; }
+
+// Follows the parser's events, as a tree of the document would take a hundred times the file's size.
+class DictionaryFinder final : public YAML::EventHandler {
+ public:
+  OcrDictionary dictionary;
+
+  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentEnd() override {}
+
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                const std::string& text) override {
+    if (InDictionary()) AddEntry(mark, text);
+    if (open_.size() == 2 && IsUnder("name")) dictionary.decoder = text;
+    NodeEnded(text);
+  }
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t /*anchor*/) override {
+    RefuseAsEntry(mark);
+    NodeEnded();
+  }
+
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t /*anchor*/) override {
+    if (IsUnder("character_dict") && (open_.size() == 2 || InDictionary()))
+      throw Broken(Format("the dictionary has an alias in line {}", mark.line + 1));
+    NodeEnded();
+  }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                       YAML::EmitterStyle::value /*style*/) override {
+    RefuseAsEntry(mark);
+    open_.push_back({.is_map = false});
+  }
+
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                  YAML::EmitterStyle::value /*style*/) override {
+    RefuseAsEntry(mark);
+    open_.push_back({.is_map = true});
+  }
+
+  void OnSequenceEnd() override { Close(); }
+  void OnMapEnd() override { Close(); }
+
+ private:
+  struct Collection {
+    bool is_map;
+    std::optional<std::string> key;  // Set while its value is being read.
+  };
+
+  bool IsUnder(std::string_view key) const {
+    return open_.size() >= 2 && open_[0].key == "PostProcess" && open_[1].key == key;
+  }
+  bool InDictionary() const { return open_.size() == 3 && IsUnder("character_dict") && !open_[2].is_map; }
+
+  void RefuseAsEntry(const YAML::Mark& mark) const {
+    if (InDictionary())
+      throw Broken(Format("entry {} of the dictionary, near line {}, is not text", dictionary.entries + 1, mark.line + 1));
+  }
+
+  void AddEntry(const YAML::Mark& mark, std::string text) {
+    // yaml-cpp gives the escapes \_ and \N in Latin-1.
+    if (text == "\xA0" || text == "\x85") text.insert(0, "\xC2");
+    if (!utf8_range::IsStructurallyValid(text)) throw Broken(Format("line {} is not UTF-8", mark.line + 1));
+    if (std::ranges::any_of(kLineBreaks, [&](const char* end) { return text.contains(end); }))
+      throw Broken(Format("the entry in line {} holds a line break", mark.line + 1));
+    if (dictionary.entries++ > 0) dictionary.lines += '\n';
+    dictionary.lines += text;
+  }
+
+  void Close() {
+    open_.pop_back();
+    NodeEnded();
+  }
+
+  // In a map, keys and values alternate.
+  void NodeEnded(const std::string& text = "") {
+    if (open_.empty() || !open_.back().is_map) return;
+    std::optional<std::string>& key = open_.back().key;
+    key = key ? std::nullopt : std::optional(text);
+  }
+
+  std::vector<Collection> open_;
+};
+
+}  // namespace
+
+std::string InferenceConfigName(std::string_view graph_file) {
+  return Format("{}inference.yml", graph_file.substr(0, graph_file.rfind('/') + 1));
+}
+
+bool HasInferenceConfig(const FileSet& files, std::string_view graph_file) {
+  try {
+    return files.Find(InferenceConfigName(graph_file)) != nullptr;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::optional<OcrDictionary> ReadOcrDictionary(const ByteSource& config) {
+  if (config.size() > kLargestConfig) throw Broken(Format("it is larger than {} MiB", kLargestConfig >> 20));
+  std::istringstream text(config.ReadString(0, config.size()));
+  DictionaryFinder finder;
+  try {
+    YAML::Parser(text).HandleNextDocument(finder);
+  } catch (const YAML::Exception& error) {
+    throw Broken(Format("line {} is not valid YAML ({})", error.mark.line + 1, Printable(error.msg)));
+  }
+  if (finder.dictionary.entries == 0) return std::nullopt;
+  return std::move(finder.dictionary);
+}
+
+}  // namespace p2o

@@ -16,7 +16,7 @@ namespace p2o::cli {
 namespace {
 
 constexpr const char* kFooter = R"(Examples:
-  p2o-client convert ch_PP-OCRv4_det_infer -o det.onnx
+  p2o-client convert ch_PP-OCRv4_det_infer.tar -o det.onnx
   p2o-client convert model/inference.json -o out/ --opset 13 --server localhost:50051
   p2o-client inspect model/inference.pdmodel
 
@@ -24,6 +24,7 @@ Exit codes: 0 done, 1 refused, 2 wrong usage, 3 no verdict on the model.)";
 
 constexpr const char* kConvertFooter = R"(Examples:
   p2o-client convert model/ -o model.onnx
+  p2o-client convert models.zip/det -o det.onnx
   p2o-client convert model/inference -o out/ --opset 11 --exact-opset
   p2o-client convert model/__model__ --params weights/__params__ -o model.onnx
   p2o-client convert rec/ -o rec.onnx --input-shape x=1,3,48,width --metadata character=@keys.txt
@@ -84,7 +85,9 @@ class Group {
 CLI::App& AddCommand(CLI::App& app, const char* name, const char* help, Arguments& arguments) {
   CLI::App& command = *app.add_subcommand(name, help)->ignore_case();
   Group(command, "POSITIONALS")
-      .Path("MODEL", "", "A folder, a graph file, or a graph's path without its extension", arguments.model)
+      .Path("MODEL", "",
+            "A folder, a graph file, a graph's path without its extension, or a .tar, .tar.gz or .zip",
+            arguments.model)
       ->required()
       ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
   return command;
@@ -93,9 +96,12 @@ CLI::App& AddCommand(CLI::App& app, const char* name, const char* help, Argument
 void AddFileOptions(CLI::App& command, Arguments& arguments) {
   const Group group(command, "FILES");
   Options& options = arguments.options;
-  group.Path("-o,--output", "PATH", "The ONNX file; DIR/ gives DIR/inference.onnx, with the model's side files",
-             arguments.output)->required();
-  group.Path("--params", "FILE", "The weights file, if it is elsewhere or not the only one", arguments.params);
+  group
+      .Path("-o,--output", "PATH",
+            "The ONNX file; DIR/ gives DIR/inference.onnx, with the model's side files", arguments.output)
+      ->required();
+  group.Path("--params", "FILE", "The weights file, if it is elsewhere or not the only one",
+             arguments.params);
   group.Switch("--external-data", "Put the weights in a second file, as happens anyway past 2 GiB", options,
                &Options::set_external_data);
   group.Value("--external-data-name", "NAME", "That file's name; default: the ONNX file's plus .data",
@@ -106,14 +112,16 @@ void AddFileOptions(CLI::App& command, Arguments& arguments) {
 // What the model takes and returns. These affect an inspection too.
 Group AddInterfaceOptions(CLI::App& command, Options& options) {
   const Group group(command, "SHAPES AND EDITS");
-  group.Values("--input-shape", "NAME=1,3,height,-1", "Fix, name or free (-1) an input's axes; may be repeated",
+  group.Values("--input-shape", "NAME=1,3,height,-1",
+               "Fix, name or free (-1) an input's axes; may be repeated",
                [&](const std::string& typed) { AddInputShapes(typed, options); });
   group.Values("--outputs", "A,B", "End the model at these tensors, which inspect --tensors lists",
                [&](const std::string& typed) {
                  for (const std::string& name : ToNames(typed)) options.add_outputs(name);
                });
   group.Value("--nms", "paddle|padded|none",
-              "A detector's result: Paddle's [-1, 6] table (default), that padded to [batch, K, 6], or all boxes and scores",
+              "A detector's result: Paddle's [-1, 6] table (default), that padded to [batch, K, 6], or all "
+              "boxes and scores",
               [&](const std::string& typed) { options.set_nms(ToNmsMode(typed)); });
   group.Values("--custom-op", "PADDLE_OP[=DOMAIN::NAME]",
                "Keep this operator as one node, by default in the domain paddle; may be repeated",
@@ -140,7 +148,8 @@ void AddTargetOptions(CLI::App& command, Arguments& arguments) {
   group.Switch("--exact-opset", "Refuse rather than raise the opset", options, &Options::set_exact_opset);
   group.Value("--backend", "NAME", "What will run the model: onnxruntime (default), tensorrt, rknn or others",
               [&](const std::string& typed) { options.set_backend(ToBackend(typed)); });
-  group.Value("--tensorrt-version", "X.Y", "Sets the highest opset and the calibration cache's header; default: 8.6",
+  group.Value("--tensorrt-version", "X.Y",
+              "Sets the highest opset and the calibration cache's header; default: 8.6",
               [&](const std::string& typed) { options.set_tensorrt_version(ToName(typed)); });
   group.Switch("--no-optimize", "Do not simplify the graph", options, &Options::set_no_optimize);
   group.Switch("--no-check", "Do not run the ONNX checker", options, &Options::set_no_check);
@@ -149,18 +158,20 @@ void AddTargetOptions(CLI::App& command, Arguments& arguments) {
 void AddPrecisionOptions(CLI::App& command, Arguments& arguments) {
   const Group group(command, "PRECISION");
   Options& options = arguments.options;
-  group.Switch("--fp16", "Store and compute in float16; inputs and outputs stay float32", options, &Options::set_fp16);
+  group.Switch("--fp16", "Store and compute in float16; inputs and outputs stay float32", options,
+               &Options::set_fp16);
   group.Switch("--fp16-io", "As --fp16, with float16 inputs and outputs", options, &Options::set_fp16_io);
   group.Values("--keep-fp32", "OP_OR_NODE", "Keep this operator or node in float32; may be repeated",
                [&](const std::string& typed) {
                  for (const std::string& name : ToNames(typed)) options.add_keep_fp32(name);
                });
-  group.Switch("--fuse-quantization", "For onnxruntime: quantize outputs too, so that int8 kernels run", options,
-               &Options::set_fuse_quantization);
+  group.Switch("--fuse-quantization", "For onnxruntime: quantize outputs too, so that int8 kernels run",
+               options, &Options::set_fuse_quantization);
   group.Switch("--explicit-quantization", "For tensorrt: write Q/DQ nodes, not a calibration cache", options,
                &Options::set_explicit_quantization);
   group.Path("--calibration-file", "FILE",
-             "Where tensorrt's cache or the ranges for others go; default: beside the ONNX file", arguments.calibration_file);
+             "Where tensorrt's cache or the ranges for others go; default: beside the ONNX file",
+             arguments.calibration_file);
 }
 
 void AddRunOptions(CLI::App& command, Arguments& arguments) {
@@ -168,7 +179,8 @@ void AddRunOptions(CLI::App& command, Arguments& arguments) {
   command.add_option("--server", arguments.server, "Use this p2o-server instead of working in this process")
       ->envname("P2O_SERVER")
       ->type_name("HOST:PORT");
-  Group(command, "OPTIONS").Value("--timeout", "SECONDS", "Give up after this long, retries included",
+  Group(command, "OPTIONS")
+      .Value("--timeout", "SECONDS", "Give up after this long, retries included",
              [&](const std::string& typed) { arguments.timeout_seconds = ToSeconds(typed); });
 }
 
@@ -210,7 +222,8 @@ std::expected<Arguments, ExitCode> ParseArguments(std::span<char*> words) {
 
   CLI::App& inspect =
       AddCommand(app, "inspect", "Show a model's inputs, outputs, operators and problems", arguments);
-  inspect.add_flag("--tensors", arguments.list_tensors, "List the tensors at which --outputs can end the model");
+  inspect.add_flag("--tensors", arguments.list_tensors,
+                   "List the tensors at which --outputs can end the model");
   AddRunOptions(inspect, arguments);
   AddInterfaceOptions(inspect, arguments.options);
   inspect.footer(kInspectFooter);
@@ -218,7 +231,9 @@ std::expected<Arguments, ExitCode> ParseArguments(std::span<char*> words) {
   try {
     app.parse(static_cast<int>(words.size()), words.data());
     // Not a validator, since CLI11 would pass over a P2O_SERVER that failed it.
-    Apply("--server or P2O_SERVER", [&](const std::string& typed) { arguments.server = ToAddress(typed); }, arguments.server);
+    Apply(
+        "--server or P2O_SERVER", [&](const std::string& typed) { arguments.server = ToAddress(typed); },
+        arguments.server);
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::unexpected(ExitCode::kDone);

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include <algorithm>
 #include <chrono>
 #include <exception>
 #include <iostream>
@@ -11,7 +12,7 @@
 #include "cli/converter.h"
 #include "cli/interrupt.h"
 #include "cli/json_output.h"
-#include "cli/model_files.h"
+#include "cli/model_input.h"
 #include "cli/outputs.h"
 #include "cli/progress_bar.h"
 #include "cli/text_output.h"
@@ -21,8 +22,8 @@ namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-// `bar` may be null.
-std::unique_ptr<Converter> MakeConverter(const Arguments& arguments, ProgressBar* bar) {
+// Starts the time that --timeout allows. `bar` may be null.
+ConverterControl MakeControl(const Arguments& arguments, ProgressBar* bar) {
   ConverterControl control;
   control.on_progress = [bar](const v1::Progress& progress) {
     if (bar != nullptr) bar->Show(progress);
@@ -34,6 +35,10 @@ std::unique_ptr<Converter> MakeConverter(const Arguments& arguments, ProgressBar
     control.deadline = std::chrono::system_clock::now() +
                        std::chrono::ceil<std::chrono::microseconds>(Seconds(*arguments.timeout_seconds));
   }
+  return control;
+}
+
+std::unique_ptr<Converter> MakeConverter(const Arguments& arguments, ConverterControl control) {
   return arguments.server.empty() ? MakeLocalConverter(std::move(control))
                                   : MakeRemoteConverter(arguments.server, std::move(control));
 }
@@ -43,8 +48,8 @@ struct Converted {
   SavedFiles saved;
 };
 
-Converted ConvertAndSave(const Arguments& arguments, const ModelFiles& files) {
-  Outputs outputs(arguments, files);
+Converted ConvertAndSave(const Arguments& arguments, ModelInput& input) {
+  Outputs outputs(arguments, input);
   ProgressBar bar(!arguments.server.empty());
   const InterruptGuard guard([&] {
     outputs.Abandon();
@@ -53,42 +58,52 @@ Converted ConvertAndSave(const Arguments& arguments, const ModelFiles& files) {
   v1::ConvertOptions options = arguments.options;
   options.set_external_data_name(outputs.external_data_name());
   const OpenArtifact open = [&](const v1::Artifact& artifact) -> ByteSink& { return outputs.Open(artifact); };
-  v1::Report report = MakeConverter(arguments, &bar)->Convert(files.source(), options, open);
+  const ConverterControl control = MakeControl(arguments, &bar);
+  const std::optional<v1::StageTime> unpacking = input.Unpack(control);
+  v1::Report report = MakeConverter(arguments, control)->Convert(input.source(), options, open);
+  if (unpacking) {
+    *report.add_stage_times() = *unpacking;
+    auto& times = *report.mutable_stage_times();
+    std::rotate(times.begin(), times.end() - 1, times.end());
+  }
   SavedFiles saved = outputs.Commit(report);
   return {.report = std::move(report), .saved = std::move(saved)};
 }
 
-ExitCode RunConvert(const Arguments& arguments, const ModelFiles& files) {
+ExitCode RunConvert(const Arguments& arguments, ModelInput& input) {
   const auto start = std::chrono::steady_clock::now();
-  auto [report, saved] = ConvertAndSave(arguments, files);
+  auto [report, saved] = ConvertAndSave(arguments, input);
   const Seconds elapsed = std::chrono::steady_clock::now() - start;
   report.set_trtexec_command(TrtexecCommand(report, saved));
   if (!arguments.calibration_file.empty() && !saved.artifacts.contains(v1::ARTIFACT_KIND_CALIBRATION_CACHE) &&
       !saved.artifacts.contains(v1::ARTIFACT_KIND_TENSOR_RANGES)) {
-    *report.add_warnings() = ToMessage(
-        {.reason = "OPTION_UNUSED",
-         .message = Format("there is nothing to write to {}", Quoted(arguments.calibration_file)),
-         .remedy = "Only a quantized model has ranges, with --backend others or with tensorrt's implicit quantization."});
+    *report.add_warnings() =
+        ToMessage({.reason = "OPTION_UNUSED",
+                   .message = Format("there is nothing to write to {}", Quoted(arguments.calibration_file)),
+                   .remedy = "Only a quantized model has ranges, with --backend others or with tensorrt's "
+                             "implicit quantization."});
   }
   std::cerr << WarningsText(report);
   std::cout << (arguments.json ? ToJson(report) : SummaryText(report, saved, elapsed.count()));
   return ExitCode::kDone;
 }
 
-ExitCode RunInspect(const Arguments& arguments, const ModelFiles& files) {
+ExitCode RunInspect(const Arguments& arguments, ModelInput& input) {
+  const ConverterControl control = MakeControl(arguments, nullptr);
+  input.Unpack(control);
   const v1::Inspection inspection =
-      MakeConverter(arguments, nullptr)->Inspect(files.source(), {arguments.options, arguments.list_tensors});
+      MakeConverter(arguments, control)->Inspect(input.source(), {arguments.options, arguments.list_tensors});
   std::cout << (arguments.json ? ToJson(inspection) : InspectionText(inspection));
   return inspection.problems().empty() ? ExitCode::kDone : ExitCode::kRefused;
 }
 
-ExitCode Fail(const Arguments& arguments, const std::optional<ModelFiles>& files, const Error& error,
+ExitCode Fail(const Arguments& arguments, const std::optional<ModelInput>& input, const Error& error,
               int64_t omitted = 0) {
   std::vector<v1::Problem> problems;
   // The engine never saw these files, and they may be why it found something missing.
   const std::string& reason = error.problems().front().reason;
-  if (files && (reason == "NO_MODEL" || reason == "MISSING_WEIGHTS")) {
-    for (const Problem& problem : files->unreadable()) problems.push_back(ToMessage(problem));
+  if (input && (reason == "NO_MODEL" || reason == "MISSING_WEIGHTS")) {
+    for (const Problem& problem : input->unreadable()) problems.push_back(ToMessage(problem));
   }
   for (const Problem& problem : error.problems()) problems.push_back(ToMessage(problem));
 
@@ -103,21 +118,21 @@ ExitCode Fail(const Arguments& arguments, const std::optional<ModelFiles>& files
 }  // namespace
 
 ExitCode Run(const Arguments& arguments) {
-  std::optional<ModelFiles> files;
+  std::optional<ModelInput> input;
   try {
-    files.emplace(arguments.model, arguments.params);
-    return arguments.command == Command::kConvert ? RunConvert(arguments, *files)
-                                                  : RunInspect(arguments, *files);
+    input.emplace(arguments.model, arguments.params);
+    return arguments.command == Command::kConvert ? RunConvert(arguments, *input)
+                                                  : RunInspect(arguments, *input);
   } catch (const RemoteError& error) {
-    return Fail(arguments, files, error, error.omitted());
+    return Fail(arguments, input, error, error.omitted());
   } catch (const Error& error) {
-    return Fail(arguments, files, error);
+    return Fail(arguments, input, error);
   } catch (const std::system_error& error) {
     return Fail(
-        arguments, files,
+        arguments, input,
         {ErrorKind::kIo, "IO_ERROR", Printable(error.what()), "Check the paths and their permissions."});
   } catch (const std::exception& error) {
-    return Fail(arguments, files, InternalError(Printable(error.what())));
+    return Fail(arguments, input, InternalError(Printable(error.what())));
   }
 }
 

@@ -53,7 +53,8 @@ class ShapeReader {
 
  private:
   [[noreturn]] void Fail(std::string_view fault) const {
-    throw std::invalid_argument(Format("{} is not a shape such as x=1,3,height,-1: {}", Quoted(typed_), fault));
+    throw std::invalid_argument(
+        Format("{} is not a shape such as x=1,3,height,-1: {}", Quoted(typed_), fault));
   }
 
   // Takes any one of these characters, and the spaces around it.
@@ -110,12 +111,14 @@ class ShapeReader {
   // One axis, or several as in "1x3x224x224".
   void AddAxes(std::string_view word, v1::InputShape& input) const {
     if (word.empty()) Fail("an axis is missing");
-    const std::vector<std::string_view> parts = absl::StrSplit(word, absl::ByAnyChar(word == "*" ? "," : "xX*"));
+    const std::vector<std::string_view> parts =
+        absl::StrSplit(word, absl::ByAnyChar(word == "*" ? "," : "xX*"));
     if (std::ranges::all_of(parts, IsLength)) {
       for (const std::string_view part : parts) AddLength(part, *input.add_shape());
       return;
     }
-    if (parts.size() > 2 && std::ranges::any_of(parts, IsLength)) Fail("put commas between axes if some have names");
+    if (parts.size() > 2 && std::ranges::any_of(parts, IsLength))
+      Fail("put commas between axes if some have names");
     const std::string name = ToName(word);
     if (!IsAxisName(name)) Fail(Format("{} is not a length, a name or -1", Quoted(word)));
     input.add_shape()->set_name(name);

@@ -77,6 +77,11 @@ fs::path FolderOf(const fs::path& file) { return file.has_parent_path() ? file.p
 
 }  // namespace
 
+bool IsSameFile(const fs::path& a, const fs::path& b) {
+  std::error_code ignored;
+  return fs::equivalent(a, b, ignored);
+}
+
 // The one descriptor that all sources share.
 class ModelFiles::OpenFile {
  public:
@@ -193,21 +198,10 @@ fs::path ModelFiles::PathOf(std::string_view name) const {
 
 bool ModelFiles::Offers(const fs::path& file) const {
   if (!fs::exists(file)) return false;
-  const auto is_file = [&](const std::string& name) {
-    std::error_code ignored;
-    return fs::equivalent(file, PathOf(name), ignored);
-  };
+  const auto is_file = [&](const std::string& name) { return IsSameFile(file, PathOf(name)); };
   // The last test is for weights in subfolders, which are not listed.
   return is_file(weights_file_) || std::ranges::any_of(names_, is_file) ||
          is_file(fs::relative(file, folder_));
-}
-
-bool ModelFiles::Needs(const fs::path& file) const {
-  if (!Offers(file)) return false;  // Selecting reads the whole graph.
-  return std::ranges::any_of(SelectForConvert(source()).names, [&](const std::string& name) {
-    std::error_code ignored;
-    return fs::equivalent(file, PathOf(name), ignored);
-  });
 }
 
 SharedBytes ModelFiles::Find(std::string_view name) const {

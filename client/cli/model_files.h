@@ -10,6 +10,9 @@
 
 namespace p2o::cli {
 
+// False if either does not exist.
+bool IsSameFile(const std::filesystem::path& a, const std::filesystem::path& b);
+
 // The files on disk that MODEL and --params stand for. It keeps one of them open at a time, since a model
 // may have thousands. Not thread-safe.
 class ModelFiles final : public FileSet {
@@ -25,8 +28,8 @@ class ModelFiles final : public FileSet {
   }
   // Empty if the name would lead out of the folder.
   std::filesystem::path PathOf(std::string_view name) const;
-  // Whether a conversion reads the file, by any name.
-  bool Needs(const std::filesystem::path& file) const;
+  // Whether the file exists and is among these, by any name.
+  bool Offers(const std::filesystem::path& file) const;
   // Entries that Names() leaves out though they look like part of a model, such as dangling links.
   const std::vector<Problem>& unreadable() const { return unreadable_; }
 
@@ -34,7 +37,6 @@ class ModelFiles final : public FileSet {
   class OpenFile;
   class Source;
 
-  bool Offers(const std::filesystem::path& file) const;
   void List(std::string_view stem);
   void AddParams(const std::filesystem::path& params);
 

@@ -35,7 +35,8 @@ std::string_view Within(std::string_view text, char first, char last) {
 
 // "ONNX Runtime" gives "ONNXRUNTIME".
 std::string Keyword(std::string_view typed) {
-  return absl::AsciiStrToUpper(absl::StrReplaceAll(absl::StripAsciiWhitespace(typed), {{" ", ""}, {"-", ""}, {"_", ""}}));
+  return absl::AsciiStrToUpper(
+      absl::StrReplaceAll(absl::StripAsciiWhitespace(typed), {{" ", ""}, {"-", ""}, {"_", ""}}));
 }
 
 // As on Linux, whichever system saved it. It reads no further than is needed to see that a file is too long.
@@ -56,7 +57,8 @@ std::string ReadText(const std::string& path) {
 // A shell leaves the tilde of `--output=~/x` as it is.
 std::string ToPath(std::string path) {
   if (path.empty()) throw std::invalid_argument("the path is empty");
-  if (path == "-") throw std::invalid_argument("give a path; standard input and output cannot stand for a file");
+  if (path == "-")
+    throw std::invalid_argument("give a path; standard input and output cannot stand for a file");
   const char* home = std::getenv("HOME");
   if (path.starts_with("~/") && home != nullptr) path.replace(0, 1, home);
   return path;
@@ -155,7 +157,8 @@ void AddRenames(std::string_view typed, v1::ConvertOptions& options) {
 
 std::string AddMetadata(std::string_view typed, v1::ConvertOptions& options) {
   const size_t equals = typed.find('=');
-  if (equals == std::string_view::npos || equals == 0) throw Mistake(typed, "is neither KEY=VALUE nor KEY=@FILE");
+  if (equals == std::string_view::npos || equals == 0)
+    throw Mistake(typed, "is neither KEY=VALUE nor KEY=@FILE");
   const std::string key = ToName(typed.substr(0, equals));
   std::string value(typed.substr(equals + 1));
   if (typed[equals - 1] == ' ') absl::StripLeadingAsciiWhitespace(&value);  // As in "key = value".

@@ -17,11 +17,6 @@ namespace fs = std::filesystem;
 // What PaddleX loads beside inference.onnx.
 constexpr std::array kSideFiles = {"inference.yml", "infer_cfg.yml", "scaler.pkl"};
 
-bool IsSameFile(const fs::path& a, const fs::path& b) {
-  std::error_code ignored;
-  return fs::equivalent(a, b, ignored);
-}
-
 bool NamesFolder(const fs::path& path) {
   std::error_code ignored;
   return !path.has_filename() || fs::is_directory(path, ignored);
@@ -48,9 +43,9 @@ std::string Role(v1::ArtifactKind kind) {
 
 }  // namespace
 
-Outputs::Outputs(const Arguments& arguments, const ModelFiles& files)
+Outputs::Outputs(const Arguments& arguments, const ModelInput& input)
     : arguments_(arguments),
-      files_(files),
+      input_(input),
       to_folder_(NamesFolder(arguments.output)),
       model_(to_folder_ ? fs::path(arguments.output) / "inference.onnx" : fs::path(arguments.output)),
       external_data_name_(arguments.options.external_data_name()) {
@@ -83,7 +78,8 @@ fs::path Outputs::PathFor(const v1::Artifact& artifact) const {
       return calibration_file(model_.stem().native() + ".ranges.json");
     default:
       throw Error(ErrorKind::kInternal, "UNKNOWN_ARTIFACT",
-                  Format("the result includes {}, a kind of file that this client does not know", Quoted(artifact.name())),
+                  Format("the result includes {}, a kind of file that this client does not know",
+                         Quoted(artifact.name())),
                   "Use a client of the server's version.");
   }
 }
@@ -96,9 +92,9 @@ void Outputs::Claim(const fs::path& path, const std::string& role) {
                 "Give each its own name, with -o, --external-data-name or --calibration-file.");
   }
   if (!is_new) return;
-  const bool is_metadata =
-      std::ranges::any_of(arguments_.metadata_files, [&](const std::string& file) { return IsSameFile(path, file); });
-  if (is_metadata || files_.Needs(path)) {
+  const bool is_metadata = std::ranges::any_of(
+      arguments_.metadata_files, [&](const std::string& file) { return IsSameFile(path, file); });
+  if (is_metadata || input_.Needs(path)) {
     throw Error(ErrorKind::kInvalidInput, "OUTPUT_IS_INPUT",
                 Format("the output {} is {}", Quoted(path.native()),
                        is_metadata ? "a file that --metadata reads" : "one of the model's own files"),
@@ -113,14 +109,14 @@ ByteSink& Outputs::Open(const v1::Artifact& artifact) {
 }
 
 std::vector<std::string> Outputs::CopySideFiles() {
-  const ModelSource source = files_.source();
+  const ModelSource source = input_.source();
   const fs::path graph = SelectForInspect(source).graph_file;
   std::vector<std::string> copies;
   for (const char* base : kSideFiles) {
     const std::string name = graph.parent_path() / base;
     const fs::path copy = model_.parent_path() / base;
     const SharedBytes bytes = source.files->Find(name);
-    if (!bytes || IsSameFile(copy, files_.PathOf(name))) continue;
+    if (!bytes || input_.IsAt(name, copy)) continue;
     Claim(copy, Format("the copy of {}", base));
     staged_.Open(copy).Copy(*bytes, 0, bytes->size());
     copies.push_back(copy);
@@ -134,7 +130,8 @@ SavedFiles Outputs::Commit(const v1::Report& report) {
   std::vector<fs::path> paths(saved.side_files.begin(), saved.side_files.end());
   saved.artifacts.emplace(v1::ARTIFACT_KIND_MODEL, model_);
   for (const v1::Artifact& artifact : report.artifacts()) {
-    if (saved.artifacts.emplace(artifact.kind(), PathFor(artifact)).second) paths.push_back(PathFor(artifact));
+    if (saved.artifacts.emplace(artifact.kind(), PathFor(artifact)).second)
+      paths.push_back(PathFor(artifact));
   }
   paths.push_back(model_);
   staged_.Commit(paths);

@@ -5,18 +5,18 @@
 #include <string>
 
 #include "cli/arguments.h"
-#include "cli/model_files.h"
+#include "cli/model_input.h"
 #include "cli/saved_files.h"
 #include "cli/staged_files.h"
 
 namespace p2o::cli {
 
-// Chooses where each file of a conversion goes, and sees that none replaces an input or another. No path comes
-// from the engine or a server. The arguments must outlive it.
+// Chooses where each file of a conversion goes, and sees that none replaces an input or another. No path
+// comes from the engine or a server. The arguments must outlive it.
 class Outputs {
  public:
   // Throws if a file that was asked for plainly cannot be written, so that no conversion is wasted.
-  Outputs(const Arguments& arguments, const ModelFiles& files);
+  Outputs(const Arguments& arguments, const ModelInput& input);
 
   const std::string& external_data_name() const { return external_data_name_; }
 
@@ -34,7 +34,7 @@ class Outputs {
   std::vector<std::string> CopySideFiles();
 
   const Arguments& arguments_;
-  const ModelFiles& files_;
+  const ModelInput& input_;
   bool to_folder_;
   std::filesystem::path model_;
   std::string external_data_name_;

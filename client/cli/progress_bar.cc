@@ -13,7 +13,7 @@
 namespace p2o::cli {
 namespace {
 
-constexpr double kTransferShare = 0.3;  // Of the bar, for each of upload and download.
+constexpr double kTransferShare = 0.3;  // Of the bar, for each of unpacking, upload and download.
 
 double Fraction(int64_t done, int64_t total) {
   return total > 0 ? std::clamp(static_cast<double>(done) / static_cast<double>(total), 0.0, 1.0) : 0;
@@ -32,11 +32,15 @@ ProgressBar::ProgressBar(bool remote) : remote_(remote) {
 ProgressBar::~ProgressBar() { Erase(); }
 
 void ProgressBar::Show(const v1::Progress& progress) {
-  const double stages =
-      progress.stage() - v1::STAGE_QUEUE + Fraction(progress.done_bytes(), progress.total_bytes());
+  const double fraction = Fraction(progress.done_bytes(), progress.total_bytes());
+  if (progress.stage() == v1::STAGE_UNPACK) {
+    Draw("unpack", kTransferShare * fraction);
+    return;
+  }
+  const double stages = progress.stage() - v1::STAGE_QUEUE + fraction;
   const double start = remote_ ? kTransferShare : 0;
   Draw(absl::AsciiStrToLower(absl::StripPrefix(v1::Stage_Name(progress.stage()), "STAGE_")),
-       start + (1 - 2 * start) * stages / static_cast<int>(v1::Stage_MAX));
+       start + (1 - 2 * start) * stages / static_cast<int>(v1::STAGE_WRITE));
 }
 
 void ProgressBar::Show(Transfer transfer, int64_t done_bytes, int64_t total_bytes) {

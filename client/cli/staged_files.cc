@@ -18,7 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 Error BadOutput(const fs::path& path, std::string_view cause) {
-  return {ErrorKind::kInvalidInput, "UNWRITABLE_OUTPUT", Format("cannot write {}: {}", Quoted(path.native()), cause),
+  return {ErrorKind::kInvalidInput, "UNWRITABLE_OUTPUT",
+          Format("cannot write {}: {}", Quoted(path.native()), cause),
           "Name a file in a folder that you may write to, as in -o model.onnx."};
 }
 

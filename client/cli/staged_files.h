@@ -10,8 +10,8 @@
 
 namespace p2o::cli {
 
-// The file that writing to `path` replaces: links are followed, as `cp` does it. Throws if that plainly cannot
-// be written.
+// The file that writing to `path` replaces: links are followed, as `cp` does it. Throws if that plainly
+// cannot be written.
 std::filesystem::path WritableTarget(const std::filesystem::path& path);
 
 // Files that appear together and whole, or not at all: each is written under a temporary name, and renamed on

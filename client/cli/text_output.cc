@@ -47,9 +47,12 @@ std::string Row(std::string_view label, std::string_view value) {
 std::string TensorText(const v1::TensorInfo& tensor) {
   std::vector<std::string> axes;
   for (const v1::Dimension& axis : tensor.shape()) {
-    axes.push_back(axis.has_size() ? std::to_string(axis.size()) : axis.has_name() ? Printable(axis.name()) : "?");
+    axes.push_back(axis.has_size()   ? std::to_string(axis.size())
+                   : axis.has_name() ? Printable(axis.name())
+                                     : "?");
   }
-  return Format("{}: {} [{}]", Printable(tensor.name()), Printable(tensor.dtype()), absl::StrJoin(axes, ", "));
+  return Format("{}: {} [{}]", Printable(tensor.name()), Printable(tensor.dtype()),
+                absl::StrJoin(axes, ", "));
 }
 
 std::string TensorRows(std::string_view label,
@@ -62,7 +65,8 @@ std::string TensorRows(std::string_view label,
 std::string InnerTensorRows(const v1::Inspection& inspection) {
   if (inspection.tensors().empty()) return "";
   size_t width = 0;
-  for (const v1::InnerTensor& inner : inspection.tensors()) width = std::max(width, Printable(inner.operator_()).size());
+  for (const v1::InnerTensor& inner : inspection.tensors())
+    width = std::max(width, Printable(inner.operator_()).size());
   std::string text = "\nTensors\n";
   for (const v1::InnerTensor& inner : inspection.tensors())
     text += Format("  {:<{}}  {}\n", Printable(inner.operator_()), width, TensorText(inner.tensor()));
@@ -88,9 +92,12 @@ std::string Fp16Row(const v1::Fp16Summary& fp16) {
 }
 
 std::string ShellWord(const std::string& word) {
-  const auto is_plain = [](char c) { return absl::ascii_isalnum(c) || std::string_view("_-./+,@%").contains(c); };
+  const auto is_plain = [](char c) {
+    return absl::ascii_isalnum(c) || std::string_view("_-./+,@%").contains(c);
+  };
   if (std::ranges::all_of(word, is_plain)) return word;
-  if (Inert(word) != word || !utf8_range::IsStructurallyValid(word)) return Format("$'{}'", absl::CEscape(word));
+  if (Inert(word) != word || !utf8_range::IsStructurallyValid(word))
+    return Format("$'{}'", absl::CEscape(word));
   return Format("'{}'", absl::StrReplaceAll(word, {{"'", R"('\'')"}}));
 }
 

@@ -84,7 +84,11 @@ std::expected<Flags, int> ParseFlags(std::span<char*> arguments) {
       ->transform(CLI::AsSizeValue(true).description(""))
       ->check(CLI::Range(int64_t{1}, INT64_MAX).description(""))
       ->type_name("SIZE");
-  AddFlag(app, "max-files", server.upload_limits.files, "Files in one call")
+  AddFlag(app, "max-expanded-bytes", server.max_expanded_bytes, "Size that a tar.gz or zip may expand to")
+      ->transform(CLI::AsSizeValue(true).description(""))
+      ->check(CLI::Range(int64_t{0}, INT64_MAX).description(""))
+      ->type_name("SIZE");
+  AddFlag(app, "max-files", server.upload_limits.files, "Files in one call, or entries in its archive")
       ->check(CLI::Range(1, 1'000'000).description(""))
       ->type_name("N");
   AddFlag(app, "spool-dir", spool_dir, "Folder for uploads and results; default: $TMPDIR or /tmp")

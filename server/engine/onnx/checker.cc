@@ -7,7 +7,8 @@ namespace p2o {
 void Check(const Skeleton& skeleton) {
   onnx::ModelProto proto = skeleton.proto;
   // The checker opens no file for a location that starts with '#'.
-  for (const NamedTensor& tensor : skeleton.large) AddExternalInitializer(*proto.mutable_graph(), tensor, "#weights", 0);
+  for (const NamedTensor& tensor : skeleton.large)
+    AddExternalInitializer(*proto.mutable_graph(), tensor, "#weights", 0);
   try {
     onnx::checker::check_model(proto, /*full_check=*/true);
   } catch (const std::runtime_error& error) {

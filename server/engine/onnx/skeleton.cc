@@ -114,8 +114,8 @@ Skeleton BuildSkeleton(Model& model, Names& names, int opset, std::string_view p
   return skeleton;
 }
 
-void AddExternalInitializer(onnx::GraphProto& graph, const NamedTensor& initializer, const std::string& location,
-                            int64_t offset) {
+void AddExternalInitializer(onnx::GraphProto& graph, const NamedTensor& initializer,
+                            const std::string& location, int64_t offset) {
   onnx::TensorProto& proto = *graph.add_initializer();
   proto.set_name(initializer.name);
   DescribeTensor(initializer.tensor, proto);

@@ -25,7 +25,7 @@ struct Skeleton {
 Skeleton BuildSkeleton(Model& model, Names& names, int opset, std::string_view producer_version);
 
 // Adds an initializer whose bytes lie at `offset` in the file called `location`.
-void AddExternalInitializer(onnx::GraphProto& graph, const NamedTensor& initializer, const std::string& location,
-                            int64_t offset);
+void AddExternalInitializer(onnx::GraphProto& graph, const NamedTensor& initializer,
+                            const std::string& location, int64_t offset);
 
 }  // namespace p2o

@@ -90,11 +90,14 @@ int64_t SizeOf(const Pieces& pieces) {
 
 OnnxFiles LayOut(Skeleton skeleton, const ExternalData& external) {
   OnnxFiles files;
-  if (external.always || SingleFileBound(skeleton) > kLargestMessage) files.data = MoveOut(skeleton, external.name);
+  if (external.always || SingleFileBound(skeleton) > kLargestMessage)
+    files.data = MoveOut(skeleton, external.name);
   if (const int64_t size = SingleFileBound(skeleton); size > kLargestMessage) {
-    throw Error(ErrorKind::kUnsupported, "MODEL_TOO_LARGE",
-                Format("even without its weights the ONNX file would have {} bytes, and protobuf reads at most 2 GiB", size),
-                "Convert the model in smaller parts, with --outputs.");
+    throw Error(
+        ErrorKind::kUnsupported, "MODEL_TOO_LARGE",
+        Format("even without its weights the ONNX file would have {} bytes, and protobuf reads at most 2 GiB",
+               size),
+        "Convert the model in smaller parts, with --outputs.");
   }
   files.model = SingleFile(std::move(skeleton.proto), skeleton.large);
   return files;

@@ -1,9 +1,10 @@
 #pragma once
 
-// Lays a model out as files whose sizes are known before a byte is written, and whose weights are still unread.
+// Lays a model out as files whose sizes are known before a byte is written, and whose weights are still
+// unread.
 //
-// Protobuf lets a message's fields come in any order, so in a single file the large initializers follow the rest
-// of the graph, each with its bytes last:
+// Protobuf lets a message's fields come in any order, so in a single file the large initializers follow the
+// rest of the graph, each with its bytes last:
 //
 //   the model's fields | graph tag, length | the graph's fields | (initializer header | its bytes) ...
 //

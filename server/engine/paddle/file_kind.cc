@@ -1,6 +1,7 @@
 #include "engine/paddle/file_kind.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <string>
 
@@ -56,7 +57,7 @@ Error WrongFile(std::string_view name, FileKind kind, std::string_view wanted) {
                      "Load it into its network and export that with paddle.jit.save.");
     case FileKind::kArchive:
       return Mistake("ARCHIVE", name, Format("is an archive, not {}", wanted),
-                     "Unpack it, and give the folder.");
+                     "Give the archive alone as the model, or unpack it and give the folder.");
     case FileKind::kLfsPointer:
       return Mistake("GIT_LFS_POINTER", name, Format("is a Git LFS pointer, not {}", wanted),
                      "Fetch the real file with `git lfs pull`.");
@@ -90,7 +91,11 @@ FileKind Identify(const ByteSource& file) {
   if (head.size() > 1 && head[0] == '\x80' && head[1] >= 2 && head[1] <= 5)
     return FileKind::kCheckpoint;  // A pickle.
   const bool is_tar = head.size() > 262 && head.substr(257, 5) == "ustar";
-  if (is_tar || head.starts_with("PK\x03\x04") || head.starts_with("\x1f\x8b")) return FileKind::kArchive;
+  // Zip, an empty zip and gzip; then, to be named in a refusal, bzip2, xz, Zstandard, 7z and RAR.
+  constexpr std::array kMagics = {"PK\x03\x04", "PK\x05\x06",       "\x1f\x8b",   "BZh9",
+                                  "\3757zXZ",   "\x28\xb5\x2f\xfd", "7z\xbc\xaf", "Rar!\x1a"};
+  if (is_tar || std::ranges::any_of(kMagics, [&](const char* magic) { return head.starts_with(magic); }))
+    return FileKind::kArchive;
   return IdentifyText(head);
 }
 

@@ -104,7 +104,7 @@ void RequireNoFailedDownload(const FileSet& files, const Names& names,
     throw NotAGraph(named.front(), KindOf(files, named.front()));
   const auto is_telling = [&](const std::string& name) {
     const FileKind kind = KindOfBystander(files, name);
-    return kind == FileKind::kCheckpoint || kind == FileKind::kOnnx;
+    return kind == FileKind::kCheckpoint || kind == FileKind::kOnnx || kind == FileKind::kArchive;
   };
   const auto telling =
       std::ranges::none_of(names, NamedAsWeights) ? std::ranges::find_if(names, is_telling) : names.end();

@@ -14,14 +14,15 @@ namespace p2o {
 void ValidateExternalDataName(std::string_view name) {
   const auto is_forbidden = [](unsigned char c) { return c == '/' || c == '\\' || c < ' '; };
   // ONNX's checker refuses ".." anywhere, and takes a leading '#' for data in memory.
-  if (std::ranges::none_of(name, is_forbidden) && name != "." && !name.contains("..") && !name.starts_with('#') &&
-      utf8_range::IsStructurallyValid(name)) {
+  if (std::ranges::none_of(name, is_forbidden) && name != "." && !name.contains("..") &&
+      !name.starts_with('#') && utf8_range::IsStructurallyValid(name)) {
     return;
   }
-  throw Error(ErrorKind::kInvalidInput, "INVALID_OPTION",
-              Format("{} cannot be the name of the external data", Quoted(name)),
-              "The file lies beside the model. Give a plain name such as weights.data, with no folder, no \"..\" "
-              "and no leading \"#\".");
+  throw Error(
+      ErrorKind::kInvalidInput, "INVALID_OPTION",
+      Format("{} cannot be the name of the external data", Quoted(name)),
+      "The file lies beside the model. Give a plain name such as weights.data, with no folder, no \"..\" "
+      "and no leading \"#\".");
 }
 
 void Artifacts::Add(v1::ArtifactKind kind, std::string name, std::string bytes) {
@@ -41,9 +42,10 @@ void Artifacts::AddModel(Skeleton skeleton, v1::Report& report) {
   if (has_data) {
     files_[v1::ARTIFACT_KIND_EXTERNAL_DATA] = {.name = external.name, .pieces = std::move(onnx.data)};
   } else if (external.always) {
-    *report.add_warnings() = ToMessage({.reason = "OPTION_UNUSED",
-                                        .message = "the model has no weight above 1 KiB to store as external data",
-                                        .remedy = "Leave out --external-data."});
+    *report.add_warnings() =
+        ToMessage({.reason = "OPTION_UNUSED",
+                   .message = "the model has no weight above 1 KiB to store as external data",
+                   .remedy = "Leave out --external-data."});
   }
 }
 

@@ -36,7 +36,8 @@ class Conversion {
     Describe(legal, names);
     Timed(v1::STAGE_WRITE, [&] {
       artifacts_.AddModel(std::move(skeleton), report_);
-      artifacts_.Write(open, report_, [&](int64_t done, int64_t total) { Announce(v1::STAGE_WRITE, done, total); });
+      artifacts_.Write(open, report_,
+                       [&](int64_t done, int64_t total) { Announce(v1::STAGE_WRITE, done, total); });
     });
     return std::move(report_);
   }

@@ -26,11 +26,12 @@ void WarnUnlessItFits(const OcrDictionary& dictionary, std::string_view file, Mo
       classes.push_back(output->dim(output->rank() - 1).value());
   }
   if (classes.empty() || std::ranges::any_of(classes, fits)) return;
-  model.Warn(nullptr, "DICTIONARY_MISMATCH",
-             Format("the dictionary in {} has {} entries, which do not fit the model's {} classes", Quoted(file),
-                    dictionary.entries, std::ranges::max(classes)),
-             "Text would be decoded wrongly. Use the inference.yml that was exported with this model, or give the "
-             "right dictionary with --metadata character=@FILE.");
+  model.Warn(
+      nullptr, "DICTIONARY_MISMATCH",
+      Format("the dictionary in {} has {} entries, which do not fit the model's {} classes", Quoted(file),
+             dictionary.entries, std::ranges::max(classes)),
+      "Text would be decoded wrongly. Use the inference.yml that was exported with this model, or give the "
+      "right dictionary with --metadata character=@FILE.");
 }
 
 void AddDictionary(Model& model, const FileSet& files, const std::string& name, bool ends_at_classes) {
@@ -40,7 +41,8 @@ void AddDictionary(Model& model, const FileSet& files, const std::string& name, 
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::kInvalidInput) throw;
     model.Warn(nullptr, "SIDE_FILE_IGNORED", Format("{} was not used: {}", Quoted(name), error.what()),
-               "If the model recognises text, repair the file or give the dictionary with --metadata character=@FILE.");
+               "If the model recognises text, repair the file or give the dictionary with --metadata "
+               "character=@FILE.");
   }
   if (!dictionary) return;
   if (ends_at_classes) WarnUnlessItFits(*dictionary, name, model);
@@ -51,14 +53,16 @@ void AddDictionary(Model& model, const FileSet& files, const std::string& name, 
 
 void ValidateMetadata(const v1::ConvertOptions& options) {
   for (const auto& [key, value] : options.metadata()) {
-    if (!key.empty() && utf8_range::IsStructurallyValid(key) && utf8_range::IsStructurallyValid(value)) continue;
+    if (!key.empty() && utf8_range::IsStructurallyValid(key) && utf8_range::IsStructurallyValid(value))
+      continue;
     throw Error(ErrorKind::kInvalidInput, "INVALID_OPTION",
                 key.empty() ? "a metadata key is empty" : Format("the metadata {} is not UTF-8", Quoted(key)),
                 "Give each entry a key and a value in UTF-8.");
   }
 }
 
-void AddMetadata(Model& model, const v1::ConvertOptions& options, const FileSet& files, std::string_view graph_file) {
+void AddMetadata(Model& model, const v1::ConvertOptions& options, const FileSet& files,
+                 std::string_view graph_file) {
   if (!options.metadata().contains(kDictionaryKey))
     AddDictionary(model, files, InferenceConfigName(graph_file), options.outputs().empty());
   for (const auto& [key, value] : options.metadata()) model.metadata[key] = value;

@@ -12,6 +12,7 @@ namespace p2o {
 void ValidateMetadata(const v1::ConvertOptions& options);
 
 // Completes the model's metadata from the side files of `graph_file` and from the options, which win.
-void AddMetadata(Model& model, const v1::ConvertOptions& options, const FileSet& files, std::string_view graph_file);
+void AddMetadata(Model& model, const v1::ConvertOptions& options, const FileSet& files,
+                 std::string_view graph_file);
 
 }  // namespace p2o

@@ -19,9 +19,12 @@ namespace {
 constexpr int64_t kLargestConfig = 8 << 20;
 
 // Those of Python's splitlines, with which RapidOCR reads the entries.
-constexpr std::array kLineBreaks = {"\n", "\r", "\v", "\f", "\x1c", "\x1d", "\x1e", "\xC2\x85", "\u2028", "\u2029"};
+constexpr std::array kLineBreaks = {"\n",   "\r",   "\v",       "\f",     "\x1c",
+                                    "\x1d", "\x1e", "\xC2\x85", "\u2028", "\u2029"};
 
-Error Broken(std::string message) { return {ErrorKind::kInvalidInput, "SIDE_FILE_IGNORED", std::move(message), ""}; }
+Error Broken(std::string message) {
+  return {ErrorKind::kInvalidInput, "SIDE_FILE_IGNORED", std::move(message), ""};
+}
 
 // Follows the parser's events, as a tree of the document would take a hundred times the file's size.
 class DictionaryFinder final : public YAML::EventHandler {
@@ -77,7 +80,8 @@ class DictionaryFinder final : public YAML::EventHandler {
 
   void RefuseAsEntry(const YAML::Mark& mark) const {
     if (InDictionary())
-      throw Broken(Format("entry {} of the dictionary, near line {}, is not text", dictionary.entries + 1, mark.line + 1));
+      throw Broken(Format("entry {} of the dictionary, near line {}, is not text", dictionary.entries + 1,
+                          mark.line + 1));
   }
 
   void AddEntry(const YAML::Mark& mark, std::string text) {

@@ -1,10 +1,10 @@
 #include <deque>
-#include <filesystem>
 #include <memory>
 #include <utility>
 
 #include "service/rpc/download.h"
 #include "service/rpc/job_call.h"
+#include "service/rpc/request_source.h"
 
 namespace p2o::service {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 class ConvertCall final : public JobCall<ConvertReactor, v1::ConvertRequest> {
  public:
   ConvertCall(const Backend& backend, grpc::CallbackServerContext& context)
-      : JobCall("Convert", backend, context), spool_dir_(backend.options.spool_dir) {}
+      : JobCall("Convert", backend, context) {}
 
   void OnWriteDone(bool ok) override {
     WriteEnded();
@@ -29,14 +29,19 @@ class ConvertCall final : public JobCall<ConvertReactor, v1::ConvertRequest> {
   }
 
   void Run(const Header& header, const FileSet& files, std::stop_token stop) override {
-    auto download = std::make_unique<Download>(spool_dir_);
-    v1::Report report = Convert(
+    const JobControl control{.stop = std::move(stop), .on_progress = [this](const v1::Progress& progress) {
+                               Step([&] { Announce(progress); });
+                             }};
+    const RequestSource source(
         {.files = &files, .graph_file = header.graph_file(), .weights_file = header.weights_file()},
-        header.options(), [&](const v1::Artifact& artifact) -> ByteSink& { return download->Add(artifact); },
-        {.stop = std::move(stop),
-         .on_progress = [this](const v1::Progress& progress) { Step([&] { Announce(progress); }); }});
+        options(), control);
+    auto download = std::make_unique<Download>(options().spool_dir);
+    v1::Report report = Convert(
+        source.get(), header.options(),
+        [&](const v1::Artifact& artifact) -> ByteSink& { return download->Add(artifact); }, control);
     Step([&] {
       std::vector<v1::StageTime>& times = record().stage_times;  // So far, the time in the queue.
+      if (source.unpack_time()) times.push_back(*source.unpack_time());
       times.insert(times.end(), report.stage_times().begin(), report.stage_times().end());
       report.mutable_stage_times()->Assign(times.begin(), times.end());
       download->Close(std::move(report));
@@ -69,7 +74,6 @@ class ConvertCall final : public JobCall<ConvertReactor, v1::ConvertRequest> {
     StartWrite(&response_);
   }
 
-  const std::filesystem::path spool_dir_;
   std::deque<v1::Progress> progress_;
   std::unique_ptr<Download> download_;
   v1::ConvertResponse response_;

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "service/rpc/job_call.h"
+#include "service/rpc/request_source.h"
 
 namespace p2o::service {
 namespace {
@@ -15,8 +16,9 @@ class InspectCall final : public JobCall<InspectReactor, v1::InspectRequest> {
   void CheckHeader(const Header& header) override { ValidateOptions(header.options()); }
 
   void Run(const Header& header, const FileSet& files, std::stop_token stop) override {
-    v1::Inspection inspection = Inspect({.files = &files, .graph_file = header.graph_file()},
-                                        {header.options(), header.list_tensors()}, {.stop = std::move(stop)});
+    const JobControl control{.stop = std::move(stop)};
+    const RequestSource source({.files = &files, .graph_file = header.graph_file()}, options(), control);
+    v1::Inspection inspection = Inspect(source.get(), {header.options(), header.list_tensors()}, control);
     Step([&] {
       *response_.mutable_inspection() = std::move(inspection);
       End(grpc::Status::OK);

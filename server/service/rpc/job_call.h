@@ -65,6 +65,8 @@ class JobCall : public Reactor, public std::enable_shared_from_this<JobCall<Reac
   // Called on a worker, outside any Step. It throws, or takes a Step that leads to End.
   virtual void Run(const Header& header, const FileSet& files, std::stop_token stop) = 0;
 
+  const ServerOptions& options() const { return backend_.options; }
+
   // Runs `action` under the call's lock, unless the call has ended. An exception ends the call.
   template <typename Action>
   void Step(Action action) {

@@ -21,6 +21,7 @@ class ConverterService final : public v1::ConverterService::CallbackService {
     v1::ServerLimits& limits = *capabilities_.mutable_limits();
     limits.set_max_upload_bytes(backend.options.upload_limits.bytes);
     limits.set_max_files(backend.options.upload_limits.files);
+    limits.set_max_expanded_bytes(backend.options.max_expanded_bytes);
     limits.set_max_message_bytes(kMaxMessageBytes);
   }
 

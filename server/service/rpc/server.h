@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "engine/archive/unpack.h"
 #include "service/jobs/upload.h"
 
 namespace p2o::service {
@@ -15,6 +16,7 @@ struct ServerOptions {
   int workers = 1;
   int max_queue = 64;
   UploadLimits upload_limits;
+  int64_t max_expanded_bytes = ArchiveLimits{}.expanded_bytes;
   std::filesystem::path spool_dir;
   std::chrono::duration<double> shutdown_timeout{25};  // Within the 30 s that Kubernetes gives a pod.
 };

@@ -1,0 +1,89 @@
+#include "cli/model_input.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+#include <system_error>
+
+namespace p2o::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The archive that `path` is, or leads into. Empty if there is none.
+fs::path ArchiveOn(fs::path path) {
+  std::error_code ignored;
+  while (path.has_relative_path() && !fs::exists(path, ignored)) path = path.parent_path();
+  if (!fs::is_regular_file(path, ignored)) return {};
+  const SharedBytes file = ModelFiles(path, "").Find(path.filename().native());
+  return file && IsArchive(*file) ? path : fs::path();
+}
+
+// The rest of a path that leads into the archive, or else nothing.
+std::string Inside(const fs::path& archive, const fs::path& path) {
+  if (archive.empty() || path.empty()) return "";
+  const fs::path start = ArchiveOn(path);
+  return IsSameFile(start, archive) ? path.lexically_relative(start) : "";
+}
+
+}  // namespace
+
+ModelInput::ModelInput(const fs::path& model, const fs::path& params)
+    : archive_path_(ArchiveOn(model)),
+      inside_(Inside(archive_path_, model)),
+      weights_inside_(Inside(archive_path_, params)),
+      files_(is_archive() ? archive_path_ : model, weights_inside_.empty() ? params : ""),
+      scratch_(nullptr, std::fclose) {}
+
+// Not std::tmpfile, which ignores TMPDIR.
+int ModelInput::OpenScratch() {
+  std::string path = fs::temp_directory_path() / "p2o-archive-XXXXXX";
+  const int fd = mkostemp(path.data(), O_CLOEXEC);
+  if (fd < 0) throw IoError("create a file in " + Quoted(fs::temp_directory_path().native()));
+  unlink(path.c_str());
+  scratch_.reset(fdopen(fd, "r+"));
+  return fd;
+}
+
+std::optional<v1::StageTime> ModelInput::Unpack(const ConverterControl& control) {
+  if (!is_archive()) return std::nullopt;
+  const auto start = std::chrono::steady_clock::now();
+  UnpackControl unpack{.open_scratch = [this] { return OpenScratch(); }};
+  unpack.on_progress = [&](int64_t done_bytes, int64_t total_bytes) {
+    if (control.deadline && std::chrono::system_clock::now() >= *control.deadline) throw TimedOut();
+    v1::Progress progress;
+    progress.set_stage(v1::STAGE_UNPACK);
+    progress.set_done_bytes(done_bytes);
+    progress.set_total_bytes(total_bytes);
+    control.on_progress(progress);
+  };
+  const ModelSource on_disk = files_.source();
+  archive_.emplace(on_disk.graph_file, files_.Find(on_disk.graph_file), inside_, unpack);
+  if (!on_disk.weights_file.empty())
+    weights_inside_ = archive_->Add(on_disk.weights_file, files_.Find(on_disk.weights_file));
+  v1::StageTime time;
+  time.set_stage(v1::STAGE_UNPACK);
+  time.set_seconds(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  return time;
+}
+
+ModelSource ModelInput::source() const {
+  return archive_ ? archive_->source(weights_inside_) : files_.source();
+}
+
+bool ModelInput::Needs(const fs::path& file) const {
+  if (is_archive())
+    return IsSameFile(file, archive_path_) || IsSameFile(file, files_.PathOf(files_.source().weights_file));
+  if (!files_.Offers(file)) return false;  // Selecting reads the whole graph.
+  return std::ranges::any_of(SelectForConvert(source()).names,
+                             [&](const std::string& name) { return IsAt(name, file); });
+}
+
+bool ModelInput::IsAt(const std::string& name, const fs::path& file) const {
+  return !is_archive() && IsSameFile(file, files_.PathOf(name));
+}
+
+}  // namespace p2o::cli

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/converter.h"
+#include "cli/model_files.h"
+#include "engine/pipeline/archived_model.h"
+
+namespace p2o::cli {
+
+// What MODEL and --params stand for: files on disk, or the entries of an archive. A path may go on into the
+// archive, as in models.tar/det. The client unpacks an archive itself, so a server is sent only what it
+// needs.
+class ModelInput {
+ public:
+  // Throws if either is not there. `params` may be empty.
+  ModelInput(const std::filesystem::path& model, const std::filesystem::path& params);
+
+  // Call it once, before source(). If there is an archive, it gives the time that unpacking took.
+  std::optional<v1::StageTime> Unpack(const ConverterControl& control);
+
+  ModelSource source() const;
+  // Whether a conversion reads this file on disk, by any name.
+  bool Needs(const std::filesystem::path& file) const;
+  // Whether the source's file `name` is this one on disk.
+  bool IsAt(const std::string& name, const std::filesystem::path& file) const;
+  const std::vector<Problem>& unreadable() const { return files_.unreadable(); }
+
+ private:
+  bool is_archive() const { return !archive_path_.empty(); }
+  int OpenScratch();
+
+  std::filesystem::path archive_path_;
+  std::string inside_;
+  std::string weights_inside_;
+  ModelFiles files_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> scratch_;
+  std::optional<ArchivedModel> archive_;
+};
+
+}  // namespace p2o::cli

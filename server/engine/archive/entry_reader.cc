@@ -1,0 +1,137 @@
+#include "engine/archive/entry_reader.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <algorithm>
+#include <clocale>
+#include <cstdio>
+#include <new>
+#include <utility>
+
+namespace p2o {
+namespace {
+
+// libarchive converts names to the thread's locale, and in the "C" locale it loses those that are not ASCII.
+class Utf8Locale {
+ public:
+  Utf8Locale() {
+    static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    previous_ = uselocale(utf8);
+  }
+  Utf8Locale(const Utf8Locale&) = delete;
+  Utf8Locale& operator=(const Utf8Locale&) = delete;
+  ~Utf8Locale() { uselocale(previous_); }
+
+ private:
+  locale_t previous_;
+};
+
+}  // namespace
+
+EntryReader::EntryReader(SharedBytes file, Container container, Expansion& expansion)
+    : file_(std::move(file)),
+      container_(container),
+      expansion_(expansion),
+      archive_(archive_read_new(), archive_read_free) {
+  if (!archive_) throw std::bad_alloc();
+  Open();
+}
+
+void EntryReader::Open() {
+  const Utf8Locale locale;
+  archive* reader = archive_.get();
+  if (container_ == Container::kTar) {
+    archive_read_support_format_tar(reader);
+  } else {
+    archive_read_support_format_zip_seekable(reader);
+  }
+  archive_read_set_callback_data(reader, this);
+  archive_read_set_read_callback(reader, [](archive*, void* self, const void** block) {
+    return static_cast<EntryReader*>(self)->Read(block);
+  });
+  archive_read_set_seek_callback(reader, [](archive*, void* self, int64_t offset, int whence) {
+    return static_cast<EntryReader*>(self)->Seek(offset, whence);
+  });
+  archive_read_set_skip_callback(reader, [](archive*, void* self, int64_t count) {
+    auto& entries = *static_cast<EntryReader*>(self);
+    const int64_t start = entries.offset_;
+    return entries.Seek(count, SEEK_CUR) - start;
+  });
+  if (archive_read_open1(reader) == ARCHIVE_OK) return;
+  if (container_ == Container::kZip && !failure_) throw expansion_.Damaged("its list of files is missing");
+  Fail();
+}
+
+int64_t EntryReader::Read(const void** block) noexcept {
+  constexpr int64_t kBlockBytes = 64 << 10;
+  try {
+    block_.resize(std::min(kBlockBytes, file_->size() - offset_));
+    file_->Read(offset_, block_);
+    offset_ += std::ssize(block_);
+    // Before the first entry, a zip is read at its end.
+    expansion_.Reached(entry_ != nullptr ? offset_ : 0);
+    *block = block_.data();
+    return std::ssize(block_);
+  } catch (...) {
+    failure_ = std::current_exception();
+    return ARCHIVE_FATAL;
+  }
+}
+
+int64_t EntryReader::Seek(int64_t offset, int whence) noexcept {
+  const int64_t base = whence == SEEK_SET ? 0 : whence == SEEK_CUR ? offset_ : file_->size();
+  return offset_ = base + std::clamp(offset, -base, file_->size() - base);
+}
+
+void EntryReader::Fail() const {
+  if (failure_) std::rethrow_exception(failure_);
+  const char* cause = archive_error_string(archive_.get());
+  throw expansion_.Damaged(cause != nullptr ? Printable(cause) : "it ends too soon");
+}
+
+std::optional<ArchiveEntry> EntryReader::Next() {
+  const Utf8Locale locale;
+  const int status = archive_read_next_header(archive_.get(), &entry_);
+  if (status == ARCHIVE_EOF) return std::nullopt;
+  // A warning is about a name's encoding, or an attribute that does not matter here.
+  if (status != ARCHIVE_OK && status != ARCHIVE_WARN) Fail();
+  const char* name = archive_entry_pathname(entry_);
+  if (name == nullptr) throw expansion_.Damaged("the name of a file cannot be decoded");
+  if (const char* target = archive_entry_hardlink(entry_))
+    return {{ArchiveEntry::Kind::kHardLink, name, target}};
+  if (const char* target = archive_entry_symlink(entry_))
+    return {{ArchiveEntry::Kind::kSymbolicLink, name, target}};
+  return {
+      {archive_entry_filetype(entry_) == AE_IFREG ? ArchiveEntry::Kind::kFile : ArchiveEntry::Kind::kOther,
+       name}};
+}
+
+SharedBytes EntryReader::Contents() {
+  if (archive_entry_is_encrypted(entry_) != 0) {
+    throw Error(ErrorKind::kInvalidInput, "ENCRYPTED_ARCHIVE",
+                Format("the archive {} is encrypted", expansion_.name()),
+                "Unpack it with its password, and give the folder.");
+  }
+  const int64_t size = archive_entry_size(entry_);
+  if (container_ == Container::kTar && archive_entry_sparse_count(entry_) == 0) {
+    const int64_t start = archive_filter_bytes(archive_.get(), 0);
+    if (size < 0 || size > file_->size() - start) throw expansion_.Damaged("it ends inside a file");
+    return SubBytes(file_, start, size);
+  }
+  expansion_.RequireRoom(size);
+  const int64_t start = expansion_.size();
+  std::vector<std::byte> buffer(std::clamp<int64_t>(size, 1 << 10, 256 << 10));
+  while (const int64_t count = archive_read_data(archive_.get(), buffer.data(), buffer.size())) {
+    if (count < 0) Fail();
+    expansion_.Append(std::span(buffer).first(count));
+  }
+  // Reading stops at a hole that ends a sparse file.
+  std::ranges::fill(buffer, std::byte{0});
+  while (container_ == Container::kTar && expansion_.size() - start < size)
+    expansion_.Append(
+        std::span(buffer).first(std::min(std::ssize(buffer), size - (expansion_.size() - start))));
+  return expansion_.Since(start);
+}
+
+}  // namespace p2o

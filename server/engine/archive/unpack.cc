@@ -1,0 +1,73 @@
+#include "engine/archive/unpack.h"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "engine/archive/entry_reader.h"
+#include "engine/archive/gzip.h"
+
+namespace p2o {
+namespace {
+
+using Contents = std::map<std::string, SharedBytes>;
+using Links = std::map<std::string, std::string>;
+
+// "./a//b" and "/a/b" give "a/b". This only edits text.
+std::string Label(const std::filesystem::path& name) { return name.lexically_normal().relative_path(); }
+
+bool IsLitter(const std::filesystem::path& label) {
+  constexpr std::array kNames = {"__MACOSX", ".DS_Store", ".git", ".ipynb_checkpoints"};
+  return std::ranges::any_of(label, [&](const std::filesystem::path& part) {
+    return part.native().starts_with("._") || std::ranges::contains(kNames, part.native());
+  });
+}
+
+// Null for a link that leads to no file of the archive.
+SharedBytes Follow(std::string label, const Links& links, const Contents& contents) {
+  constexpr int kLongestChain = 8;
+  for (int i = 0; i < kLongestChain && links.contains(label); ++i) label = links.at(label);
+  const auto found = contents.find(label);
+  return found == contents.end() ? nullptr : found->second;
+}
+
+EntryReader OpenEntries(const SharedBytes& archive, Expansion& expansion) {
+  const SharedBytes file = IsGzip(*archive) ? Gunzip(*archive, expansion) : archive;
+  if (file->size() > 262 && file->ReadString(257, 5) == "ustar")
+    return {file, EntryReader::Container::kTar, expansion};
+  if (archive->ReadString(0, 2) == "PK") return {archive, EntryReader::Container::kZip, expansion};
+  throw Error(ErrorKind::kInvalidInput, "ARCHIVE",
+              Format("{} is compressed, but is not a tar, tar.gz or zip archive", expansion.name()),
+              "Unpack it, and give the folder.");
+}
+
+}  // namespace
+
+void Unpack(std::string_view name, const SharedBytes& archive, const UnpackControl& control, FileMap& files) {
+  constexpr size_t kLongestName = 1024;  // The names are held in memory.
+  Expansion expansion(name, archive->size(), control);
+  EntryReader reader = OpenEntries(archive, expansion);
+  Contents contents;
+  Links links;
+  while (const std::optional<ArchiveEntry> entry = reader.Next()) {
+    expansion.CountEntry();
+    if (std::max(entry->name.size(), entry->target.size()) > kLongestName) continue;
+    const std::string label = Label(entry->name);
+    if (IsLitter(label)) continue;
+    // Of two entries with one name the later counts, as when they are unpacked.
+    contents.erase(label);
+    links.erase(label);
+    if (entry->kind == ArchiveEntry::Kind::kFile) contents[label] = reader.Contents();
+    if (entry->kind == ArchiveEntry::Kind::kHardLink) links[label] = Label(entry->target);
+    if (entry->kind == ArchiveEntry::Kind::kSymbolicLink)
+      links[label] = Label(std::filesystem::path(label).parent_path() / entry->target);
+  }
+  for (const auto& [label, bytes] : contents) files.Add(label, bytes);
+  for (const auto& [label, target] : links) {
+    if (const SharedBytes bytes = Follow(target, links, contents)) files.Add(label, bytes);
+  }
+}
+
+}  // namespace p2o

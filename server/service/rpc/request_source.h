@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+
+#include "engine/pipeline/archived_model.h"
+#include "service/jobs/spool.h"
+#include "service/rpc/server.h"
+
+namespace p2o::service {
+
+// The model that a request stands for: its files, or the entries of its only file if that is an archive. The
+// header's names then choose among those entries. The upload must outlive it.
+class RequestSource {
+ public:
+  RequestSource(const ModelSource& upload, const ServerOptions& options, const JobControl& control);
+
+  const ModelSource& get() const { return source_; }
+  // Set if there was an archive.
+  const std::optional<v1::StageTime>& unpack_time() const { return unpack_time_; }
+
+ private:
+  std::optional<Spool> scratch_;
+  std::optional<ArchivedModel> archive_;
+  ModelSource source_;
+  std::optional<v1::StageTime> unpack_time_;
+};
+
+}  // namespace p2o::service

@@ -14,6 +14,8 @@ import tempfile
 import time
 from pathlib import Path
 
+PROGRAMS = Path(__file__).resolve().parent.parent / "build/release/bin"
+
 
 def wait_for_peak(process: subprocess.Popen[str]) -> float:
     """Waits for the process to succeed, and gives its peak resident size in MiB."""
@@ -24,45 +26,65 @@ def wait_for_peak(process: subprocess.Popen[str]) -> float:
     return usage.ru_maxrss / 1024
 
 
-def measure_client(programs: Path, model: str, server: str, runs: int) -> str:
-    """Gives the highest peak and the median time. An empty `server` converts in the client."""
-    peaks, times = [], []
+class Server:
+    """A p2o-server on a free loopback port, for a `with` statement."""
+
+    def __init__(self, programs: Path, *flags: str) -> None:
+        command = [
+            str(programs / "p2o-server"),
+            "--listen=127.0.0.1:0",
+            "--metrics-listen=off",
+            "--log-level=info",
+        ]
+        with tempfile.NamedTemporaryFile() as log:
+            self.process = subprocess.Popen([*command, *flags], stderr=log, text=True)
+            while not (address := re.search(r" listen=(\S+) ", Path(log.name).read_text())):
+                if self.process.poll() is not None:
+                    sys.exit(Path(log.name).read_text())
+                time.sleep(0.01)
+        self.address = address[1]
+
+    def __enter__(self) -> "Server":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.kill()
+
+    def stop(self) -> float:
+        """Gives its peak resident size in MiB."""
+        self.process.terminate()
+        return wait_for_peak(self.process)
+
+
+def run_client(programs: Path, model: Path, output: Path, server: str) -> tuple[float, float]:
+    """Gives the peak resident size in MiB, and the seconds. An empty `server` converts in the client."""
+    command = [str(programs / "p2o-client"), "convert", str(model), "-o", str(output), "--server", server]
+    start = time.perf_counter()
+    peak = wait_for_peak(subprocess.Popen(command, stdout=subprocess.DEVNULL, text=True))
+    return peak, time.perf_counter() - start
+
+
+def measure_client(programs: Path, model: Path, server: str, runs: int) -> str:
+    """Gives the highest peak and the median time."""
+    results = []
     for _ in range(runs):
         with tempfile.TemporaryDirectory() as folder:
-            command = [str(programs / "p2o-client"), "convert", model, "-o", folder, "--server", server]
-            start = time.perf_counter()
-            peaks.append(wait_for_peak(subprocess.Popen(command, stdout=subprocess.DEVNULL, text=True)))
-            times.append(time.perf_counter() - start)
+            results.append(run_client(programs, model, Path(folder), server))
+    peaks, times = zip(*results, strict=True)
     return f"{max(peaks):6.1f} MiB  {statistics.median(times):.2f} s"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("model")
-    parser.add_argument(
-        "--bin", type=Path, default=Path(__file__).resolve().parent.parent / "build/release/bin"
-    )
+    parser.add_argument("model", type=Path)
+    parser.add_argument("--bin", type=Path, default=PROGRAMS)
     parser.add_argument("--runs", type=int, default=3)
     args = parser.parse_args()
 
     print(f"client alone      {measure_client(args.bin, args.model, '', args.runs)}")
-    command = [
-        str(args.bin / "p2o-server"),
-        "--listen=127.0.0.1:0",
-        "--metrics-listen=off",
-        "--log-level=info",
-    ]
-    with tempfile.NamedTemporaryFile() as log:
-        server = subprocess.Popen(command, stderr=log, text=True)
-        try:
-            while not (address := re.search(r" listen=(\S+) ", Path(log.name).read_text())):
-                if server.poll() is not None:
-                    sys.exit(Path(log.name).read_text())
-                time.sleep(0.01)
-            print(f"client over gRPC  {measure_client(args.bin, args.model, address[1], args.runs)}")
-        finally:
-            server.terminate()
-        print(f"server            {wait_for_peak(server):6.1f} MiB")
+    with Server(args.bin) as server:
+        print(f"client over gRPC  {measure_client(args.bin, args.model, server.address, args.runs)}")
+        print(f"server            {server.stop():6.1f} MiB")
 
 
 if __name__ == "__main__":

@@ -47,6 +47,7 @@ std::string ReadText(const std::string& path) {
   if (!file.eof() && !file) throw Mistake(path, "cannot be read: " + std::generic_category().message(errno));
   if (!file.eof()) throw Mistake(path, Format("is larger than the {} MiB allowed", kMostMetadataBytes >> 20));
   text.resize(file.gcount());
+  if (text.empty()) throw Mistake(path, "is empty; for an empty value, write KEY=");
   if (!utf8_range::IsStructurallyValid(text) || text.contains('\0'))
     throw Mistake(path, "is not UTF-8 text; save it as UTF-8");
   return absl::StrReplaceAll(absl::StripPrefix(text, "\xEF\xBB\xBF"), {{"\r\n", "\n"}, {"\r", "\n"}});

@@ -63,6 +63,8 @@ ModelInterface::ModelInterface(const std::string& model) {
   for (const auto& import : proto.opset_import()) {
     if (import.domain().empty()) opset_ = import.version();
   }
+  for (const auto& node : proto.graph().node())
+    operators_ += (operators_.empty() ? "" : " ") + node.op_type();
   const auto declare = [](const onnx::ValueInfoProto& value) {
     const auto& type = value.type().tensor_type();
     return Declaration{value.name(), &TypeFromOnnx(type.elem_type()), ShapeOf(type)};
@@ -97,6 +99,7 @@ void ModelInterface::CheckAgainst(const Recording& recording, int opset) const {
   };
   check(inputs_, recording.runs.front().inputs, "input");
   check(outputs_, recording.runs.front().outputs, "output");
+  if (recording.options.contains("input_shapes")) return;
   for (const Declaration& input : inputs_) {
     const std::vector<int64_t>& paddles = recording.declared_shapes.at(input.name);
     if (WithFreeAxes(input.shape) != paddles) {

@@ -18,6 +18,8 @@ class ModelInterface {
   void CheckAgainst(const Recording& recording, int opset) const;
   // The declared shapes hold in this run: numbers are true, and axes with one name have one length.
   void CheckShapes(const Run& run) const;
+  // The main graph's operators in order, between spaces.
+  const std::string& operators() const { return operators_; }
 
  private:
   struct Declaration {
@@ -27,6 +29,7 @@ class ModelInterface {
   };
 
   int64_t opset_ = 0;
+  std::string operators_;
   std::vector<Declaration> inputs_;
   std::vector<Declaration> outputs_;
 };

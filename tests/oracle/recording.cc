@@ -50,6 +50,7 @@ Recording ReadRecording(const std::filesystem::path& folder) {
                       .min_opset = static_cast<int>(json["min_opset"].get_int64().value()),
                       .refused = Text(json["refused"]),
                       .options = Text(json["options"]),
+                      .becomes = Text(json["becomes"]),
                       .random = json["random"].get_bool(),
                       .precision = precision.empty() ? nullptr : &TypeNamed(precision)};
   const dom::array models = json["models"];

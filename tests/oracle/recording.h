@@ -22,6 +22,7 @@ struct Recording {
   int min_opset = 0;
   std::string refused;
   std::string options;
+  std::string becomes;
   bool random = false;
   const ElementType* precision = nullptr;
   std::map<std::string, std::vector<int64_t>> declared_shapes;  // Of the inputs. -1 is a free axis.

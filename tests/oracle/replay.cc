@@ -17,6 +17,8 @@
 namespace p2o::oracle {
 namespace {
 
+constexpr int kOpsetOfAllFusions = 21;
+
 struct Variant {
   int opset;
   bool optimize;
@@ -57,6 +59,10 @@ void CheckModel(const std::string& model, const Recording& recording, Variant va
   if (!recording.refused.empty()) throw Mismatch("the model was converted, but should be refused");
   const ModelInterface interface(model);
   interface.CheckAgainst(recording, variant.opset);
+  if (variant.optimize && variant.opset == kOpsetOfAllFusions && !recording.becomes.empty() &&
+      interface.operators() != recording.becomes) {
+    throw Mismatch(Format("the graph is {}, and should be {}", interface.operators(), recording.becomes));
+  }
   // Users leave ONNX Runtime's optimiser on. But its folding can hide a missing kernel, so one variant has
   // none.
   const auto results = RunInOnnxRuntime(model, recording.runs, variant.optimize);
@@ -88,6 +94,7 @@ std::string Replay(const Recording& recording, std::vector<int> opsets,
                    const std::filesystem::path& keep_as) {
   // Otherwise refusals alone would pass the case.
   if (std::ranges::max(opsets) < recording.min_opset) opsets.push_back(recording.min_opset);
+  if (!recording.becomes.empty()) opsets.push_back(kOpsetOfAllFusions);
   // Each layout of the weights should give the same bytes, which need only one run with each setting.
   std::set<std::pair<std::string, bool>> checked;
   for (const std::filesystem::path& folder : recording.models) {

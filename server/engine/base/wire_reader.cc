@@ -1,6 +1,6 @@
 #include "engine/base/wire_reader.h"
 
-#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -11,9 +11,9 @@ static_assert(std::endian::native == std::endian::little, "Paddle's and ONNX's n
 
 template <typename T>
 T Load(std::string_view bytes) {
-  T value{};
-  std::memcpy(&value, bytes.data(), std::min(bytes.size(), sizeof value));
-  return value;
+  std::array<char, sizeof(T)> raw{};
+  bytes.copy(raw.data(), raw.size());
+  return std::bit_cast<T>(raw);
 }
 
 template <typename T>

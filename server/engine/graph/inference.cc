@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "engine/base/checked_math.h"
+#include "engine/graph/derived_lengths.h"
 #include "engine/graph/onnx_inference.h"
+#include "engine/graph/operand_checks.h"
 #include "engine/graph/schema.h"
 #include "engine/graph/slicing.h"
 
@@ -21,28 +23,10 @@ std::optional<Shape> ListOperand(const Value* list) {
   return Shape(*count);
 }
 
-// What -1 stands for when `from` is reshaped to `others` and -1: common symbols cancel.
-Dim RemainingLength(Shape from, const Shape& others, Symbols& symbols) {
-  int64_t divisor = 1;
-  for (const Dim dim : others) {
-    if (dim.is_number()) {
-      divisor = CheckedMul(divisor, dim.value());
-    } else if (const auto same = std::ranges::find(from, dim); same != from.end()) {
-      from.erase(same);
-    } else {
-      return {};
-    }
-  }
-  int64_t number = 1;
-  Dim rest = 1;
-  for (const Dim dim : from) {
-    if (dim.is_number()) {
-      number = CheckedMul(number, dim.value());
-    } else {
-      rest = symbols.Mul(rest, dim);
-    }
-  }
-  return divisor > 0 && number % divisor == 0 ? symbols.Mul(rest, number / divisor) : Dim();
+Dim Product(const Shape& lengths, Symbols& symbols) {
+  Dim product = 1;
+  for (const Dim length : lengths) product = symbols.Mul(product, length);
+  return product;
 }
 
 std::optional<Shape> ReshapedShape(const Node& node, Symbols& symbols) {
@@ -52,14 +36,21 @@ std::optional<Shape> ReshapedShape(const Node& node, Symbols& symbols) {
   for (size_t i = 0; i < to->size() && !node.Int("allowzero", 0); ++i) {
     if ((*to)[i] == 0) (*to)[i] = from && i < from->size() ? (*from)[i] : Dim();
   }
-  if (const auto free = std::ranges::find(*to, Dim(-1)); free != to->end()) {
-    *free = 1;
-    *free = from ? RemainingLength(*from, *to, symbols) : Dim();
-  }
+  const auto mismatch = [&, wanted = *to] {
+    return MalformedGraph(Format("shape {} cannot be reshaped to {}", ToString(*from), ToString(wanted)));
+  };
   const std::optional<int64_t> size = node.input(0)->fixed_size();
-  if (const auto numbers = AsNumbers(*to); size && numbers && CheckedProduct(*numbers) != *size) {
-    throw MalformedGraph(Format("shape {} cannot be reshaped to {}", ToString(*from), ToString(*to)));
+  // A lone unknown length is what remains, just as -1 is.
+  auto free = std::ranges::find(*to, Dim(-1));
+  if (free == to->end()) free = std::ranges::find_if(*to, &Dim::is_unknown);
+  if (free != to->end()) {
+    *free = 1;
+    const Dim others = Product(*to, symbols);
+    *free = from ? symbols.ExactQuotient(Product(*from, symbols), others) : Dim();
+    if (size && others.is_number() && others.value() > 0 && free->is_unknown()) throw mismatch();
   }
+  if (const auto numbers = AsNumbers(*to); size && numbers && CheckedProduct(*numbers) != *size)
+    throw mismatch();
   return to;
 }
 
@@ -125,7 +116,7 @@ std::optional<Shape> OwnShape(const Node& node, Symbols& symbols) {
   if (node.op == "Pad") return PaddedShape(node, symbols);
   if (node.op == "Range") return RangeShape(node);
   if (node.op == "NonZero") return NonZeroShape(node);
-  return std::nullopt;
+  return DerivedShape(node, symbols);
 }
 
 // Takes from `other` whatever `shape` does not know.
@@ -143,6 +134,7 @@ std::vector<Type> RawTypes(const Node& node, Symbols& symbols) {
   if (node.op == "Reshape") return {{x->dtype(), ReshapedShape(node, symbols)}};
   if (node.op == "Slice") return {{x->dtype(), SlicedShape(node)}};
   std::vector<Type> types = InferWithOnnx(node);
+  RequireFittingLengths(node);
   Complete(types.front().shape, OwnShape(node, symbols));
   return types;
 }

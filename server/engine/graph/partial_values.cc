@@ -50,6 +50,7 @@ Dim Binary(std::string_view op, Dim a, Dim b, Symbols& symbols) {
   if (op == "Mul") return symbols.Mul(a, b);
   const bool numbers = a.is_number() && b.is_number();
   if (op == "Sub") return a == b ? Dim(0) : b == 0 ? a : numbers ? Dim(a.value() - b.value()) : Dim();
+  if (op == "Div" && a.is_symbol() && b.is_number() && b.value() > 0) return symbols.Scaled(a, 0, b.value());
   if (op == "Div") return b == 1 ? a : numbers && b != 0 ? Dim(a.value() / b.value()) : Dim();
   return {};
 }

@@ -19,6 +19,12 @@ std::string UniqueNames::Take(const std::string& wanted) {
 
 Names::Names(Model& model) {
   const Graph& graph = model.graph();
+  for (const Value* input : graph.inputs) {
+    for (const Dim length : input->shape()) {
+      if (const std::string_view name = model.symbols().NameOf(length); !name.empty())
+        symbols_.try_emplace(length.value(), name);
+    }
+  }
   for (const Value* input : graph.inputs) NameInterface(input, input->name);
   for (size_t i = 0; i < graph.outputs().size(); ++i) {
     const std::string& wanted = model.output_names[i];

@@ -29,7 +29,7 @@ class Names {
   // These name on first use, so the order of the calls decides the suffixes.
   const std::string& Of(const Value* value);
   std::string Of(const Node& node);
-  // "x_dim0" for a free length of an input or output. Empty for any other.
+  // The caller's name or "x_dim0" for a free length of an input or output. Empty for any other.
   std::string Of(Dim symbol) const;
 
  private:

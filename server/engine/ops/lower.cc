@@ -55,6 +55,12 @@ void Lower(const paddle::Program& program, const LoweringOptions& options, Model
   for (const paddle::VariableId id : program.main.arguments) {
     Value* input = inputs.emplace_back(model.NewValue(InRealForm(scope.DeclaredType(id))));
     input->name = scope.variable(id).name;
+    if (const auto names = options.axis_names.find(input->name); names != options.axis_names.end()) {
+      for (size_t axis = 0; axis < names->second.size() && input->type.shape; ++axis) {
+        if (!names->second[axis].empty())
+          input->type.shape->at(axis) = model.symbols().Named(names->second[axis]);
+      }
+    }
     RequireTensor(scope.variable(id), input->type, "input", scope);
   }
   model.graph().inputs = inputs;

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace p2o {
 
@@ -18,6 +19,8 @@ struct LoweringOptions {
   bool padded_nms = false;
   // By the file's name for the operator. The program must have been read with these left untranslated.
   std::map<std::string, CustomNode, std::less<>> custom_nodes;
+  // By input, a name for each free axis that has one. Axes with one name have one length.
+  std::map<std::string, std::vector<std::string>> axis_names;
 };
 
 }  // namespace p2o

@@ -4,7 +4,7 @@
 namespace p2o {
 
 // The builder has folded what it could. This finds what other passes have made constant since.
-bool FoldConstants(Model& model, int /*opset*/) {
+bool FoldConstants(Model& model) {
   bool changed = false;
   ForEachNode(model.graph(), [&](Node& node) {
     if (const std::optional<Values> constants = Evaluate(node, model)) {

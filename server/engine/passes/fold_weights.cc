@@ -46,14 +46,15 @@ bool IsSpentByFolding(const Value* weight) {
   if (left <= kNegligibleElements || weight->uses().size() == 1) return true;
   for (const Use& use : weight->uses()) {
     const std::optional<Tensor> folded = use.node->Is("Slice") ? Rearranged(*use.node) : std::nullopt;
-    if (!folded || (left -= folded->size()) < 0) return false;
+    if (!folded || folded->size() > left) return false;
+    left -= folded->size();
   }
   return true;
 }
 
 }  // namespace
 
-bool FoldWeights(Model& model, int /*opset*/) {
+bool FoldWeights(Model& model) {
   bool changed = false;
   std::unordered_map<const Value*, bool> is_spent;
   const auto may_fold = [&](const Value* weight) {

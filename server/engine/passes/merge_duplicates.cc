@@ -47,7 +47,7 @@ bool Merge(Graph& graph, Nodes& visible) {
 
 }  // namespace
 
-bool MergeDuplicates(Model& model, int /*opset*/) {
+bool MergeDuplicates(Model& model) {
   Nodes visible;
   return Merge(model.graph(), visible);
 }

@@ -23,6 +23,6 @@ bool Sweep(Graph& graph) {
 
 }  // namespace
 
-bool RemoveDeadNodes(Model& model, int /*opset*/) { return Sweep(model.graph()); }
+bool RemoveDeadNodes(Model& model) { return Sweep(model.graph()); }
 
 }  // namespace p2o

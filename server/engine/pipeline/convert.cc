@@ -12,6 +12,7 @@
 #include "engine/pipeline/metadata.h"
 #include "engine/pipeline/only_errors.h"
 #include "engine/pipeline/pipeline.h"
+#include "engine/pipeline/renames.h"
 #include "engine/targets/legalize.h"
 #include "engine/targets/opsets.h"
 
@@ -54,9 +55,12 @@ class Conversion {
     });
     report_.set_format(ToMessage(program.format));
     Model model(control_.limits, control_.stop);
-    Timed(v1::STAGE_LOWER, [&] { LowerAsChosen(program, options_, model); });
+    Timed(v1::STAGE_LOWER, [&] {
+      LowerAsChosen(program, options_, model);
+      Rename(options_, model);
+    });
     const SimplifyOptions simplify{.optimize = !options_.no_optimize(), .verify = control_.verify_graphs};
-    Timed(v1::STAGE_SIMPLIFY, [&] { Simplify(model, kDialectOpset, simplify); });
+    Timed(v1::STAGE_SIMPLIFY, [&] { Optimize(model, simplify); });
     LegalModel legal{};
     Timed(v1::STAGE_LEGALIZE, [&] {
       legal = Legalize(model, options_.has_opset() ? options_.opset() : kDefaultOpset, options_.exact_opset(),

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "engine/base/checked_math.h"
+#include "engine/paddle/cut.h"
 #include "engine/paddle/model_files.h"
 #include "engine/paddle/read_program.h"
 #include "engine/pipeline/lowering_choices.h"
@@ -45,16 +46,30 @@ v1::Inspection DescribeFile(const paddle::Program& program) {
   return inspection;
 }
 
+void AddTensors(const paddle::Program& program, v1::Inspection& inspection) {
+  for (const auto& [id, producer] : paddle::ListTensors(program)) {
+    paddle::Variable variable = program.variables[id];
+    variable.name = Printable(variable.name);
+    v1::InnerTensor& entry = *inspection.add_tensors();
+    *entry.mutable_tensor() = ToMessage(variable);
+    entry.set_operator_(Printable(producer->source_type.empty() ? producer->type : producer->source_type));
+  }
+}
+
 // A conversion that stops before the checker. It knows the outputs' shapes better than the file does.
 void Rehearse(paddle::Program& program, const v1::ConvertOptions& options, const JobControl& control,
               v1::Inspection& inspection) {
   Model model(control.limits, control.stop);
   LowerAsChosen(program, options, model);
-  const SimplifyOptions simplify{.verify = control.verify_graphs};
-  Simplify(model, kDialectOpset, simplify);
+  const SimplifyOptions simplify{.verify = control.verify_graphs, .has_weights = false};
+  Optimize(model, simplify);
   const LegalModel legal = Legalize(model, kMinOpset, /*exact=*/false, simplify);
   inspection.set_lowest_opset(legal.opset);
   Names names(*legal.model);
+  inspection.clear_inputs();
+  // Integer weights, which are unknown here, follow the real inputs.
+  for (const Value* input : std::span(legal.model->graph().inputs).first(program.main.arguments.size()))
+    *inspection.add_inputs() = ToMessage(input, names);
   inspection.clear_outputs();
   for (const Value* output : legal.model->graph().outputs())
     *inspection.add_outputs() = ToMessage(output, names);
@@ -62,16 +77,16 @@ void Rehearse(paddle::Program& program, const v1::ConvertOptions& options, const
 
 }  // namespace
 
-v1::Inspection Inspect(const ModelSource& source, const InspectOptions& inspect, const JobControl& control) {
-  const v1::ConvertOptions& options = inspect.conversion;
-  ValidateOptions(options);
+v1::Inspection Inspect(const ModelSource& source, const InspectOptions& options, const JobControl& control) {
+  ValidateOptions(options.conversion);
   return OnlyErrors([&] {
     const std::string graph = paddle::FindGraphFile(*source.files, source.graph_file);
     paddle::Program program =
-        paddle::ReadProgram(*source.files, graph, control.limits, CustomOperators(options));
+        paddle::ReadProgram(*source.files, graph, control.limits, CustomOperators(options.conversion));
     v1::Inspection inspection = DescribeFile(program);
+    if (options.list_tensors) AddTensors(program, inspection);
     try {
-      Rehearse(program, options, control, inspection);
+      Rehearse(program, options.conversion, control, inspection);
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::kUnsupported && error.kind() != ErrorKind::kInvalidInput) throw;
       for (const Problem& problem : error.problems()) *inspection.add_problems() = ToMessage(problem);

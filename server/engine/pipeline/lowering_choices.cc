@@ -4,7 +4,8 @@
 #include <cctype>
 
 #include "engine/ops/detection/padded_outputs.h"
-#include "engine/ops/lower.h"
+#include "engine/paddle/cut.h"
+#include "engine/pipeline/input_shapes.h"
 
 namespace p2o {
 namespace {
@@ -42,8 +43,9 @@ v1::ConvertOptions WithLoweringDefaults(v1::ConvertOptions options) {
 void ValidateLoweringChoices(const v1::ConvertOptions& options) {
   if (!v1::NmsMode_IsValid(options.nms())) {
     throw InvalidOption(Format("NMS mode {} is not supported", static_cast<int>(options.nms())),
-                        "Choose paddle or padded, or upgrade p2o.");
+                        "Choose paddle, padded or none, or upgrade p2o.");
   }
+  ValidateInputShapes(options);
   const v1::ConvertOptions resolved = WithLoweringDefaults(options);
   std::map<std::string, std::string> nodes;
   for (const v1::CustomOp& custom : resolved.custom_ops()) {
@@ -71,6 +73,13 @@ paddle::Untranslated CustomOperators(const v1::ConvertOptions& options) {
 
 void LowerAsChosen(paddle::Program& program, const v1::ConvertOptions& options, Model& model) {
   const v1::ConvertOptions resolved = WithLoweringDefaults(options);
+  const std::vector<paddle::VariableId> declared_inputs = program.main.arguments;
+  if (!options.outputs().empty())
+    paddle::CutAt(program, std::vector(options.outputs().begin(), options.outputs().end()));
+  if (resolved.nms() == v1::NMS_MODE_NONE && !paddle::CutBeforeNms(program)) {
+    model.Warn(nullptr, "OPTION_UNUSED", "the model has no multiclass_nms or matrix_nms to leave out",
+               "Leave out --nms none.");
+  }
   LoweringOptions lowering{.padded_nms = resolved.nms() == v1::NMS_MODE_PADDED};
   for (const v1::CustomOp& custom : resolved.custom_ops())
     lowering.custom_nodes[custom.operator_()] = {custom.domain(), custom.name()};
@@ -85,7 +94,7 @@ void LowerAsChosen(paddle::Program& program, const v1::ConvertOptions& options, 
                Format("the model has no operator {} to keep as a custom node", Quoted(name)),
                "Spell it as p2o-client inspect lists it. Branches and loops cannot be kept.");
   }
-  Lower(program, lowering, model);
+  LowerWithInputShapes(program, options, declared_inputs, std::move(lowering), model);
 }
 
 }  // namespace p2o

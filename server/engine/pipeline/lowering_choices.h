@@ -9,7 +9,7 @@
 
 namespace p2o {
 
-// Throws if `nms` or `custom_ops` is not valid.
+// Throws if `nms`, `custom_ops` or `input_shapes` is not valid.
 void ValidateLoweringChoices(const v1::ConvertOptions& options);
 
 // Fills in the defaults of `nms` and `custom_ops`.
@@ -18,7 +18,8 @@ v1::ConvertOptions WithLoweringDefaults(v1::ConvertOptions options);
 // What the program must be read with.
 paddle::Untranslated CustomOperators(const v1::ConvertOptions& options);
 
-// Lowers the program, and warns of a choice that nothing in it was subject to.
+// Cuts the program, gives it its shapes and lowers it. It warns of a choice that nothing in it was subject
+// to.
 void LowerAsChosen(paddle::Program& program, const v1::ConvertOptions& options, Model& model);
 
 }  // namespace p2o

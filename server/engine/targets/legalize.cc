@@ -64,7 +64,7 @@ class Attempt {
 std::vector<Problem> Fit(Model& model, int opset, const SimplifyOptions& options) {
   Attempt attempt(model, opset);
   attempt.Rewrite();
-  Simplify(model, opset, options);
+  Simplify(model, options);
   OwnOutputs(model);
   attempt.OnEachNode([&](Node& node) {
     if (!node.domain.empty()) return;

@@ -30,6 +30,7 @@ class Case:
     cpu_twin: for an operator that only a GPU runs, a program with the same meaning that Paddle runs instead.
     options: the conversion's ConvertOptions, in protobuf's text format.
     expect: for options that change the outputs. It turns Paddle's, by name, into those to expect.
+    becomes: the ONNX operators, in order, that the optimiser must leave at opset 21.
     """
 
     def __init__(
@@ -48,6 +49,7 @@ class Case:
         cpu_twin: Callable[..., Any] | None = None,
         options: str = "",
         expect: Callable[[Any], Any] | None = None,
+        becomes: str = "",
         **inputs: Input,
     ) -> None:
         if not re.fullmatch(r"\w+", name, re.ASCII):
@@ -73,6 +75,7 @@ class Case:
         self.cpu_twin = cpu_twin
         self.options = options
         self.expect = expect
+        self.becomes = becomes
         self.origin = _module_line()
         # For a draw of a property test: its generator's name, and what was drawn.
         self.family = ""

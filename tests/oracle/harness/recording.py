@@ -100,6 +100,7 @@ def _record_results(case: Case, folder: Path) -> None:
         "min_opset": case.min_opset,
         "refused": case.refused,
         "options": case.options,
+        "becomes": case.becomes,
         "random": case.random,
         "precision": case.precision,
         "declared_shapes": {name: spec.declared_shape() for name, spec in case.feeds.items()},

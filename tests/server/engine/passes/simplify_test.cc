@@ -2,19 +2,24 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <numeric>
+
 #include "engine/graph/builder.h"
+#include "engine/graph/lazy_floats.h"
 
 namespace p2o {
 namespace {
 
-// A weight that fails the test if anything reads it.
+// A weight that fails the test if anything reads more of it than a glance at its start.
 class Untouchable final : public ByteSource {
  public:
   int64_t size() const override { return int64_t{4} << 20; }
 
  private:
-  void ReadInRange(int64_t /*offset*/, std::span<std::byte> /*out*/) const override {
-    ADD_FAILURE() << "a weight was read";
+  void ReadInRange(int64_t /*offset*/, std::span<std::byte> out) const override {
+    EXPECT_LE(out.size(), 256) << "a weight was read";
+    std::ranges::fill(out, std::byte{1});
   }
 };
 
@@ -23,7 +28,7 @@ class SimplifyTest : public ::testing::Test {
   // The operators that are left, in order.
   std::string Simplified(const Values& outputs, bool optimize = true) {
     model.graph().end().SetInputs(outputs);
-    Simplify(model, kDialectOpset, {.optimize = optimize, .verify = true});
+    Optimize(model, {.optimize = optimize, .verify = true});
     std::string ops;
     ForEachNode(model.graph(), [&](const Node& node) { ops += (ops.empty() ? "" : " ") + node.op; });
     return ops;
@@ -60,6 +65,47 @@ TEST_F(SimplifyTest, WeightsAreRearrangedWithoutBeingRead) {
 TEST_F(SimplifyTest, ASharedWeightIsNotStoredTwice) {
   Value* sum = b.Add(x, weight);
   EXPECT_EQ(Simplified(b.Add(sum, b.Unsqueeze(weight, {0}))), "Add Unsqueeze Add");
+}
+
+TEST_F(SimplifyTest, AChainOfScalesIsFoldedWithoutReadingTheWeight) {
+  Value* y = b.Emit("MatMul", {x, weight});
+  for (int i = 0; i < 2000; ++i) y = i % 2 ? b.Mul(y, 3) : b.Div(y, 3);
+  EXPECT_EQ(Simplified(y), "MatMul");
+}
+
+TEST_F(SimplifyTest, ASharedWeightTakesNoScale) {
+  EXPECT_EQ(Simplified({b.Mul(b.Emit("MatMul", {x, weight}), 2), b.Add(x, weight)}), "MatMul Mul Add");
+}
+
+TEST_F(SimplifyTest, OnlyEqualInitializersMerge) {
+  const auto table = [&](double last) {
+    std::vector<double> numbers(1024, 7);
+    numbers.back() = last;
+    return b.Add(x, b.Reals(numbers, DType::kFloat32));
+  };
+  Simplified({table(1), table(2), table(1)});
+  const auto operand = [&](size_t output) { return model.graph().outputs()[output]->producer()->input(1); };
+  EXPECT_EQ(operand(0), operand(2));
+  EXPECT_NE(operand(0), operand(1));
+}
+
+TEST(LazyFloats, GiveTheSameBytesInPiecesOfAnySize) {
+  std::vector<double> numbers(6 * 1000 * 9);
+  std::ranges::iota(numbers, 0);
+  const Tensor large = Tensor::FromReals(DType::kFloat32, {6, 1000, 3, 3}, numbers);
+  const Tensor small = Tensor::FromReals(DType::kFloat32, {6, 1000, 1, 3}, std::span(numbers).first(18000));
+  const std::vector<double> by_output = {1, 2, 3, 4, 5, 6};
+  const std::vector<double> by_column = {1, -1, 2};
+  const Tensor sum = *LazyFilterSum(LazyScaled(LazyScaled(large, 0, by_output), 3, by_column), small, {2, 0});
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    const size_t term = i % 9 >= 6 ? i / 9 * 3 + i % 3 : 0;
+    numbers[i] = numbers[i] * by_output[i / 9000] * by_column[i % 3] + static_cast<double>(term);
+  }
+  EXPECT_EQ(sum.Reals(), numbers);
+  std::string pieces;
+  while (std::ssize(pieces) < sum.bytes()->size())
+    pieces += sum.bytes()->ReadString(std::ssize(pieces), 1001);
+  EXPECT_EQ(pieces, sum.Load());
 }
 
 }  // namespace

@@ -1,0 +1,165 @@
+#include <unordered_set>
+
+#include "engine/graph/rearrangement.h"
+#include "engine/passes/rewriting.h"
+
+// Gives each change of shape a constant target where one exists, and makes one node of a chain of them.
+
+namespace p2o {
+namespace {
+
+// The free lengths that are taken never to be 0. Only beside those can a target hold -1.
+class FilledLengths {
+ public:
+  // An image is never empty. Nor is a model's batch of them, unlike a batch of regions that it has found.
+  explicit FilledLengths(const Graph& graph) {
+    std::unordered_set<int64_t> batches;
+    for (const Value* input : graph.inputs) {
+      if (input->rank() > 2 && input->dim(0).is_symbol()) batches.insert(input->dim(0).value());
+    }
+    for (const Node& node : graph.nodes()) {
+      const Value* x = node.input(0);
+      if (!x || !x->type.shape || !node.output()->type.shape) continue;
+      if (node.Is("Conv") || node.Is("ConvTranspose")) {
+        if (x->dim(0).is_symbol() && batches.contains(x->dim(0).value())) Add({&x->shape().front(), 1});
+        Add(std::span(x->shape()).subspan(2));
+        Add(std::span(node.output()->shape()).subspan(2));
+      } else if (OnlyReshapes(node) && std::ranges::all_of(x->shape(), std::cref(*this))) {
+        Add(node.output()->shape());
+      }
+    }
+  }
+
+  bool operator()(Dim length) const {
+    return length.is_number() ? length.value() > 0 : length.is_symbol() && symbols_.contains(length.value());
+  }
+
+ private:
+  void Add(std::span<const Dim> lengths) {
+    for (const Dim length : lengths) {
+      if (length.is_symbol()) symbols_.insert(length.value());
+    }
+  }
+
+  std::unordered_set<int64_t> symbols_;
+};
+
+std::optional<std::vector<int64_t>> ConstantTarget(const Value* from, const Value* to,
+                                                   const FilledLengths& is_filled) {
+  if (!from->type.shape || !to->type.shape) return std::nullopt;
+  std::vector<int64_t> target;
+  bool may_copy_zero = false;
+  for (const Dim length : to->shape()) {
+    const int64_t axis = std::ssize(target);
+    if (length.is_number() && length.value() > 0) {
+      target.push_back(length.value());
+    } else if (axis < from->rank() && from->dim(axis) == length) {
+      target.push_back(0);
+      may_copy_zero |= !is_filled(length);
+    } else {
+      target.push_back(-1);
+    }
+  }
+  const int64_t inferred = std::ranges::count(target, -1);
+  if (inferred > 1 || (inferred == 1 && may_copy_zero)) return std::nullopt;
+  return target;
+}
+
+// True for a reshape, and for a transpose that moves only axes of length 1.
+bool KeepsOrder(const Node* node) {
+  if (!node || !node->domain.empty()) return false;
+  if (!node->Is("Transpose")) return OnlyReshapes(*node);
+  std::vector<int64_t> order = node->Ints("perm");
+  if (order.empty() || !node->input(0)->type.shape) return false;
+  std::erase_if(order, [&](int64_t axis) { return node->input(0)->dim(axis) == 1; });
+  return std::ranges::is_sorted(order);
+}
+
+// The axes of length 1 to take from `longer` to get `shorter`.
+std::optional<std::vector<int64_t>> UnitAxes(const Value* longer, const Value* shorter) {
+  if (!longer->type.shape || !shorter->type.shape) return std::nullopt;
+  std::vector<int64_t> axes;
+  int64_t matched = 0;
+  for (int64_t axis = 0; axis < longer->rank(); ++axis) {
+    if (matched < shorter->rank() && longer->dim(axis) == shorter->dim(matched)) {
+      ++matched;
+    } else if (longer->dim(axis) == 1) {
+      axes.push_back(axis);
+    } else {
+      return std::nullopt;
+    }
+  }
+  return matched == shorter->rank() ? std::optional(axes) : std::nullopt;
+}
+
+// One node with constant operands that gives `x` the shape of `like`, or null.
+Value* ReshapedLike(Value* x, const Value* like, const FilledLengths& is_filled, Builder& b) {
+  if (HaveSameType(x, like)) return x;
+  Value* result = nullptr;
+  if (const auto target = ConstantTarget(x, like, is_filled)) {
+    result = b.Emit("Reshape", {x, b.Ints(*target)});
+  } else if (const auto added = UnitAxes(like, x)) {
+    result = b.Unsqueeze(x, *added);
+  } else if (const auto removed = UnitAxes(x, like)) {
+    result = b.Squeeze(x, *removed);
+  }
+  // Inference cannot always tell again which symbol -1 stands for.
+  if (result && result->producer()) result->type = like->type;
+  return result;
+}
+
+// A computed target gives the same shape to any tensor of the size, unless it copies a length.
+bool CopiesNoLength(const Node& reshape, const FilledLengths& is_filled) {
+  const auto is_own = [&](Dim length) { return length == -1 || is_filled(length); };
+  const std::optional<std::vector<Dim>>& target = reshape.input(1)->elements;
+  return reshape.Int("allowzero", 0) != 0 || (target && std::ranges::all_of(*target, is_own));
+}
+
+// Paddle pads an image as a volume of depth 1.
+Values PadOfLowerRank(const Node& squeeze, Builder& b) {
+  const Node* pad = SoleProducerOf(squeeze.input(0), "Pad");
+  const Node* unsqueeze = pad && !pad->input(3) ? ProducerOf(pad->input(0), "Unsqueeze") : nullptr;
+  if (!unsqueeze || unsqueeze->input(1) != squeeze.input(1)) return {};
+  const std::optional<std::vector<int64_t>> axes = squeeze.input(1)->AsInts();
+  const std::optional<std::vector<int64_t>> amounts = pad->input(1)->AsInts();
+  if (!axes || !amounts || std::ranges::min(*axes) < 0) return {};
+  std::vector<int64_t> kept;
+  for (int64_t i = 0; i < std::ssize(*amounts); ++i) {
+    if (!std::ranges::contains(*axes, i % (std::ssize(*amounts) / 2))) {
+      kept.push_back((*amounts)[i]);
+    } else if ((*amounts)[i] != 0) {
+      return {};
+    }
+  }
+  if (kept.empty()) return {};
+  return b.Emit("Pad", {unsqueeze->input(0), b.Ints(kept), pad->input(2)}, pad->attributes);
+}
+
+Values Merged(const Node& node, const FilledLengths& is_filled, Builder& b) {
+  constexpr size_t kLongestChain = 8;
+  if (!KeepsOrder(&node)) return {};
+  Values sources = node.input(0);
+  while (sources.size() < kLongestChain && KeepsOrder(sources.back()->producer()))
+    sources.push_back(sources.back()->producer()->input(0));
+  // A lone node is worth replacing only if it computes its target.
+  const bool is_computed = node.Is("Reshape") && !node.input(1)->constant;
+  for (size_t i = sources.size(); i-- > (is_computed ? 0 : 1);) {
+    if (Value* result = ReshapedLike(sources[i], node.output(), is_filled, b)) return result;
+  }
+  if (sources.size() == 1 || !node.Is("Reshape") || !CopiesNoLength(node, is_filled)) return {};
+  Value* result = b.Emit("Reshape", {sources.back(), node.input(1)}, node.attributes);
+  if (result->producer()) result->type = node.output()->type;
+  return result;
+}
+
+}  // namespace
+
+bool MergeReshapes(Model& model) {
+  const FilledLengths is_filled(model.graph());
+  return Rewrite(model, [&](Node& node, Builder& b) {
+    const Values padded = node.Is("Squeeze") ? PadOfLowerRank(node, b) : Values();
+    return padded.empty() ? Merged(node, is_filled, b) : padded;
+  });
+}
+
+}  // namespace p2o

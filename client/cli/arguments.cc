@@ -19,6 +19,7 @@ constexpr const char* kFooter = R"(Examples:
   p2o-client convert ch_PP-OCRv4_det_infer.tar -o det.onnx
   p2o-client convert model/inference.json -o out/ --opset 13 --server localhost:50051
   p2o-client inspect model/inference.pdmodel
+  p2o-client --model_dir model --save_file model.onnx      (Paddle2ONNX's flags, all of them)
 
 Exit codes: 0 done, 1 refused, 2 wrong usage, 3 no verdict on the model.)";
 
@@ -193,15 +194,18 @@ void PrintMistake(const CLI::App& app, std::span<char*> words, const CLI::ParseE
     message = Format("{}; the commands are convert and inspect",
                      words.size() > 1 ? Quoted(words[1]) + " is not a command" : "no command was given");
   }
-  const std::string remedy = Format("Run `{}` for the options and examples.", help);
+  PrintUsageError(words, message, Format("Run `{}` for the options and examples.", help));
+}
+
+}  // namespace
+
+void PrintUsageError(std::span<char*> words, const std::string& message, const std::string& remedy) {
   std::cerr << "error: " << message << '\n' << remedy << '\n';
   if (std::ranges::contains(words, std::string_view("--json"))) {
     const v1::Problem problem = ToMessage({.reason = "USAGE", .message = message, .remedy = remedy});
     std::cout << FailureJson({&problem, 1}, 0);
   }
 }
-
-}  // namespace
 
 std::expected<Arguments, ExitCode> ParseArguments(std::span<char*> words) {
   Arguments arguments;
@@ -229,6 +233,7 @@ std::expected<Arguments, ExitCode> ParseArguments(std::span<char*> words) {
   inspect.footer(kInspectFooter);
 
   try {
+    if (words.size() == 1) throw CLI::CallForHelp();
     app.parse(static_cast<int>(words.size()), words.data());
     // Not a validator, since CLI11 would pass over a P2O_SERVER that failed it.
     Apply(

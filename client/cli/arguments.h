@@ -32,4 +32,7 @@ struct Arguments {
 // If there is nothing to run, it has printed the help, the version or the mistake, and gives the exit code.
 std::expected<Arguments, ExitCode> ParseArguments(std::span<char*> words);
 
+// Prints JSON too, if the words ask for it.
+void PrintUsageError(std::span<char*> words, const std::string& message, const std::string& remedy);
+
 }  // namespace p2o::cli

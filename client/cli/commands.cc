@@ -88,11 +88,15 @@ ExitCode RunConvert(const Arguments& arguments, ModelInput& input) {
   return ExitCode::kDone;
 }
 
-ExitCode RunInspect(const Arguments& arguments, ModelInput& input) {
+v1::Inspection InspectInput(const Arguments& arguments, ModelInput& input) {
   const ConverterControl control = MakeControl(arguments, nullptr);
   input.Unpack(control);
-  const v1::Inspection inspection =
-      MakeConverter(arguments, control)->Inspect(input.source(), {arguments.options, arguments.list_tensors});
+  return MakeConverter(arguments, control)
+      ->Inspect(input.source(), {arguments.options, arguments.list_tensors});
+}
+
+ExitCode RunInspect(const Arguments& arguments, ModelInput& input) {
+  const v1::Inspection inspection = InspectInput(arguments, input);
   std::cout << (arguments.json ? ToJson(inspection) : InspectionText(inspection));
   return inspection.problems().empty() ? ExitCode::kDone : ExitCode::kRefused;
 }
@@ -109,7 +113,7 @@ ExitCode Fail(const Arguments& arguments, const std::optional<ModelInput>& input
 
   const char* verb = arguments.command == Command::kConvert ? "convert" : "inspect";
   std::cerr << FailureText(Format("{} {}", verb, Printable(arguments.model)), problems, omitted);
-  if (arguments.json) std::cout << FailureJson(problems, omitted);
+  if (arguments.json) std::cout << FailureJson(problems, omitted, error.kind());
   const bool refused = error.kind() == ErrorKind::kInvalidInput || error.kind() == ErrorKind::kUnsupported ||
                        error.kind() == ErrorKind::kLimitExceeded;
   return refused ? ExitCode::kRefused : ExitCode::kNoVerdict;
@@ -117,9 +121,10 @@ ExitCode Fail(const Arguments& arguments, const std::optional<ModelInput>& input
 
 }  // namespace
 
-ExitCode Run(const Arguments& arguments) {
+ExitCode Run(Arguments arguments, const Amend& amend) {
   std::optional<ModelInput> input;
   try {
+    if (amend) amend(InspectInput(arguments, input.emplace(arguments.model, "")), arguments);
     input.emplace(arguments.model, arguments.params);
     return arguments.command == Command::kConvert ? RunConvert(arguments, *input)
                                                   : RunInspect(arguments, *input);

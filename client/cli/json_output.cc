@@ -7,9 +7,27 @@
 
 #include <vector>
 
-#include "engine/base/error.h"
-
 namespace p2o::cli {
+namespace {
+
+std::string_view KindName(ErrorKind kind) {
+  switch (kind) {
+    case ErrorKind::kInvalidInput:
+      return "INVALID_INPUT";
+    case ErrorKind::kUnsupported:
+      return "UNSUPPORTED";
+    case ErrorKind::kLimitExceeded:
+      return "LIMIT_EXCEEDED";
+    case ErrorKind::kCancelled:
+    case ErrorKind::kIo:
+      return "UNAVAILABLE";
+    case ErrorKind::kInternal:
+      break;
+  }
+  return "INTERNAL";
+}
+
+}  // namespace
 
 std::string ToJson(const google::protobuf::Message& message) {
   google::protobuf::json::PrintOptions options;
@@ -23,13 +41,13 @@ std::string ToJson(const google::protobuf::Message& message) {
   return json;
 }
 
-std::string FailureJson(std::span<const v1::Problem> problems, int64_t omitted) {
+std::string FailureJson(std::span<const v1::Problem> problems, int64_t omitted, ErrorKind kind) {
   std::vector<std::string> items;
   for (const v1::Problem& problem : problems) {
     items.push_back(absl::StrReplaceAll(absl::StripAsciiWhitespace(ToJson(problem)), {{"\n", "\n  "}}));
   }
-  return Format("{{\n \"problem_count\": {},\n \"problems\": [\n  {}\n ]\n}}\n",
-                std::ssize(problems) + omitted, absl::StrJoin(items, ",\n  "));
+  return Format("{{\n \"kind\": \"{}\",\n \"problem_count\": {},\n \"problems\": [\n  {}\n ]\n}}\n",
+                KindName(kind), std::ssize(problems) + omitted, absl::StrJoin(items, ",\n  "));
 }
 
 }  // namespace p2o::cli

@@ -6,6 +6,20 @@
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/paddle2onnx_command.h"
+#include "cli/paddle2onnx_flags.h"
+
+namespace p2o::cli {
+namespace {
+
+ExitCode RunWords(std::span<char*> words) {
+  if (IsPaddle2OnnxCommand(words)) return RunPaddle2Onnx(words);
+  const auto arguments = ParseArguments(words);
+  return arguments ? Run(*arguments) : arguments.error();
+}
+
+}  // namespace
+}  // namespace p2o::cli
 
 int main(int argc, char** argv) {
   using p2o::cli::ExitCode;
@@ -17,8 +31,7 @@ int main(int argc, char** argv) {
   // Each heap keeps such buffers, and each of gRPC's threads would get a heap of its own.
   mallopt(M_ARENA_MAX, 2);
 
-  const auto arguments = p2o::cli::ParseArguments({argv, static_cast<size_t>(argc)});
-  const ExitCode code = arguments ? p2o::cli::Run(*arguments) : arguments.error();
+  const ExitCode code = p2o::cli::RunWords({argv, static_cast<size_t>(argc)});
   if (!std::cout.flush()) {
     std::cerr << "error: cannot write to standard output\n";
     return static_cast<int>(ExitCode::kNoVerdict);

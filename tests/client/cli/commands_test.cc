@@ -320,8 +320,7 @@ TEST_P(Client, ATerminalGetsABarAndThenASummary) {
 
 TEST(Usage, MistakesExitWithTwo) {
   const TempFolder folder;
-  for (const Words& words : std::vector<Words>{{},
-                                               {"model"},
+  for (const Words& words : std::vector<Words>{{"model"},
                                                {"convert", "model"},
                                                {"convert", "-o", "out.onnx"},
                                                {"convert", "a", "b", "-o", "out.onnx"},
@@ -344,7 +343,7 @@ TEST(Usage, MistakesExitWithTwo) {
 
 TEST(Usage, HelpHasExamples) {
   const TempFolder folder;
-  for (const Words& words : std::vector<Words>{{"--help"}, {"convert", "--help"}, {"inspect", "-h"}}) {
+  for (const Words& words : std::vector<Words>{{}, {"--help"}, {"convert", "--help"}, {"inspect", "-h"}}) {
     const Result result = RunToEnd(ClientLaunch(folder, words));
     EXPECT_EQ(result.code, 0);
     EXPECT_THAT(result.out, HasSubstr("Examples:\n  p2o-client "));

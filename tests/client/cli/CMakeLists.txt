@@ -1,6 +1,7 @@
 if(NOT P2O_BUILD_PROGRAMS)
   return()
 endif()
-p2o_test(client_test p2o_harness p2o_cli p2o_stubs)
+find_package(ONNX CONFIG REQUIRED)
+p2o_test(client_test p2o_harness p2o_cli p2o_stubs ONNX::onnx_proto)
 target_compile_definitions(client_test PRIVATE P2O_CLIENT_PATH="$<TARGET_FILE:p2o-client>")
 add_dependencies(client_test p2o-client)

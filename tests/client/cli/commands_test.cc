@@ -1,8 +1,6 @@
-// The real p2o-client. Every case runs twice: alone, and through a real server.
+// The real p2o-client.
 
 #include <fcntl.h>
-#include <gmock/gmock.h>
-#include <google/protobuf/json/json.h>
 #include <google/protobuf/struct.pb.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,9 +9,7 @@
 #include <cstdlib>
 
 #include "engine/pipeline/pipeline.h"
-#include "tests/client/cli/client.h"
-#include "tests/server/service/harness/models.h"
-#include "tests/server/service/harness/server_process.h"
+#include "tests/client/cli/fixture.h"
 
 namespace p2o::test {
 namespace {
@@ -23,54 +19,6 @@ using testing::AllOf;
 using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
-using Words = std::vector<std::string>;
-
-template <typename Message>
-Message FromJson(const std::string& json) {
-  Message message;
-  EXPECT_TRUE(google::protobuf::json::JsonStringToMessage(json, &message).ok()) << json;
-  return message;
-}
-
-Files With(Files files, const Files& changes) {
-  for (const auto& [name, bytes] : changes) files[name] = bytes;
-  return files;
-}
-
-class Client : public testing::TestWithParam<bool> {
- public:
-  static void SetUpTestSuite() { server = std::make_unique<ServerProcess>(); }
-  static void TearDownTestSuite() { server.reset(); }
-
-  Client() { WriteFolder(folder / "model", TinyCnn()); }
-
-  Launch Prepare(const Words& words) const {
-    return ClientLaunch(folder, words, GetParam() ? Words{"P2O_SERVER=" + server->address()} : Words{});
-  }
-  Result Call(const Words& words) const { return RunToEnd(Prepare(words)); }
-
-  void ExpectModel(const Words& words, const fs::path& output,
-                   const std::string& expected = EngineBytes(TinyCnn())) const {
-    const Result result = Call(words);
-    ASSERT_EQ(result.code, 0) << testing::PrintToString(words) << result.err;
-    EXPECT_TRUE(ReadFile(folder / output) == expected) << testing::PrintToString(words);
-    fs::remove(folder / output);
-  }
-
-  // Gives the message.
-  std::string ExpectRefusal(const Words& words) const {
-    const Files before = ReadFolder(folder.path());
-    const Result result = Call(words);
-    EXPECT_EQ(result.code, 1) << result.err;
-    EXPECT_EQ(result.out, "");
-    EXPECT_THAT(result.err, ContainsRegex("^error: cannot [^\n]+ problems?\n\n  [^ ][^\n]+\n    [A-Z]"));
-    EXPECT_TRUE(ReadFolder(folder.path()) == before);
-    return result.err;
-  }
-
-  static inline std::unique_ptr<ServerProcess> server;
-  TempFolder folder;
-};
 
 INSTANTIATE_TEST_SUITE_P(, Client, testing::Bool(),
                          [](const auto& run) { return run.param ? "Remote" : "Local"; });
@@ -320,18 +268,23 @@ TEST_P(Client, ATerminalGetsABarAndThenASummary) {
 
 TEST(Usage, MistakesExitWithTwo) {
   const TempFolder folder;
-  for (const Words& words : std::vector<Words>{{"model"},
-                                               {"convert", "model"},
-                                               {"convert", "-o", "out.onnx"},
-                                               {"convert", "a", "b", "-o", "out.onnx"},
-                                               {"convert", "model", "-o", ""},
-                                               {"convert", "model", "-o", "out.onnx", "--opset", "new"},
-                                               {"inspect", "model", "--nms", "off"},
-                                               {"inspect", "model", "--custom-op", "gap=Gap"},
-                                               {"inspect", "model", "--custom-op", "gap=::Gap"},
-                                               {"inspect", "model", "--timeout", "0"},
-                                               {"inspect", "model", "--server", "127.0.0.1"},
-                                               {"inspect", "model", "--frobnicate"}}) {
+  for (const Words& words :
+       std::vector<Words>{{"model"},
+                          {"convert", "model"},
+                          {"convert", "-o", "out.onnx"},
+                          {"convert", "a", "b", "-o", "out.onnx"},
+                          {"convert", "model", "-o", ""},
+                          {"convert", "model", "-o", "out.onnx", "--opset", "new"},
+                          {"inspect", "model", "--nms", "off"},
+                          {"inspect", "model", "--custom-op", "gap=Gap"},
+                          {"inspect", "model", "--custom-op", "gap=::Gap"},
+                          {"inspect", "model", "--input-shape", "x=1,,3"},
+                          {"inspect", "model", "--fp16"},
+                          {"convert", "model", "-o", "out.onnx", "--backend", "tvm"},
+                          {"convert", "model", "-o", "out.onnx", "--metadata", "k=@absent"},
+                          {"inspect", "model", "--timeout", "0"},
+                          {"inspect", "model", "--server", "127.0.0.1"},
+                          {"inspect", "model", "--frobnicate"}}) {
     const Result result = RunToEnd(ClientLaunch(folder, words));
     EXPECT_EQ(result.code, 2) << testing::PrintToString(words);
     EXPECT_THAT(result.err, HasSubstr("--help"));

@@ -7,7 +7,9 @@
 #include <atomic>
 #include <csignal>
 #include <functional>
+#include <map>
 #include <tuple>
+#include <utility>
 
 #include "p2o/v1/converter_service.grpc.pb.h"
 #include "tests/client/cli/client.h"
@@ -41,6 +43,32 @@ void SendRest(Stream& stream, uint32_t crc32c) {
   stream.Write(response);
   response.mutable_report();
   stream.Write(response);
+}
+
+// Sends whole files of nine digits, and a report that lists them.
+void SendFiles(Stream& stream, const std::map<v1::ArtifactKind, std::string>& labels,
+               v1::Report report = {}) {
+  v1::ConvertResponse response;
+  for (const auto& [kind, label] : labels) {
+    response.mutable_artifact()->set_kind(kind);
+    response.mutable_artifact()->set_name(label);
+    response.mutable_artifact()->set_size(9);
+    *report.add_artifacts() = response.artifact();
+    stream.Write(response);
+    response.mutable_chunk()->set_data("123456789");
+    response.mutable_chunk()->set_crc32c(kCrcOfDigits);
+    stream.Write(response);
+  }
+  *response.mutable_report() = std::move(report);
+  stream.Write(response);
+}
+
+grpc::Status SendEveryKind(grpc::ServerContext& /*context*/, Stream& stream) {
+  SendFiles(stream, {{v1::ARTIFACT_KIND_MODEL, "../a"},
+                     {v1::ARTIFACT_KIND_EXTERNAL_DATA, "../b"},
+                     {v1::ARTIFACT_KIND_CALIBRATION_CACHE, "../c"},
+                     {v1::ARTIFACT_KIND_TENSOR_RANGES, "../d"}});
+  return grpc::Status::OK;
 }
 
 grpc::Status Stall(grpc::ServerContext& context, Stream& stream) {
@@ -105,6 +133,46 @@ TEST_F(FaultyServer, ARetryStartsTheFileAfresh) {
   EXPECT_EQ(ReadFolder(folder / "out"), (Files{{"model.onnx", "123456789"}}));
   EXPECT_EQ(calls, 3);
   EXPECT_EQ(files, 2);  // Not the notes.
+}
+
+TEST_F(FaultyServer, TheClientChoosesEveryPath) {
+  const Result result = RunToEnd(Serve(SendEveryKind));
+  EXPECT_EQ(result.code, 0) << result.err;
+  const std::string digits = "123456789";
+  EXPECT_EQ(ReadFolder(folder / "out"), (Files{{"model.onnx", digits},
+                                               {"model.onnx.data", digits},
+                                               {"calibration.cache", digits},
+                                               {"model.ranges.json", digits}}));
+  EXPECT_THAT(result.out, HasSubstr("  weights    out/model.onnx.data, 9 bytes\n"
+                                    "  cache      out/calibration.cache, 9 bytes\n"
+                                    "  ranges     out/model.ranges.json, 9 bytes\n"));
+}
+
+TEST_F(FaultyServer, TheTrtexecLineHasTheRealPaths) {
+  Launch launch = Serve([](grpc::ServerContext&, Stream& stream) {
+    v1::Report report;
+    report.set_trtexec_command("trtexec --onnx=model.onnx --int8 --calib=calibration.cache --shapes=x:1x3");
+    report.mutable_fp16()->set_clamped_weights(2);
+    SendFiles(
+        stream,
+        {{v1::ARTIFACT_KIND_MODEL, "model.onnx"}, {v1::ARTIFACT_KIND_CALIBRATION_CACHE, "calibration.cache"}},
+        report);
+    return grpc::Status::OK;
+  });
+  launch.command.emplace_back("--calibration-file=Bob's int8/c");
+  const Result result = RunToEnd(launch);
+  EXPECT_THAT(result.out,
+              HasSubstr(R"(trtexec --onnx=out/model.onnx --int8 --calib='Bob'\''s int8/c' --shapes=x:1x3)"));
+  EXPECT_THAT(result.out, HasSubstr("2 weights clamped, 0 flushed to zero"));
+  EXPECT_EQ(ReadFile(folder / "Bob's int8/c"), "123456789");
+}
+
+TEST_F(FaultyServer, AFailureAfterTheFilesKeepsAllOldOnes) {
+  ExpectNoVerdict(Serve([](grpc::ServerContext& context, Stream& stream) {
+                    SendEveryKind(context, stream);
+                    return grpc::Status(grpc::INTERNAL, "broken");
+                  }),
+                  "broken");
 }
 
 TEST_F(FaultyServer, AnInternalErrorIsNotRetried) {

@@ -3,7 +3,8 @@ if(NOT P2O_BUILD_PROGRAMS)
 endif()
 
 # Runs the real programs, for the tests of the service and of the client.
-p2o_library(harness PUBLIC p2o_pipeline)
+find_package(LibArchive REQUIRED)
+p2o_library(harness PUBLIC p2o_pipeline PRIVATE LibArchive::LibArchive)
 target_include_directories(p2o_harness PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(p2o_harness PRIVATE P2O_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                P2O_SERVER_PATH="$<TARGET_FILE:p2o-server>")

@@ -34,7 +34,7 @@ void Append(std::string& bytes, Number number) {
   bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
 }
 
-std::string WeightRecord(int floats) {
+std::string WeightRecord(int floats, int first) {
   std::string description = "\x08\x05\x10";  // A TensorDesc: FP32, and one dimension as a varint.
   for (int rest = floats; rest > 0; rest >>= 7) {
     description += static_cast<char>((rest & 0x7F) | (rest > 0x7F ? 0x80 : 0));
@@ -42,7 +42,7 @@ std::string WeightRecord(int floats) {
   std::string record(16, '\0');  // Two versions, and no LoD.
   Append(record, static_cast<int32_t>(description.size()));
   record += description;
-  for (int i = 0; i < floats; ++i) Append(record, static_cast<float>(i));
+  for (int i = 0; i < floats; ++i) Append(record, static_cast<float>(first + i));
   return record;
 }
 
@@ -56,10 +56,17 @@ Files TinyCnn(std::string_view format) {
 
 std::string TinyCnnCheckpoint() { return ReadFile(Source("tests/data/tiny-cnn.pdparams")); }
 
-Files AddModel(int floats) {
-  const std::string ops = R"({"#":"p","A":[0,1,1,"w"],"OA":[1,0,1],"O":)" + Vector(2, floats) + "}," +
-                          R"({"#":"1.add","A":[],"I":[{"%":1},{"%":2}],"O":[)" + Vector(3, floats) + "]},";
-  return {{"inference.json", Graph(ops, 3, floats)}, {"inference.pdiparams", WeightRecord(floats)}};
+Files AddModel(int floats, int weights) {
+  std::string ops;
+  std::string records;
+  for (int i = 0; i < weights; ++i) {
+    const int x = 2 * i + 1;
+    ops += Format(R"({{"#":"p","A":[0,1,1,"w{}"],"OA":[1,0,1],"O":{}}},)", i, Vector(x + 1, floats));
+    ops += Format(R"({{"#":"1.{}","A":[],"I":[{{"%":{}}},{{"%":{}}}],"O":[{}]}},)",
+                  i == 0 ? "add" : "maximum", x, x + 1, Vector(x + 2, floats));
+    records += WeightRecord(floats, i);
+  }
+  return {{"inference.json", Graph(ops, 2 * weights + 1, floats)}, {"inference.pdiparams", records}};
 }
 
 Files UnsupportedModel(int operators) {

@@ -13,8 +13,8 @@ Files TinyCnn();
 // The same network from tests/data, as "pdmodel", "fluid" or "fluid-combined".
 Files TinyCnn(std::string_view format);
 std::string TinyCnnCheckpoint();
-// x + w, where w has this many floats. Its files are named as TinyCnn's are.
-Files AddModel(int floats);
+// max(x + w0, w1, ...), where each weight has this many floats. Its files are named as TinyCnn's are.
+Files AddModel(int floats, int weights = 1);
 // A chain of operators that no converter has, called unheard_of_0 and so on. It has no weights.
 Files UnsupportedModel(int operators);
 

@@ -6,6 +6,7 @@
 #include <future>
 
 #include "engine/pipeline/pipeline.h"
+#include "tests/server/service/harness/archives.h"
 #include "tests/server/service/harness/models.h"
 #include "tests/server/service/harness/server_process.h"
 #include "tests/server/service/rpc/caller.h"
@@ -17,7 +18,8 @@ using testing::HasSubstr;
 
 class Api : public testing::Test {
  public:
-  ServerProcess server{{"--workers", "4", "--max-upload-bytes", "64MiB", "--max-files", "5000"}};
+  ServerProcess server{{"--workers", "4", "--max-upload-bytes", "64MiB", "--max-files", "5000",
+                        "--max-expanded-bytes", "1MiB"}};
   Caller caller{server.address()};
 };
 
@@ -62,6 +64,58 @@ TEST_F(Api, RepliesWithProgressThenTheArtifactThenTheReport) {
   EXPECT_EQ(response->report().options().opset(), 17);
   ASSERT_GT(response->report().stage_times_size(), 1);
   EXPECT_EQ(response->report().stage_times(0).stage(), v1::STAGE_QUEUE);
+}
+
+TEST_F(Api, ExternalDataFollowsTheModel) {
+  v1::ConvertOptions options;
+  options.set_external_data(true);
+  const Files files = AddModel(300'000, 2);
+  const Outcome outcome = caller.Convert(ConvertRequests(files, options));
+  EXPECT_TRUE(outcome.model == EngineBytes(files, options));  // Both hold the artifacts end to end.
+  std::vector<std::string> events;
+  for (const v1::ConvertResponse& response : outcome.responses) {
+    if (response.has_artifact()) events.push_back(response.artifact().name());
+    if (response.chunk().has_crc32c()) events.push_back("end of " + response.chunk().file_name());
+  }
+  EXPECT_THAT(events, testing::ElementsAre("model.onnx", "end of model.onnx", "model.onnx.data",
+                                           "end of model.onnx.data"));
+  EXPECT_EQ(outcome.responses.back().report().artifacts(1).size(), 19 * (64 << 10) + 1'200'000);
+
+  options.set_external_data_name("../weights");
+  ExpectFailure(caller.Convert(ConvertRequests(files, options)), "INVALID_ARGUMENT", "INVALID_OPTION");
+}
+
+TEST_F(Api, TakesAnArchive) {
+  Files files = TinyCnn();
+  files["inference.yml"] = "PostProcess: {character_dict: [a, b, c, d, e, f, g, h]}";
+  std::vector<Entry> entries = Entries(files, "models/cnn/");
+  for (const char* extension : {".tar", ".tar.gz", ".zip"}) {
+    const Files upload = {{"download", MakeArchive(extension, entries)}};
+    const Outcome outcome = caller.Convert(ConvertRequests(upload));
+    ASSERT_EQ(outcome.code, "OK") << outcome.message;
+    EXPECT_TRUE(outcome.model == EngineBytes(files));
+    EXPECT_THAT(outcome.model, HasSubstr("a\nb\nc"));
+    EXPECT_EQ(outcome.responses.back().report().stage_times(1).stage(), v1::STAGE_UNPACK);
+    EXPECT_EQ(caller.Inspect(upload).inspection.inputs_size(), 1);
+  }
+  entries.append_range(Entries(AddModel(4), "models/sum/"));
+  Requests requests = ConvertRequests({{"two.zip", MakeArchive(".zip", entries)}});
+  ExpectFailure(caller.Convert(requests), "INVALID_ARGUMENT", "SEVERAL_MODELS");
+  requests[0].mutable_header()->set_graph_file("models/sum/inference.json");
+  EXPECT_TRUE(caller.Convert(requests).model == EngineBytes(AddModel(4)));
+}
+
+TEST_F(Api, LimitsWhatAnArchiveExpandsTo) {
+  const auto convert = [&](const char* extension, const std::vector<Entry>& entries) {
+    return caller.Convert(ConvertRequests({{"model", MakeArchive(extension, entries)}}));
+  };
+  const std::vector<Entry> large = Entries(AddModel(300'000));
+  EXPECT_EQ(convert(".tar", large).code, "OK");
+  ExpectFailure(convert(".tar.gz", large), "RESOURCE_EXHAUSTED", "ARCHIVE_TOO_LARGE");
+  ExpectFailure(convert(".zip", large), "RESOURCE_EXHAUSTED", "ARCHIVE_TOO_LARGE");
+  ExpectFailure(convert(".tar", std::vector<Entry>(5001, {.name = "a"})), "RESOURCE_EXHAUSTED",
+                "ARCHIVE_TOO_LARGE");
+  EXPECT_TRUE(Eventually([&] { return server.OpenSpools() == 0; }));
 }
 
 TEST_F(Api, SixteenConcurrentCallsGiveTheEnginesBytes) {
@@ -119,6 +173,7 @@ TEST_F(Api, TellsItsCapabilitiesAndLimits) {
   EXPECT_EQ(response.capabilities().SerializeAsString(), GetCapabilities().SerializeAsString());
   EXPECT_EQ(response.limits().max_upload_bytes(), 64 << 20);
   EXPECT_EQ(response.limits().max_files(), 5000);
+  EXPECT_EQ(response.limits().max_expanded_bytes(), 1 << 20);
 
   Requests requests = ConvertRequests(TinyCnn());
   requests[1].mutable_chunk()->mutable_data()->resize(response.limits().max_message_bytes());

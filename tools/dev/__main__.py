@@ -4,12 +4,13 @@ import sys
 from pathlib import Path
 
 from dev.build import build
+from dev.consumers import CONSUMERS, consumer_results
 from dev.lint import lint
 from dev.model_suite import model_suite
 from dev.oracle import census, docs, oracle
 from dev.replay import DEFAULT_OPSETS
 from dev.testing import test
-from dev.workspace import CACHE, Failure, say
+from dev.workspace import CACHE, Failure, require, say
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -26,6 +27,13 @@ def make_parser() -> argparse.ArgumentParser:
     command = commands.add_parser("test", help="run the unit, service and oracle tests")
     command.add_argument(
         "--full", action="store_true", help="add every opset, Paddle 1.8.5, coverage and sanitizers"
+    )
+    command.add_argument(
+        "--consumers",
+        nargs="*",
+        choices=CONSUMERS,
+        metavar="NAME",
+        help=f"instead, run our output in these, or in all: {', '.join(CONSUMERS)}",
     )
 
     command = commands.add_parser("oracle", help="record cases with Paddle, and replay them")
@@ -62,6 +70,8 @@ def main(arguments: list[str]) -> None:
     match options.command:
         case "build":
             build(options.preset, *(options.targets or ["p2o-client", "p2o-server"]))
+        case "test" if options.consumers is not None:
+            require(consumer_results(options.consumers or CONSUMERS))
         case "test":
             test(options.full)
         case "oracle":

@@ -7,6 +7,10 @@ from dev.workspace import CACHE, CONDA, ROOT, digest, locked, run, say
 
 # The groups that do not run on the Python of environment.yml.
 OLDER_PYTHON = {"paddle1": "3.7", "paddle2": "3.10"}
+# Groups that also see conda-forge packages. RKNN needs PyTorch, whose wheel would bring gigabytes of CUDA.
+CONDA_BASE = {"consumer-rknn": ["python=3.10", "pytorch=2.4.0=cpu_generic*", "numpy=1.26.4", "pip"]}
+# Requirements that are not installed from PyPI.
+LEFT_OUT = {"consumer-rknn": ["torch"], "consumer-openvino": ["openvino-telemetry"]}
 
 
 def requirements(group: str) -> list[str]:
@@ -17,7 +21,8 @@ def python_environment(group: str) -> Path:
     """Returns the `bin` folder. Other pins get another folder, so checkouts never disturb each other."""
     packages = requirements(group)
     version = OLDER_PYTHON.get(group, "")
-    folder = CACHE / "venvs" / f"{group}-{digest(version, *packages)[:8]}"
+    key = digest(version, *packages, *CONDA_BASE.get(group, []), *LEFT_OUT.get(group, []))
+    folder = CACHE / "venvs" / f"{group}-{key[:8]}"
     stamp = folder / ".p2o-complete"
     with locked(folder.with_suffix(".lock")):
         if not stamp.exists():
@@ -25,17 +30,25 @@ def python_environment(group: str) -> Path:
             base = CACHE / f"py{version.replace('.', '')}" if version else CONDA
             if version:
                 run(ROOT / "tools/conda-environment", base, f"python={version}", "pip")
-            install(base / "bin/python", folder, packages, with_pip=version == "3.7")
+            if group in CONDA_BASE:
+                base = CACHE / f"{group}-base"
+                run(ROOT / "tools/conda-environment", base, *CONDA_BASE[group])
+            install(base / "bin/python", folder, group, with_pip=version == "3.7")
             stamp.touch()
     return folder / "bin"
 
 
-def install(python: Path, folder: Path, packages: list[str], with_pip: bool) -> None:
+def install(python: Path, folder: Path, group: str, with_pip: bool) -> None:
+    packages = requirements(group)
     if with_pip:  # uv does not support Python 3.7.
         run(python, "-m", "venv", "--clear", folder)
         run(folder / "bin/pip", "install", "--quiet", *packages)
     else:
-        run(python, "-m", "venv", "--clear", "--without-pip", folder)
+        sharing = ["--system-site-packages"] if group in CONDA_BASE else []
+        run(python, "-m", "venv", "--clear", "--without-pip", *sharing, folder)
+        if group in LEFT_OUT:
+            (folder / "left-out.txt").write_text("\n".join(LEFT_OUT[group]))
+            packages += ["--excludes", str(folder / "left-out.txt")]
         run(
             "uv",
             "pip",

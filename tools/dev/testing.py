@@ -2,6 +2,7 @@
 
 from dev.build import build
 from dev.census import take_census
+from dev.consumers import LIGHT, consumer_results
 from dev.operators import Operators
 from dev.recordings import record
 from dev.replay import DEFAULT_OPSETS, replay
@@ -33,6 +34,7 @@ def test(full: bool) -> None:
         census = take_census(recordings, replayed)
         results["census"] = census.report()
         results["docs/paddle-api.md"] = census.page_is_fresh()
+        results |= consumer_results(LIGHT)
         results["asan"] = ctest("asan")
         results["asan oracle"] = replay("asan", recordings.saved, DEFAULT_OPSETS, **SANITIZER_OPTIONS).passed
         results["tsan"] = ctest("tsan")

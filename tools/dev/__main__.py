@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dev.build import build
 from dev.consumers import CONSUMERS, consumer_results
+from dev.deployment import deployment_passes
 from dev.lint import lint
 from dev.model_suite import model_suite
 from dev.oracle import census, docs, oracle
@@ -47,6 +48,9 @@ def make_parser() -> argparse.ArgumentParser:
     command.add_argument("--full", action="store_true", help="add Paddle 1.8.5 and operator coverage")
     command.add_argument("--record-only", action="store_true", help="build nothing; list the recordings")
 
+    command = commands.add_parser("deployment", help="test the image, the chart, monitoring and callers")
+    command.add_argument("parts", nargs="*", metavar="PART", help="only tests/deploy/test_PART.py")
+
     commands.add_parser("census", help="class Paddle's public names, and write docs/paddle-api.md")
     commands.add_parser("docs", help="write docs/operators.md and docs/paddle-api.md")
 
@@ -76,6 +80,8 @@ def main(arguments: list[str]) -> None:
             test(options.full)
         case "oracle":
             oracle(options.patterns, options.opsets, options.full, options.record_only)
+        case "deployment":
+            require({"deployment": deployment_passes(options.parts)})
         case "census":
             census()
         case "docs":

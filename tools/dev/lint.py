@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from dev.clang_tidy import clang_tidy
+from dev.compatibility import api_is_compatible
 from dev.environments import python_environment
 from dev.workspace import CACHE, ROOT, Failure, output, say, succeeds
 
@@ -41,6 +42,7 @@ def lint(paths: list[Path], fix: bool, tidy: bool) -> None:
         results |= lint_python(python, fix)
     if any(file.suffix == ".proto" for file in files):
         results["buf lint"] = succeeds("buf", "lint", "proto", BUF_CACHE_DIR=str(CACHE / "buf"))
+        results["buf breaking"] = api_is_compatible()
     if cpp := [file for file in files if file.suffix in (".cc", ".h")]:
         results |= lint_cpp(cpp, fix, tidy)
     if failed := [name for name, clean in results.items() if not clean]:

@@ -3,6 +3,7 @@
 from dev.build import build
 from dev.census import take_census
 from dev.consumers import LIGHT, consumer_results
+from dev.deployment import QUICK_PARTS, deployment_passes
 from dev.operators import Operators
 from dev.recordings import record
 from dev.replay import DEFAULT_OPSETS, replay
@@ -22,6 +23,7 @@ def ctest(preset: str) -> bool:
 
 def test(full: bool) -> None:
     results = {"unit and service tests": ctest("release")}
+    results["deployment"] = deployment_passes([] if full else QUICK_PARTS)
     recordings = record([], with_fluid=full)
     results["recording"] = recordings.complete
     replayed = replay("release", recordings.saved, "all" if full else DEFAULT_OPSETS)

@@ -1,0 +1,75 @@
+import os
+import sys
+import threading
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import pytest
+from programs import BIN, ROOT, Server, eventually, output, running
+
+TOOLS = [
+    "etcd=3.4.16",
+    "grpcurl=1.9.3",
+    "kubernetes-client=1.34.3",
+    "kubernetes-helm=4.2.0",
+    "kubernetes-server=1.34.3",
+    "prometheus=2.34.0",
+]
+
+
+@pytest.fixture(scope="session")
+def tools():
+    """The folder of those programs, which are installed when first needed."""
+    prefix = Path(os.environ["P2O_CACHE"], "deploy")
+    output(ROOT / "tools/conda-environment", prefix, *TOOLS)
+    return prefix / "bin"
+
+
+@pytest.fixture(scope="session")
+def stubs(tmp_path_factory):
+    """The folder of the generated stubs."""
+    folder = tmp_path_factory.mktemp("stubs")
+    outputs = f"--python_out={folder}", f"--grpc_python_out={folder}"
+    protos = (ROOT / "proto/p2o/v1").glob("*.proto")
+    output(sys.executable, "-m", "grpc_tools.protoc", f"-I{ROOT / 'proto'}", *outputs, *protos)
+    sys.path.append(str(folder))
+    return folder
+
+
+@pytest.fixture
+def start_server(tmp_path):
+    with ExitStack() as servers:
+
+        def start(*flags):
+            log = tmp_path / f"server-{len(list(tmp_path.glob('server-*')))}.log"
+            loopback = "--listen=127.0.0.1:0", "--metrics-listen=127.0.0.1:0"
+            return Server(servers.enter_context(running(log, BIN / "p2o-server", *loopback, *flags)), log)
+
+        yield start
+
+
+@pytest.fixture
+def slow_upload(stubs):
+    """A call that announces a file and sends none of it, so that it holds a place in the queue."""
+    import grpc
+    from p2o.v1 import converter_service_pb2 as api
+    from p2o.v1.converter_service_pb2_grpc import ConverterServiceStub
+
+    @contextmanager
+    def hold(server, size=1):
+        done = threading.Event()
+
+        def requests():
+            yield api.ConvertRequest(header={"files": [{"name": "model.json", "size": size}]})
+            done.wait()
+
+        with grpc.insecure_channel(server.address) as channel:
+            call = ConverterServiceStub(channel).Convert(requests())
+            try:
+                eventually(lambda: server.metric("p2o_queue_length") == 1)
+                yield
+            finally:
+                call.cancel()
+                done.set()
+
+    return hold

@@ -44,7 +44,7 @@ def main() -> None:
             ratios.append(ours / theirs)
             print(f"{row['case']:36} {ours:5} {theirs:5} {ratios[-1]:.2f}")
     print(
-        f"{len(ratios)} models: geometric mean {statistics.geometric_mean(ratios):.3f}, worst {max(ratios):.3f}"
+        f"geometric mean of {len(ratios)}: {statistics.geometric_mean(ratios):.3f}, worst {max(ratios):.3f}"
     )
 
 

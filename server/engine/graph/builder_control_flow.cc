@@ -110,6 +110,7 @@ Values Builder::Loop(Value* count, Value* condition, Values initial,
   // Each round but the last loosens a type or raises a rank, so the rounds end.
   std::unique_ptr<Graph> graph;
   LoopStep step;
+  bool may_end_early = condition != nullptr;
   for (bool settled = false; !settled;) {
     graph = std::make_unique<Graph>();
     Values carried;
@@ -120,6 +121,7 @@ Values Builder::Loop(Value* count, Value* condition, Values initial,
       step = body(graph->inputs[0], carried);
       if (step.carried.size() != carried.size())
         throw MalformedGraph("a loop gives back too few or too many values");
+      may_end_early |= step.condition != nullptr;
       step.condition = step.condition ? AsScalar(Cast(step.condition, DType::kBool)) : graph->inputs[1];
       for (size_t i = 0; i < carried.size(); ++i) step.carried[i] = Conform(step.carried[i], carried[i]);
     });
@@ -146,7 +148,8 @@ Values Builder::Loop(Value* count, Value* condition, Values initial,
   inputs.append_range(initial);
   Node& node = Insert("Loop", inputs, {});
   for (const Type& type : types) node.AddOutput(model_.NewValue(WithSymbols(type, symbols)));
-  const Dim passes = symbols.Fresh();
+  Dim passes = count && !may_end_early && count->elements ? count->elements->at(0) : Dim();
+  if (!passes.is_length()) passes = symbols.Fresh();
   for (const Value* scanned : step.scanned) {
     Type type = scanned->type;
     if (type.shape) type.shape->insert(type.shape->begin(), passes);

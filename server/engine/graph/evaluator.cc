@@ -72,7 +72,10 @@ std::optional<Values> FoldConstants(const Node& node, Model& model) {
   std::vector<Tensor> tensors;
   for (size_t i = 0; i < node.outputs().size(); ++i) {
     const int64_t size = node.output(i)->fixed_size().value_or(INT64_MAX);
-    if (size > std::clamp(operand_elements, kMostNewElements, kMostElements)) return std::nullopt;
+    // A table that is looked up, such as relative positions, costs a runtime more than a fill does.
+    const int64_t allowed =
+        node.op == "Gather" ? kMostElements : std::max(operand_elements, kMostNewElements);
+    if (size > std::min(allowed, kMostElements)) return std::nullopt;
     std::optional<Tensor> tensor = Compute(node, i);
     if (!tensor || (!OnlyReshapes(node) && !model.ReserveMemory(tensor->bytes()->size())))
       return std::nullopt;

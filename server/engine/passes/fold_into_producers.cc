@@ -70,6 +70,7 @@ Value* Folded(const Node& node, const Linear& linear, const ChannelAffine& affin
     inputs.resize(std::max<size_t>(inputs.size(), 3));
     inputs[2] = HeldVector(b, *bias, old_bias ? old_bias : new_bias_like);
   }
+  b.set_origin(node.origin);
   Value* result = b.Emit(node.op, inputs, node.attributes);
   result->type = node.output()->type;
   return result;
@@ -101,6 +102,7 @@ Value* ScaledAtSource(const Value* x, double factor, int depth, Builder& b) {
         input = b.model().Constant(LazyScaled(*input->constant, 0, {&factor, 1}), input->name);
       }
     }
+    b.set_origin(node->origin);
     Value* result = b.Emit(node->op, inputs, node->attributes);
     result->type = x->type;
     return result;
@@ -125,6 +127,7 @@ Value* FoldedPastBias(const Node& node, const Node& sum, Builder& b) {
   std::vector<double> shift = std::exchange(affine->shift, std::vector(affine->shift.size(), 0.0));
   for (size_t i = 0; i < shift.size(); ++i) shift[i] += bias->shift[i] * affine->scale[i];
   Value* scaled = Folded(*matmul, *linear, *affine, nullptr, b);
+  b.set_origin(sum.origin);
   return scaled ? b.Add(scaled, HeldVector(b, shift, SplitOperands(sum)->constant)) : nullptr;
 }
 

@@ -23,6 +23,7 @@ Values Fused(const Value* product, Value* bias, const Node& sum, Builder& b) {
     inputs[1] = transpose->input(0);
     attributes.emplace_back("transB", 1);
   }
+  b.set_origin(matmul->origin);
   return b.Emit("Gemm", inputs, attributes);
 }
 

@@ -71,6 +71,7 @@ Value* Sum(const Value* first, const Value* second, Builder& b) {
   if (!filter || !b.model().ReserveMemory(std::ssize(large->bias) * ByteSize(DType::kFloat32)))
     return nullptr;
   std::ranges::transform(large->bias, small->bias, large->bias.begin(), std::plus());
+  b.set_origin(conv->origin);
   return b.Emit("Conv",
                 {large->x, b.model().Constant(*filter, conv->input(1)->name),
                  HeldVector(b, large->bias, conv->input(2))},

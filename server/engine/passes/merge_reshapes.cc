@@ -115,6 +115,13 @@ bool CopiesNoLength(const Node& reshape, const FilledLengths& is_filled) {
   return reshape.Int("allowzero", 0) != 0 || (target && std::ranges::all_of(*target, is_own));
 }
 
+// True for a Reshape that computes its target, or leaves to the runtime a length that is known.
+bool HasPlainerTarget(const Node& node) {
+  if (!node.Is("Reshape")) return false;
+  if (!node.input(1)->constant) return true;
+  return node.output()->fixed_size() > 0 && node.output()->fixed_shape() != node.input(1)->AsInts();
+}
+
 // Paddle pads an image as a volume of depth 1.
 Values PadOfLowerRank(const Node& squeeze, Builder& b) {
   const Node* pad = SoleProducerOf(squeeze.input(0), "Pad");
@@ -141,9 +148,7 @@ Values Merged(const Node& node, const FilledLengths& is_filled, Builder& b) {
   Values sources = node.input(0);
   while (sources.size() < kLongestChain && KeepsOrder(sources.back()->producer()))
     sources.push_back(sources.back()->producer()->input(0));
-  // A lone node is worth replacing only if it computes its target.
-  const bool is_computed = node.Is("Reshape") && !node.input(1)->constant;
-  for (size_t i = sources.size(); i-- > (is_computed ? 0 : 1);) {
+  for (size_t i = sources.size(); i-- > (HasPlainerTarget(node) ? 0 : 1);) {
     if (Value* result = ReshapedLike(sources[i], node.output(), is_filled, b)) return result;
   }
   if (sources.size() == 1 || !node.Is("Reshape") || !CopiesNoLength(node, is_filled)) return {};

@@ -92,6 +92,16 @@ Value* Rejoined(const Node& node) {
   return undoes ? split->input(0) : nullptr;
 }
 
+// Paddle computes 1 - x as x * -1 + 1.
+Values WithoutNegation(const Node& node, Builder& b) {
+  for (size_t slot = 0; node.op == "Add" && IsFloat(node.output()->dtype()) && slot < 2; ++slot) {
+    const Node* product = SoleProducerOf(node.input(slot), "Mul");
+    if (product && product->input(1)->AsReal() == -1 && HaveSameType(product->input(0), product->output()))
+      return b.Emit("Sub", {node.input(1 - slot), product->input(0)});
+  }
+  return {};
+}
+
 bool IsZeros(const Value* value) {
   constexpr int kMostSteps = 4;
   for (int step = 0; value && value->producer() && step < kMostSteps; ++step) {
@@ -125,7 +135,8 @@ bool RemoveNoOps(Model& model) {
     if (node.outputs().size() != 1) return {};
     if (Value* copied = CopiedOperand(node)) return copied;
     if (Value* whole = Rejoined(node)) return whole;
-    return WithoutExpansion(node, b);
+    const Values difference = WithoutNegation(node, b);
+    return difference.empty() ? WithoutExpansion(node, b) : difference;
   });
 }
 

@@ -44,6 +44,15 @@ class ChannelsLast(nn.Layer):
         return paddle.concat([F.relu(self.second(y) + y), y], -1)
 
 
+class ZeroStates(nn.Layer):
+    def __init__(self):
+        super().__init__()
+        self.lstm = nn.LSTM(3, 4, time_major=True)
+
+    def forward(self, x):
+        return self.lstm(x)[0]
+
+
 def twice(x, w, k):
     y = F.conv2d(x, w)
     return y * k, y
@@ -284,5 +293,7 @@ CASES = [
     Case(
         "cast_that_rounds_stays", lambda x: x.astype("int32").astype("float32"), becomes="Cast Cast", x=ROWS
     ),
+    Case("one_minus", lambda x: 1 - x, becomes="Sub", x=ROWS),
+    Case("zero_states", ZeroStates(), becomes="LSTM Squeeze", x=Fixed[5, 2, 3].free(0, 1)),
     Case("ones_like_factor", lambda x: F.relu(x * paddle.ones_like(x)), becomes="Relu", x=Dynamic[2, 3]),
 ]

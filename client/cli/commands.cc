@@ -1,6 +1,5 @@
 #include "cli/commands.h"
 
-#include <algorithm>
 #include <chrono>
 #include <exception>
 #include <iostream>
@@ -62,9 +61,9 @@ Converted ConvertAndSave(const Arguments& arguments, ModelInput& input) {
   const std::optional<v1::StageTime> unpacking = input.Unpack(control);
   v1::Report report = MakeConverter(arguments, control)->Convert(input.source(), options, open);
   if (unpacking) {
-    *report.add_stage_times() = *unpacking;
-    auto& times = *report.mutable_stage_times();
-    std::rotate(times.begin(), times.end() - 1, times.end());
+    std::vector<v1::StageTime> times = {*unpacking};
+    times.insert(times.end(), report.stage_times().begin(), report.stage_times().end());
+    report.mutable_stage_times()->Assign(times.begin(), times.end());
   }
   SavedFiles saved = outputs.Commit(report);
   return {.report = std::move(report), .saved = std::move(saved)};

@@ -96,8 +96,6 @@ class FaultyServer : public testing::Test, public v1::ConverterService::Service 
                                  "HTTP://127.0.0.1:" + std::to_string(port) + "/"});
   }
 
-  void TearDown() override { server.reset(); }
-
   grpc::Status Convert(grpc::ServerContext* context, Stream* stream) override {
     for (v1::ConvertRequest request; stream->Read(&request);) {
       if (request.has_header()) files = request.header().files_size();
@@ -117,6 +115,9 @@ class FaultyServer : public testing::Test, public v1::ConverterService::Service 
   std::atomic<int> calls = 0;
   std::atomic<int> files = 0;
   std::unique_ptr<grpc::Server> server;
+
+ protected:
+  void TearDown() override { server.reset(); }
 
  private:
   Script script_;

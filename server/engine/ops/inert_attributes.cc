@@ -36,6 +36,8 @@ constexpr auto kInert = std::to_array<std::string_view>({
     "out_threshold",
     "quantization_type",
     "activation_bits",
+    "weight_bits",
+    "bit_length",
     "skip_quant",
     "use_quantizer",
     "mkldnn_data_type",

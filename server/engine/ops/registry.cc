@@ -7,6 +7,7 @@
 #include "engine/ops/linalg/families.h"
 #include "engine/ops/math/families.h"
 #include "engine/ops/network/families.h"
+#include "engine/ops/quantization/families.h"
 #include "engine/ops/random/families.h"
 #include "engine/ops/sequence/families.h"
 #include "engine/ops/spectral/families.h"
@@ -34,6 +35,7 @@ const Table& Registry() {
     Add(kLinalgFamilies, table);
     Add(kMathFamilies, table);
     Add(kNetworkFamilies, table);
+    Add(kQuantizationFamilies, table);
     Add(kRandomFamilies, table);
     Add(kSequenceFamilies, table);
     Add(kSpectralFamilies, table);

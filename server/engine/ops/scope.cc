@@ -5,6 +5,7 @@
 
 #include "engine/ops/custom_node.h"
 #include "engine/ops/lowering.h"
+#include "engine/ops/quantization/thresholds.h"
 #include "engine/ops/registry.h"
 #include "engine/ops/spectral/by_parts.h"
 #include "engine/ops/spectral/complex_parts.h"
@@ -115,6 +116,7 @@ void Scope::Lower(const paddle::Operation& operation) {
       const bool has_no_rank = value && !value->type.shape && MayVaryInRank(operation, *this);
       Bind(*results[i], value && !has_no_rank ? Adopt(value, *results[i]) : value);
     }
+    NoteThresholds(operation, *this);
   } catch (const Error& error) {
     const ErrorKind kind = error.kind();
     if (kind == ErrorKind::kCancelled || kind == ErrorKind::kLimitExceeded || kind == ErrorKind::kIo) throw;

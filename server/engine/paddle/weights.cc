@@ -30,7 +30,10 @@ bool Fits(const WeightRecord& record, const Variable& weight) {
     return shape.empty() || shape == std::vector<int64_t>{1};
   };
   const auto agrees = [](int64_t stored, int64_t declared) { return declared == -1 || stored == declared; };
-  return (is_scalar(record.shape) && is_scalar(*weight.shape)) ||
+  // Its quantization tools store a list of scales as one row.
+  const bool is_row =
+      weight.shape->size() == 1 && record.shape == std::vector{int64_t{1}, weight.shape->front()};
+  return (is_scalar(record.shape) && is_scalar(*weight.shape)) || is_row ||
          std::ranges::equal(record.shape, *weight.shape, agrees);
 }
 
@@ -43,12 +46,9 @@ int64_t Attach(Variable& weight, std::string_view name, const SharedBytes& file,
   const auto record = ReadWeightRecord(*file, offset);
   if (!record && record.error() == RecordFault::kTruncated) throw Truncated(name, weight);
   if (!record) throw Mismatch(name, Format("the header of the weight {} is corrupt", Quoted(weight.name)));
-  if (record->dtype == DType::kInt8 && IsFloat(weight.dtype) && record->shape == weight.shape) {
-    throw Error(ErrorKind::kUnsupported, "UNSUPPORTED_TYPE",
-                Format("the model is quantized, which is not supported: its weight {} is stored as int8",
-                       Quoted(weight.name)),
-                "Convert the float model that it was made from.");
-  }
+  // Paddle's quantization tools narrow a weight to int8, and leave its declaration as it was.
+  if (record->dtype == DType::kInt8 && IsFloat(weight.dtype) && record->shape == weight.shape)
+    weight.dtype = DType::kInt8;
   if (!Fits(*record, weight)) {
     throw Mismatch(name, Format("the weight {} should be {}{}, but is {}{}", Quoted(weight.name),
                                 Name(weight.dtype), weight.shape ? ToString(*weight.shape) : "",

@@ -1,5 +1,6 @@
 #include "engine/ops/registry.h"
 #include "engine/pipeline/artifacts.h"
+#include "engine/pipeline/backend_options.h"
 #include "engine/pipeline/lowering_choices.h"
 #include "engine/pipeline/metadata.h"
 #include "engine/pipeline/pipeline.h"
@@ -18,6 +19,9 @@ v1::Capabilities GetCapabilities() {
   for (const std::string& name : SupportedOperators()) capabilities.add_operators(name);
   capabilities.add_formats(v1::MODEL_FORMAT_PROTOBUF);
   capabilities.add_formats(v1::MODEL_FORMAT_PIR);
+  for (const v1::Backend backend :
+       {v1::BACKEND_ONNXRUNTIME, v1::BACKEND_TENSORRT, v1::BACKEND_RKNN, v1::BACKEND_OTHERS})
+    capabilities.add_backends(backend);
   return capabilities;
 }
 
@@ -28,6 +32,7 @@ void ValidateOptions(const v1::ConvertOptions& options) {
                 Format("Choose an opset from {} to {}.", kMinOpset, kMaxOpset));
   }
   ValidateLoweringChoices(options);
+  TargetOf(options);
   ValidateMetadata(options);
   ValidateExternalDataName(options.external_data_name());
 }

@@ -7,6 +7,8 @@
 #include "engine/paddle/read_program.h"
 #include "engine/paddle/weights.h"
 #include "engine/pipeline/artifacts.h"
+#include "engine/pipeline/backend_files.h"
+#include "engine/pipeline/backend_options.h"
 #include "engine/pipeline/lowering_choices.h"
 #include "engine/pipeline/messages.h"
 #include "engine/pipeline/metadata.h"
@@ -14,7 +16,7 @@
 #include "engine/pipeline/pipeline.h"
 #include "engine/pipeline/renames.h"
 #include "engine/targets/legalize.h"
-#include "engine/targets/opsets.h"
+#include "engine/targets/quantization/quantization.h"
 
 namespace p2o {
 namespace {
@@ -22,7 +24,7 @@ namespace {
 class Conversion {
  public:
   Conversion(const v1::ConvertOptions& options, const JobControl& control)
-      : options_(options), control_(control) {}
+      : options_(options), control_(control), target_(TargetOf(options)) {}
 
   v1::Report Run(const ModelSource& source, const OpenArtifact& open) && {
     const LegalModel legal = BuildModel(source);
@@ -34,6 +36,7 @@ class Conversion {
       if (!options_.no_check()) Check(skeleton);
     });
     report_.set_ir_version(skeleton.proto.ir_version());
+    AddBackendFiles(*legal.model, names, target_, options_, artifacts_, report_);
     Describe(legal, names);
     Timed(v1::STAGE_WRITE, [&] {
       artifacts_.AddModel(std::move(skeleton), report_);
@@ -58,13 +61,13 @@ class Conversion {
     Timed(v1::STAGE_LOWER, [&] {
       LowerAsChosen(program, options_, model);
       Rename(options_, model);
+      StripQuantization(model, target_);
     });
     const SimplifyOptions simplify{.optimize = !options_.no_optimize(), .verify = control_.verify_graphs};
     Timed(v1::STAGE_SIMPLIFY, [&] { Optimize(model, simplify); });
     LegalModel legal{};
     Timed(v1::STAGE_LEGALIZE, [&] {
-      legal = Legalize(model, options_.has_opset() ? options_.opset() : kDefaultOpset, options_.exact_opset(),
-                       simplify);
+      legal = Legalize(model, FirstOpset(options_, target_), options_.exact_opset(), simplify, target_);
     });
     return legal;
   }
@@ -72,6 +75,7 @@ class Conversion {
   void Describe(const LegalModel& legal, Names& names) {
     report_.set_converter_version(Version());
     *report_.mutable_options() = WithLoweringDefaults(options_);
+    ResolveBackendOptions(*report_.mutable_options());
     report_.mutable_options()->set_opset(legal.opset);
     Graph& graph = legal.model->graph();
     for (const Value* input : graph.inputs) *report_.add_inputs() = ToMessage(input, names);
@@ -101,6 +105,7 @@ class Conversion {
 
   const v1::ConvertOptions& options_;
   const JobControl& control_;
+  const Target target_;
   std::string graph_file_;
   Artifacts artifacts_;
   v1::Report report_;

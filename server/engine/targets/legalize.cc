@@ -6,8 +6,8 @@
 #include "engine/graph/schema.h"
 #include "engine/graph/verify.h"
 #include "engine/targets/decompose/decompositions.h"
-#include "engine/targets/opsets.h"
 #include "engine/targets/own_outputs.h"
+#include "engine/targets/quantization/quantization.h"
 #include "engine/targets/respell.h"
 #include "engine/targets/supported_types.h"
 
@@ -37,14 +37,14 @@ class Attempt {
   }
 
   // A replacement may itself need replacing, so this repeats until nothing changes.
-  void Rewrite() {
+  void Rewrite(const Target& target) {
     constexpr int kMostRounds = 16;
     for (int round = 0; round < kMostRounds; ++round) {
       bool changed = false;
       problems_.clear();
       OnEachNode([&](Node& node) {
         Builder b(model_, node);
-        Values results = Decompose(node, b, opset_);
+        Values results = Decompose(node, b, opset_, target);
         if (results.empty()) results = InSupportedTypes(node, b, opset_);
         if (results.empty()) return;
         ReplaceNode(node, results);
@@ -61,9 +61,9 @@ class Attempt {
   std::vector<Problem> problems_;
 };
 
-std::vector<Problem> Fit(Model& model, int opset, const SimplifyOptions& options) {
+std::vector<Problem> Fit(Model& model, int opset, const SimplifyOptions& options, const Target& target) {
   Attempt attempt(model, opset);
-  attempt.Rewrite();
+  attempt.Rewrite(target);
   Simplify(model, options);
   OwnOutputs(model);
   attempt.OnEachNode([&](Node& node) {
@@ -85,14 +85,27 @@ Problem RaisedWarning(const std::vector<Problem>& objections, int asked, int ops
   return warning;
 }
 
+int NearestReadOpset(Model& model, int asked, const Target& target) {
+  const int opset = std::clamp(asked, target.min_opset(), target.max_opset());
+  if (opset == asked) return opset;
+  model.Warn(nullptr, opset > asked ? "OPSET_RAISED" : "OPSET_LOWERED",
+             Format("the opset is {} rather than {}, because {} reads opsets {} to {}", opset, asked,
+                    target.name(), target.min_opset(), target.max_opset()),
+             "To refuse such a model instead, pass --exact-opset.");
+  return opset;
+}
+
 }  // namespace
 
-LegalModel Legalize(Model& model, int opset, bool exact, const SimplifyOptions& options) {
+LegalModel Legalize(Model& model, int opset, bool exact, const SimplifyOptions& options,
+                    const Target& target) {
+  opset = NearestReadOpset(model, opset, target);
+  ExpandQuantization(model, target);
   std::vector<Problem> first_objections;
   std::vector<Problem> last_objections;
-  for (int tried = opset; tried <= kMaxOpset; ++tried) {
+  for (int tried = opset; tried <= target.max_opset(); ++tried) {
     std::unique_ptr<Model> copy = model.Clone();
-    std::vector<Problem> problems = Fit(*copy, tried, options);
+    std::vector<Problem> problems = Fit(*copy, tried, options, target);
     if (!problems.empty()) {
       if (tried == opset) first_objections = problems;
       last_objections = std::move(problems);
@@ -105,6 +118,11 @@ LegalModel Legalize(Model& model, int opset, bool exact, const SimplifyOptions& 
     }
     if (tried > opset) copy->warnings.push_back(RaisedWarning(last_objections, opset, tried));
     return {std::move(copy), tried};
+  }
+  if (target.max_opset() < kMaxOpset) {
+    for (Problem& problem : last_objections)
+      problem.remedy =
+          Format("{} reads no higher opset. End the model before it with --outputs.", target.name());
   }
   throw Error(ErrorKind::kUnsupported, exact ? first_objections : last_objections);
 }

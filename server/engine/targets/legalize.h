@@ -4,6 +4,7 @@
 
 #include "engine/graph/model.h"
 #include "engine/passes/simplify.h"
+#include "engine/targets/target.h"
 
 namespace p2o {
 
@@ -13,7 +14,10 @@ struct LegalModel {
 };
 
 // Fits a copy of the model to `opset`, or else to the lowest higher one that works, with a warning. With
-// `exact`, it throws instead, naming each operator that objects and the opset that would do.
-LegalModel Legalize(Model& model, int opset, bool exact, const SimplifyOptions& options);
+// `exact`, it throws instead, naming each operator that objects and the opset that would do. An opset that
+// the target does not read gives way to the nearest that it does. The model's own quantization is expanded
+// first.
+LegalModel Legalize(Model& model, int opset, bool exact, const SimplifyOptions& options,
+                    const Target& target = {});
 
 }  // namespace p2o

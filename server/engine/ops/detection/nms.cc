@@ -161,11 +161,12 @@ bool MatricesAreSmall(const Value* scores, int64_t top_k) {
 Values MatrixNms(const Op& op, Builder& b) {
   Value* scores = WithExactSaturation(b, op.Input("scores"));
   const int64_t top_k = op.Int("nms_top_k");
+  const bool is_large = !MatricesAreSmall(scores, top_k);
   const DecayRule rule{op.Bool("use_gaussian"), op.Float("gaussian_sigma"), op.Float("post_threshold"),
-                       op.Bool("normalized") ? 0 : 1, !MatricesAreSmall(scores, top_k)};
+                       op.Bool("normalized") ? 0 : 1, is_large && !op.options().avoids_loops};
   Value* most = AtMost(b, scores, top_k);
   Value* count = most;
-  if (rule.list_by_list) {
+  if (is_large) {
     Value* eligible = CountSet(b, IsEligible(op, b, scores), DType::kInt64);
     count = b.Min(most, b.Max(b.Reduce("ReduceMax", eligible, {0, 1}, false), 1));
   }

@@ -30,6 +30,7 @@ LegacyRows DetectionRows();
 LegacyRows LinalgRows();
 LegacyRows MathRows();
 LegacyRows NetworkRows();
+LegacyRows QuantizationRows();
 LegacyRows SequenceRows();
 LegacyRows TensorRows();
 

@@ -21,6 +21,7 @@ const std::map<std::string_view, LegacyRow>& Rows() {
              LinalgRows(),
              MathRows(),
              NetworkRows(),
+             QuantizationRows(),
              SequenceRows(),
              TensorRows(),
          }) {

@@ -24,8 +24,11 @@ std::string_view OperandNames(std::string_view type) {
 
 std::optional<VariableId> InPlaceTarget(Operation& operation) {
   const bool is_in_place = operation.source_type.ends_with('_') || operation.type == "array_pop";
-  // The batch norms update only their statistics in place, and at inference not even those.
-  if (!is_in_place || operation.type.ends_with("batch_norm")) return std::nullopt;
+  // Batch norms and quantizers update only their statistics in place, and at inference not even those.
+  const std::string& type = operation.type;
+  const bool has_statistics =
+      type.ends_with("batch_norm") || type.contains("quantize") || type.contains("abs_max");
+  if (!is_in_place || has_statistics) return std::nullopt;
   // An operand called "output" is only written.
   const auto output = std::ranges::find(operation.inputs, "output", &Port::name);
   const auto target = output != operation.inputs.end() ? output : operation.inputs.begin();

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "engine/graph/builder.h"
+#include "engine/targets/target.h"
 
 namespace p2o {
 
@@ -23,10 +24,11 @@ Decompositions DetectionDecompositions();
 Decompositions MathDecompositions();
 Decompositions NetworkDecompositions();
 Decompositions RandomDecompositions();
+Decompositions RknnDecompositions();
 Decompositions SpectralDecompositions();
 Decompositions TensorDecompositions();
 
-// The replacements for a node's results, or nothing if the opset has the node.
-Values Decompose(const Node& node, Builder& b, int opset);
+// The replacements for a node's results, or nothing if the opset and the target have the node.
+Values Decompose(const Node& node, Builder& b, int opset, const Target& target);
 
 }  // namespace p2o

@@ -25,7 +25,8 @@ Values IntegerExtreme(const Node& node, Builder& b) {
 
 Values ClipOtherTypes(const Node& node, Builder& b) {
   Value* x = node.input(0);
-  if (IsFloat(x->dtype()) && x->dtype() != DType::kFloat64) return {};
+  // int8 is clipped as float32, between casts.
+  if ((IsFloat(x->dtype()) && x->dtype() != DType::kFloat64) || x->dtype() == DType::kInt8) return {};
   if (node.input(1)) x = b.Max(x, node.input(1));
   return node.input(2) ? b.Min(x, node.input(2)) : x;
 }

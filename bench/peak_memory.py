@@ -38,7 +38,7 @@ class Server:
         ]
         with tempfile.NamedTemporaryFile() as log:
             self.process = subprocess.Popen([*command, *flags], stderr=log, text=True)
-            while not (address := re.search(r" listen=(\S+) ", Path(log.name).read_text())):
+            while not (address := re.search(r'"listen":"(.+?)"', Path(log.name).read_text())):
                 if self.process.poll() is not None:
                     sys.exit(Path(log.name).read_text())
                 time.sleep(0.01)

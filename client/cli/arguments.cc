@@ -175,14 +175,29 @@ void AddPrecisionOptions(CLI::App& command, Arguments& arguments) {
              arguments.calibration_file);
 }
 
+void AddServerOptions(CLI::App& command, ServerChoice& server) {
+  constexpr const char* kTitle = "SERVER";
+  const Group group(command, kTitle);
+  command.add_option("--server", server.address, "Use this p2o-server instead of working in this process")
+      ->envname("P2O_SERVER")
+      ->type_name("HOST:PORT")
+      ->group(kTitle);
+  group.Path("--token-file", "FILE", "Send the bearer token in this file", server.token_file);
+  command.add_flag("--tls", server.tls, "Connect with TLS; each --tls- option implies it")->group(kTitle);
+  group.Path("--tls-ca", "FILE", "Trust these PEM authorities, not the system's", server.tls_ca);
+  CLI::Option* certificate =
+      group.Path("--tls-cert", "FILE", "This client's PEM certificate, for mutual TLS", server.tls_cert);
+  CLI::Option* key = group.Path("--tls-key", "FILE", "Its PEM private key", server.tls_key);
+  certificate->needs(key);
+  key->needs(certificate);
+}
+
 void AddRunOptions(CLI::App& command, Arguments& arguments) {
   command.add_flag("--json", arguments.json, "Print the result, or the failure, as JSON on standard output");
-  command.add_option("--server", arguments.server, "Use this p2o-server instead of working in this process")
-      ->envname("P2O_SERVER")
-      ->type_name("HOST:PORT");
   Group(command, "OPTIONS")
       .Value("--timeout", "SECONDS", "Give up after this long, retries included",
              [&](const std::string& typed) { arguments.timeout_seconds = ToSeconds(typed); });
+  AddServerOptions(command, arguments.server);
 }
 
 void PrintMistake(const CLI::App& app, std::span<char*> words, const CLI::ParseError& error) {
@@ -236,9 +251,11 @@ std::expected<Arguments, ExitCode> ParseArguments(std::span<char*> words) {
     if (words.size() == 1) throw CLI::CallForHelp();
     app.parse(static_cast<int>(words.size()), words.data());
     // Not a validator, since CLI11 would pass over a P2O_SERVER that failed it.
+    ServerChoice& server = arguments.server;
+    server.tls |= AsksForTls(server.address);
     Apply(
-        "--server or P2O_SERVER", [&](const std::string& typed) { arguments.server = ToAddress(typed); },
-        arguments.server);
+        "--server or P2O_SERVER", [&](const std::string& typed) { server.address = ToAddress(typed); },
+        server.address);
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::unexpected(ExitCode::kDone);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/server_choice.h"
 #include "p2o/v1/conversion.pb.h"
 
 namespace p2o::cli {
@@ -25,7 +26,7 @@ struct Arguments {
   v1::ConvertOptions options;
   bool list_tensors = false;
   bool json = false;
-  std::string server;  // Empty to work in this process.
+  ServerChoice server;
   std::optional<double> timeout_seconds;
 };
 

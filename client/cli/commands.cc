@@ -38,8 +38,8 @@ ConverterControl MakeControl(const Arguments& arguments, ProgressBar* bar) {
 }
 
 std::unique_ptr<Converter> MakeConverter(const Arguments& arguments, ConverterControl control) {
-  return arguments.server.empty() ? MakeLocalConverter(std::move(control))
-                                  : MakeRemoteConverter(arguments.server, std::move(control));
+  return arguments.server.address.empty() ? MakeLocalConverter(std::move(control))
+                                          : MakeRemoteConverter(arguments.server, std::move(control));
 }
 
 struct Converted {
@@ -49,7 +49,7 @@ struct Converted {
 
 Converted ConvertAndSave(const Arguments& arguments, ModelInput& input) {
   Outputs outputs(arguments, input);
-  ProgressBar bar(!arguments.server.empty());
+  ProgressBar bar(!arguments.server.address.empty());
   const InterruptGuard guard([&] {
     outputs.Abandon();
     bar.Erase();

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "cli/server_choice.h"
 #include "engine/pipeline/pipeline.h"
 
 namespace p2o::cli {
@@ -36,7 +37,7 @@ struct ConverterControl {
 };
 
 std::unique_ptr<Converter> MakeLocalConverter(ConverterControl control);
-std::unique_ptr<Converter> MakeRemoteConverter(std::string address, ConverterControl control);
+std::unique_ptr<Converter> MakeRemoteConverter(ServerChoice server, ConverterControl control);
 
 // An error from a server, whose status may have had no room for some of the problems.
 class RemoteError final : public Error {

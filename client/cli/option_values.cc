@@ -69,7 +69,7 @@ std::string ToPath(std::string path) {
 std::string ToAddress(std::string_view typed) {
   std::string_view address = absl::StripAsciiWhitespace(typed);
   if (address.empty()) return "";
-  for (const std::string_view scheme : {"http://", "grpc://", "tcp://", "dns:///"}) {
+  for (const std::string_view scheme : {"http://", "https://", "grpc://", "grpcs://", "tcp://", "dns:///"}) {
     if (absl::StartsWithIgnoreCase(address, scheme)) address.remove_prefix(scheme.size());
   }
   address = absl::StripSuffix(address, "/");
@@ -80,6 +80,11 @@ std::string ToAddress(std::string_view typed) {
     throw Mistake(typed, "is not HOST:PORT, such as localhost:50051");
   }
   return std::string(address);
+}
+
+bool AsksForTls(std::string_view typed) {
+  const std::string_view address = absl::StripAsciiWhitespace(typed);
+  return absl::StartsWithIgnoreCase(address, "https://") || absl::StartsWithIgnoreCase(address, "grpcs://");
 }
 
 int ToInteger(std::string_view typed) {

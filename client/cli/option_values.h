@@ -14,6 +14,8 @@ namespace p2o::cli {
 std::string ToPath(std::string path);
 // HOST:PORT, or empty.
 std::string ToAddress(std::string_view typed);
+// Whether the address is written as a URL with TLS.
+bool AsksForTls(std::string_view typed);
 int ToInteger(std::string_view typed);
 double ToSeconds(std::string_view typed);
 // Without the spaces and quotes around it.

@@ -1,10 +1,10 @@
-#include <grpcpp/create_channel.h>
-#include <grpcpp/security/credentials.h>
+#include <grpcpp/channel.h>
 
 #include <algorithm>
-#include <random>
 #include <thread>
 
+#include "cli/back_off.h"
+#include "cli/connector.h"
 #include "cli/converter.h"
 #include "cli/reply.h"
 #include "cli/status.h"
@@ -16,13 +16,10 @@ namespace {
 
 using Stub = v1::ConverterService::Stub;
 
-constexpr int kAttempts = 5;
-constexpr std::chrono::milliseconds kFirstBackOff(200);
-
 class RemoteConverter final : public Converter {
  public:
-  RemoteConverter(std::string address, ConverterControl control)
-      : address_(std::move(address)), control_(std::move(control)) {}
+  RemoteConverter(ServerChoice server, ConverterControl control)
+      : connector_(std::move(server)), control_(std::move(control)) {}
 
   v1::Report Convert(const ModelSource& source, const v1::ConvertOptions& options,
                      const OpenArtifact& open) override {
@@ -37,7 +34,7 @@ class RemoteConverter final : public Converter {
       if (end.ok()) report = reply.Finish();
       return end;
     });
-    if (!status.ok()) throw WithAllProblems(ToError(status, address_), source, options);
+    if (!status.ok()) throw WithAllProblems(ToError(status, connector_), source, options);
     return report;
   }
 
@@ -49,7 +46,7 @@ class RemoteConverter final : public Converter {
       Send<v1::InspectRequest>(*stream, upload.InspectHeader(options), upload);
       return stream->Finish();
     });
-    if (!status.ok()) throw ToError(status, address_);
+    if (!status.ok()) throw ToError(status, connector_);
     return response.inspection();
   }
 
@@ -65,38 +62,24 @@ class RemoteConverter final : public Converter {
     stream.WritesDone();
   }
 
-  std::unique_ptr<Stub> Connect() const {
-    grpc::ChannelArguments arguments;
-    // Each attempt gets a connection of its own, free of the last one's back-off.
-    arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-    arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, 5'000);  // The time allowed for connecting.
-    // A web proxy that is set for downloads would break a call to this machine or its cluster.
-    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-    // A fixed window bounds what the download has in memory, however slow the disk.
-    arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
-    arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 4 << 20);
-    arguments.SetInt(GRPC_ARG_HTTP2_MAX_FRAME_SIZE, 1 << 20);
-    arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 30'000);
-    arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-    arguments.SetMaxReceiveMessageSize(64 << 20);  // An inspection holds every problem.
-    return v1::ConverterService::NewStub(
-        grpc::CreateCustomChannel(address_, grpc::InsecureChannelCredentials(), arguments));
-  }
-
   // gRPC's own retries stop at 256 KiB of request, so they do not cover an upload.
   grpc::Status WithRetries(const std::function<grpc::Status(Stub&, grpc::ClientContext&)>& call) const {
-    std::random_device random;
-    for (int attempt = 1;; ++attempt) {
-      const std::unique_ptr<Stub> stub = Connect();
+    using Clock = std::chrono::system_clock;
+    const Clock::time_point start = Clock::now();
+    BackOff back_off(control_.deadline.transform([&](Clock::time_point end) { return end - start; }));
+    while (true) {
+      Stub stub(connector_.Connect());
       grpc::ClientContext context;
+      connector_.Identify(context);
       if (control_.deadline) context.set_deadline(*control_.deadline);
-      grpc::Status status = call(*stub, context);
-      if (status.error_code() != grpc::UNAVAILABLE || attempt == kAttempts) return status;
+      grpc::Status status = call(stub, context);
+      if (!IsTransient(status)) return status;
 
-      const auto back_off = kFirstBackOff * (1 << (attempt - 1));
-      const auto delay = RetryDelay(status) + back_off * std::uniform_real_distribution(0.5, 1.5)(random);
-      if (control_.deadline && std::chrono::system_clock::now() + delay >= *control_.deadline) return status;
-      std::this_thread::sleep_for(delay);
+      const auto elapsed = Clock::now() - start;
+      const auto delay = IsBusy(status) ? back_off.AfterRefusal(elapsed, RetryDelay(status))
+                                        : back_off.AfterFailure(elapsed, RetryDelay(status));
+      if (!delay) return status;
+      std::this_thread::sleep_for(*delay);
     }
   }
 
@@ -115,14 +98,14 @@ class RemoteConverter final : public Converter {
     }
   }
 
-  std::string address_;
+  Connector connector_;
   ConverterControl control_;
 };
 
 }  // namespace
 
-std::unique_ptr<Converter> MakeRemoteConverter(std::string address, ConverterControl control) {
-  return std::make_unique<RemoteConverter>(std::move(address), std::move(control));
+std::unique_ptr<Converter> MakeRemoteConverter(ServerChoice server, ConverterControl control) {
+  return std::make_unique<RemoteConverter>(std::move(server), std::move(control));
 }
 
 }  // namespace p2o::cli

@@ -1,10 +1,11 @@
 add_subdirectory(jobs)
+add_subdirectory(runner)
 if(NOT P2O_BUILD_PROGRAMS)
   return()
 endif()
+add_subdirectory(access)
 add_subdirectory(rpc)
 
 find_package(CLI11 CONFIG REQUIRED)
-find_package(spdlog CONFIG REQUIRED)
 add_executable(p2o-server flags.cc main.cc)
-target_link_libraries(p2o-server PRIVATE p2o_warnings p2o_rpc CLI11::CLI11 spdlog::spdlog)
+target_link_libraries(p2o-server PRIVATE p2o_warnings p2o_rpc CLI11::CLI11)

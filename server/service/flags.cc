@@ -17,10 +17,12 @@ namespace p2o::service {
 namespace {
 
 constexpr int kUsageExitCode = 2;
+constexpr int kMostSeconds = 7 * 86'400;
 
 constexpr const char* kFooter = R"(Examples:
   p2o-server
   p2o-server --listen 0.0.0.0:50051 --metrics-listen 0.0.0.0:9464 --workers 8
+  p2o-server --isolation process --tls-cert tls.crt --tls-key tls.key --token-file tokens
   P2O_LISTEN=127.0.0.1:0 P2O_METRICS_LISTEN=off p2o-server)";
 
 // Left alone, gRPC would take a missing port for 443.
@@ -36,10 +38,110 @@ std::string CheckAddress(const std::string& address) {
 
 bool IsOff(const std::string& address) { return address.empty() || absl::EqualsIgnoreCase(address, "off"); }
 
-template <typename Value>
-CLI::Option* AddFlag(CLI::App& app, const std::string& name, Value& value, const std::string& help) {
-  const std::string variable = "P2O_" + absl::AsciiStrToUpper(absl::StrReplaceAll(name, {{"-", "_"}}));
-  return app.add_option("--" + name, value, help)->envname(variable)->capture_default_str();
+// One heading of the help.
+class Group {
+ public:
+  Group(CLI::App& app, const char* title) : app_(app), title_(title) {}
+
+  template <typename Value>
+  CLI::Option* Add(const std::string& name, const char* type, Value& value, const char* help) const {
+    return Declare(app_.add_option("--" + name, value, help), type)->capture_default_str();
+  }
+
+  template <typename Number>
+  void Count(const char* name, Number& value, Number most, const char* help) const {
+    Add(name, "N", value, help)->check(CLI::Range(Number{1}, most).description(""));
+  }
+
+  CLI::Option* Size(const char* name, int64_t& bytes, const char* help, int64_t least = 1) const {
+    const std::string shown = bytes % (1 << 30) == 0   ? Format("{}GiB", bytes >> 30)
+                              : bytes % (1 << 20) == 0 ? Format("{}MiB", bytes >> 20)
+                                                       : std::to_string(bytes);
+    return Add(name, "SIZE", bytes, help)
+        ->default_str(shown)
+        ->transform(CLI::AsSizeValue(true).description(""))
+        ->check(CLI::Range(least, int64_t{1} << 60).description(""));
+  }
+
+  void Time(const char* name, Seconds& time, double least, const char* help) const {
+    const auto check = [least](const std::string& typed) {
+      double seconds = 0;
+      if (absl::SimpleAtod(typed, &seconds) && seconds >= least && seconds <= kMostSeconds)
+        return std::string();
+      return Format("{} is not a number of seconds from {} to {}", Quoted(typed), least, kMostSeconds);
+    };
+    const auto take = [&time](double seconds) { time = Seconds(seconds); };
+    Declare(app_.add_option_function<double>(Format("--{}", name), take, help), "SECONDS")
+        ->default_str(Format("{}", time.count()))
+        ->check(check);
+  }
+
+  void OptionalAddress(const char* name, std::string& address, const char* help) const {
+    Add(name, "HOST:PORT", address, help)->check([](const std::string& typed) {
+      return IsOff(typed) ? "" : CheckAddress(typed);
+    });
+  }
+
+  void Word(const char* name, const char* type, std::string& word, std::vector<std::string> choices,
+            const char* help) const {
+    Add(name, type, word, help)
+        ->transform(CLI::IsMember(std::move(choices), CLI::ignore_case).description(""));
+  }
+
+ private:
+  CLI::Option* Declare(CLI::Option* option, const char* type) const {
+    const std::string name = absl::StrReplaceAll(option->get_single_name(), {{"-", "_"}});
+    return option->envname("P2O_" + absl::AsciiStrToUpper(name))->type_name(type)->group(title_);
+  }
+
+  CLI::App& app_;
+  const char* title_;
+};
+
+void AddAddresses(CLI::App& app, ServerOptions& server) {
+  const Group group(app, "ADDRESSES");
+  group.Add("listen", "HOST:PORT", server.listen, "The gRPC service; port 0 takes a free one")
+      ->check(CheckAddress);
+  group.OptionalAddress("metrics-listen", server.metrics_listen, "Prometheus's /metrics, or \"off\"");
+  group.OptionalAddress("health-listen", server.health_listen,
+                        "gRPC health checks without TLS, for probes; default: off");
+  group.Time("max-connection-age", server.max_connection_age, 0,
+             "Ask callers to reconnect after this long, so that they find new servers; 0 for never");
+}
+
+void AddAccess(CLI::App& app, AccessOptions& access) {
+  const Group group(app, "ACCESS (the files are read again when they change)");
+  // A script's unset variable must not leave a server open.
+  const auto file = [&](const char* name, std::string& path, const char* help) {
+    return group.Add(name, "FILE", path, help)->check([](const std::string& typed) {
+      return typed.empty() ? "the path is empty" : "";
+    });
+  };
+  CLI::Option* certificate = file("tls-cert", access.tls_cert, "Serve TLS with this PEM certificate chain");
+  CLI::Option* key = file("tls-key", access.tls_key, "Its PEM private key");
+  certificate->needs(key);
+  key->needs(certificate);
+  file("tls-client-ca", access.tls_client_ca, "Require a client certificate from one of these authorities")
+      ->needs(certificate);
+  file("token-file", access.token_file, "Require one of these bearer tokens, one on each line");
+}
+
+void AddLimits(CLI::App& app, ServerOptions& server) {
+  const Group group(app, "LIMITS (a SIZE may be 500MB or 2GiB)");
+  group.Count("max-queue", server.max_queue, 1'000'000, "Calls that may be uploading or awaiting a worker");
+  group.Size("max-upload-bytes", server.upload_limits.bytes, "One call's files together");
+  group.Count("max-files", server.upload_limits.files, int64_t{1'000'000}, "Files in one call or archive");
+  group.Size("max-expanded-bytes", server.max_expanded_bytes, "What a tar.gz or zip may expand to", 0);
+  group.Size("max-graph-bytes", server.graph_limits.graph_bytes, "The graph file");
+  group.Count("max-operators", server.graph_limits.operators, int64_t{1'000'000'000},
+              "Operators and operands in the Paddle graph, and values in the ONNX graph");
+  group.Count("max-nesting", server.graph_limits.nesting, Limits().nesting, "Depth of if and while");
+  group.Size("max-output-bytes", server.max_output_bytes, "One call's artifacts together");
+  group.Size("max-spool-bytes", server.max_spool_bytes, "Disk space for all calls together");
+  group.Size("max-job-memory-bytes", server.max_job_memory_bytes,
+             "Memory for each job; needs --isolation process");
+  group.Time("job-timeout", server.job_timeout, 0.001, "Time that a job may run");
+  group.Time("stall-timeout", server.stall_timeout, 0.001, "Time that an upload or a download may stall");
 }
 
 // CLI11 passes over a variable that fails its check, so each is handed to it as a flag that the real ones
@@ -59,56 +161,40 @@ std::expected<Flags, int> ParseFlags(std::span<char*> arguments) {
   Flags flags;
   ServerOptions& server = flags.server;
   server.workers = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+  std::string isolation = "thread";
   std::string spool_dir;
-  double shutdown_seconds = server.shutdown_timeout.count();
 
   CLI::App app("Serves PaddlePaddle to ONNX conversion over gRPC.", "p2o-server");
   app.footer(kFooter);
   app.get_formatter()->enable_footer_formatting(false);
   app.option_defaults()->take_last();
   app.set_version_flag("--version", Format("p2o-server {}", Version()));
-  AddFlag(app, "listen", server.listen, "Address of the gRPC service; port 0 takes a free one")
-      ->type_name("HOST:PORT")
-      ->check(CheckAddress);
-  AddFlag(app, "metrics-listen", server.metrics_listen, "Address of Prometheus's /metrics, or \"off\"")
-      ->type_name("HOST:PORT")
-      ->check([](const std::string& address) { return IsOff(address) ? "" : CheckAddress(address); });
-  AddFlag(app, "workers", server.workers, "Jobs that run at once")
-      ->check(CLI::Range(1, 4096).description(""))
-      ->type_name("N");
-  AddFlag(app, "max-queue", server.max_queue, "Calls that may be uploading or awaiting a worker")
-      ->check(CLI::Range(1, 1'000'000).description(""))
-      ->type_name("N");
-  AddFlag(app, "max-upload-bytes", server.upload_limits.bytes,
-          "Size of one call's files, such as 500MB or 2GiB")
-      ->transform(CLI::AsSizeValue(true).description(""))
-      ->check(CLI::Range(int64_t{1}, INT64_MAX).description(""))
-      ->type_name("SIZE");
-  AddFlag(app, "max-expanded-bytes", server.max_expanded_bytes, "Size that a tar.gz or zip may expand to")
-      ->transform(CLI::AsSizeValue(true).description(""))
-      ->check(CLI::Range(int64_t{0}, INT64_MAX).description(""))
-      ->type_name("SIZE");
-  AddFlag(app, "max-files", server.upload_limits.files, "Files in one call, or entries in its archive")
-      ->check(CLI::Range(1, 1'000'000).description(""))
-      ->type_name("N");
-  AddFlag(app, "spool-dir", spool_dir, "Folder for uploads and results; default: $TMPDIR or /tmp")
-      ->type_name("DIR");
-  AddFlag(app, "shutdown-timeout", shutdown_seconds, "Time that calls get to finish after SIGTERM")
-      ->check(CLI::Range(0.0, 86'400.0).description(""))
-      ->type_name("SECONDS");
-  AddFlag(app, "log-level", flags.log_level, "Least severity that is logged: info, warn, error or off")
-      ->transform(
-          CLI::IsMember({"info", "warn", "warning", "error", "off"}, CLI::ignore_case).description(""))
-      ->type_name("LEVEL");
+  const Group group(app, "OPTIONS");
+  group.Count("workers", server.workers, 4096, "Jobs that run at once");
+  group.Word("isolation", "MODE", isolation, {"thread", "process"},
+             "Where a job runs: on a \"thread\", or in a confined child \"process\"");
+  group.Add("spool-dir", "DIR", spool_dir, "Folder for uploads and results; default: $TMPDIR or /tmp");
+  group.Time("shutdown-delay", server.shutdown_delay, 0,
+             "Time after SIGTERM in which health checks fail but calls are still taken");
+  group.Time("shutdown-timeout", server.shutdown_timeout, 0, "Time that calls then get to finish");
+  group.Word("log-level", "LEVEL", flags.log_level, {"info", "warn", "warning", "error", "off"},
+             "Least severity that is logged: info, warn, error or off");
+  AddAddresses(app, server);
+  AddAccess(app, server.access);
+  AddLimits(app, server);
   try {
     app.parse(WithVariables(app, arguments));
+    server.isolate_processes = isolation == "process";
+    if (!server.isolate_processes && app.count("--max-job-memory-bytes") > 0) {
+      throw CLI::RequiresError("--max-job-memory-bytes", "--isolation process");
+    }
   } catch (const CLI::ParseError& error) {
     return std::unexpected(app.exit(error) == 0 ? 0 : kUsageExitCode);
   }
 
   if (IsOff(server.metrics_listen)) server.metrics_listen.clear();
+  if (IsOff(server.health_listen)) server.health_listen.clear();
   server.spool_dir = spool_dir.empty() ? std::filesystem::temp_directory_path().string() : spool_dir;
-  server.shutdown_timeout = std::chrono::duration<double>(shutdown_seconds);
   return flags;
 }
 

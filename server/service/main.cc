@@ -1,17 +1,27 @@
 #include <malloc.h>
-#include <spdlog/sinks/stdout_sinks.h>
-#include <spdlog/spdlog.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <csignal>
 #include <exception>
+#include <string_view>
 
-#include "engine/pipeline/pipeline.h"
+#include "engine/base/error.h"
 #include "service/flags.h"
+#include "service/rpc/log.h"
 #include "service/rpc/server.h"
+#include "service/runner/child_main.h"
 
 namespace p2o::service {
 namespace {
+
+// Each call has a socket and up to three spools, so the usual soft limit of 1,024 is soon reached.
+void AllowAllDescriptors() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
 
 void Serve(const ServerOptions& options) {
   // Blocked before any thread starts, so that only sigwait sees them.
@@ -23,40 +33,43 @@ void Serve(const ServerOptions& options) {
   // A closed log or a limit on file size fails one write, not the server.
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
-  // Otherwise glibc returns each chunk's buffer to the kernel, and a transfer faults it in again.
-  mallopt(M_MMAP_THRESHOLD, 4 << 20);
-  mallopt(M_TRIM_THRESHOLD, 8 << 20);
-  // Each heap keeps such buffers, and each of gRPC's threads would get a heap of its own.
+  // If it was ignored by whoever started the server, a child's exit status would be lost.
+  std::ignore = std::signal(SIGCHLD, SIG_DFL);
+  // Each heap keeps chunks' buffers, and each of gRPC's threads would get a heap of its own.
   mallopt(M_ARENA_MAX, std::clamp(options.workers, 2, 8));
+  AllowAllDescriptors();
 
   const Server server(options);
-  const std::string metrics = server.metrics_address();
-  spdlog::info(Format("serving version={} listen={} metrics_listen={} workers={}", Version(),
-                      server.address(), metrics.empty() ? "off" : metrics, options.workers));
   int signal = 0;
   sigwait(&signals, &signal);
-  spdlog::info("draining");
   // From here a second Ctrl-C ends the process at once.
   sigdelset(&signals, SIGTERM);
   pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
 }
 
+void LogFailure(std::string_view message, std::string_view remedy) {
+  SetLogLevel("error");
+  Log(Severity::kError, "failed", {{"message", message}, {"remedy", remedy}});
+}
+
 int Main(std::span<char*> arguments) {
+  // Otherwise glibc returns each chunk's buffer to the kernel, and a transfer faults it in again.
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 8 << 20);
+  if (arguments.size() == 1 && std::string_view(arguments[0]) == kChildName) return ChildMain();
+
+  StartLog();
   try {
-    spdlog::set_default_logger(spdlog::stderr_logger_mt("p2o"));
-    spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
     const std::expected<Flags, int> flags = ParseFlags(arguments);
     if (!flags) return flags.error();
-    spdlog::set_level(spdlog::level::from_str(flags->log_level));
+    SetLogLevel(flags->log_level);
     Serve(flags->server);
-    spdlog::info("stopped");
+    Log(Severity::kInfo, "stopped");
     return 0;
   } catch (const Error& error) {
-    spdlog::set_level(spdlog::level::err);
-    spdlog::error(Format("{}. {}", error.what(), error.problems().front().remedy));
+    LogFailure(error.what(), error.problems().front().remedy);
   } catch (const std::exception& error) {
-    spdlog::set_level(spdlog::level::err);
-    spdlog::error(std::string_view(error.what()));
+    LogFailure(error.what(), "");
   }
   return 1;
 }

@@ -16,8 +16,8 @@ SANITIZER_OPTIONS = {
 }
 
 
-def ctest(preset: str) -> bool:
-    options = ["--output-on-failure", "--no-tests=error", f"--parallel={CORES}"]
+def ctest(preset: str, *extra: str) -> bool:
+    options = ["--output-on-failure", "--no-tests=error", f"--parallel={CORES}", *extra]
     return succeeds("ctest", "--test-dir", build(preset), *options, **SANITIZER_OPTIONS)
 
 
@@ -37,6 +37,7 @@ def test(full: bool) -> None:
         results["census"] = census.report()
         results["docs/paddle-api.md"] = census.page_is_fresh()
         results |= consumer_results(LIGHT)
+        results["endurance"] = ctest("release", "-C", "full", "-R", "endurance")
         results["asan"] = ctest("asan")
         results["asan oracle"] = replay("asan", recordings.saved, DEFAULT_OPSETS, **SANITIZER_OPTIONS).passed
         results["tsan"] = ctest("tsan")

@@ -67,14 +67,16 @@ FileKind KindOf(const FileSet& files, std::string_view name) {
   return Identify(*file);
 }
 
-// For a file that may have nothing to do with the model, and so may not even be readable.
+// For a file that may have nothing to do with the model, and so may not even open. A read that fails is not
+// passed over, or a faulty disk would pass for a missing model.
 FileKind KindOfBystander(const FileSet& files, std::string_view name) {
+  SharedBytes file;
   try {
-    return KindOf(files, name);
+    file = files.Find(name);
   } catch (const Error&) {
     if (NamedAsProtobufGraph(name) || NamedAsWeights(name)) throw;
-    return FileKind::kOther;
   }
+  return file ? Identify(*file) : FileKind::kOther;
 }
 
 // The files whose names promise a graph. A .json file must be paired with weights, or have a usual name.

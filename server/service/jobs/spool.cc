@@ -1,6 +1,7 @@
 #include "service/jobs/spool.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -20,6 +21,12 @@ Spool::Spool(const std::filesystem::path& folder) {
 }
 
 Spool::~Spool() { close(fd_); }
+
+int64_t Spool::size() const {
+  struct stat info{};
+  if (fstat(fd_, &info) != 0) throw IoError("examine a file in the server's spool folder");
+  return info.st_size;
+}
 
 void Spool::WriteAt(int64_t offset, std::string_view bytes) const {
   while (!bytes.empty()) {

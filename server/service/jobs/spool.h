@@ -17,6 +17,7 @@ class Spool {
   ~Spool();
 
   int fd() const { return fd_; }
+  int64_t size() const;
   void WriteAt(int64_t offset, std::string_view bytes) const;
   // The result must not outlive the spool.
   SharedBytes Range(int64_t offset, int64_t size) const;

@@ -36,6 +36,16 @@ void CheckDeclaredFiles(const std::vector<DeclaredFile>& files, const UploadLimi
   }
 }
 
+void CheckDeclaredGraph(const std::vector<DeclaredFile>& files, std::string_view name, int64_t max_bytes) {
+  if (files.size() == 1) return;  // It may be an archive.
+  for (const DeclaredFile& file : files) {
+    if (file.name != name || file.size <= max_bytes) continue;
+    throw Error(ErrorKind::kLimitExceeded, "LIMIT_EXCEEDED",
+                Format("the graph {} is larger than {} bytes", Quoted(name), max_bytes),
+                "Check that it is the graph. If so, raise the server's --max-graph-bytes.");
+  }
+}
+
 Upload::Upload(const std::vector<DeclaredFile>& files, const std::filesystem::path& spool_folder)
     : spool_(spool_folder) {
   int64_t start = 0;

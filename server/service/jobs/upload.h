@@ -32,6 +32,8 @@ struct DeclaredFile {
 
 // Throws if these files cannot be accepted.
 void CheckDeclaredFiles(const std::vector<DeclaredFile>& files, const UploadLimits& limits);
+// Throws if the file that the caller names as the graph is too large. The engine checks one that it finds.
+void CheckDeclaredGraph(const std::vector<DeclaredFile>& files, std::string_view name, int64_t max_bytes);
 
 // The files of one request, laid end to end in one spool as their chunks arrive. Not thread-safe.
 class Upload final : public FileSet {
@@ -45,6 +47,7 @@ class Upload final : public FileSet {
   // Throws if a file lacks bytes. Read the files only after this.
   void RequireComplete() const;
 
+  int fd() const { return spool_.fd(); }
   std::vector<std::string> Names() const override;
   SharedBytes Find(std::string_view name) const override;
 

@@ -51,6 +51,7 @@ class WorkerPool {
 
   // Null if the queue is full.
   std::unique_ptr<Place> TryReserve();
+  int max_queue() const { return max_queue_; }
   Load load() const;
 
  private:

@@ -1,10 +1,10 @@
 #include <deque>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "service/rpc/download.h"
 #include "service/rpc/job_call.h"
-#include "service/rpc/request_source.h"
 
 namespace p2o::service {
 namespace {
@@ -20,35 +20,31 @@ class ConvertCall final : public JobCall<ConvertReactor, v1::ConvertRequest> {
   }
 
  protected:
-  void CheckHeader(const Header& header) override { ValidateOptions(header.options()); }
-
-  void OnQueued() override {
-    v1::Progress progress;
-    progress.set_stage(v1::STAGE_QUEUE);
-    Announce(progress);
+  void Describe(const Header& header, Job& job) override {
+    job.set_kind(Job::CONVERT);
+    job.set_weights_file(header.weights_file());
+    if (v1::Backend_IsValid(header.options().backend())) record().backend = header.options().backend();
   }
 
-  void Run(const Header& header, const FileSet& files, std::stop_token stop) override {
-    const JobControl control{.stop = std::move(stop), .on_progress = [this](const v1::Progress& progress) {
-                               Step([&] { Announce(progress); });
-                             }};
-    const RequestSource source(
-        {.files = &files, .graph_file = header.graph_file(), .weights_file = header.weights_file()},
-        options(), control);
-    auto download = std::make_unique<Download>(options().spool_dir);
-    v1::Report report = Convert(
-        source.get(), header.options(),
-        [&](const v1::Artifact& artifact) -> ByteSink& { return download->Add(artifact); }, control);
-    Step([&] {
-      std::vector<v1::StageTime>& times = record().stage_times;  // So far, the time in the queue.
-      if (source.unpack_time()) times.push_back(*source.unpack_time());
-      times.insert(times.end(), report.stage_times().begin(), report.stage_times().end());
-      report.mutable_stage_times()->Assign(times.begin(), times.end());
-      download->Close(std::move(report));
-      download_ = std::move(download);
-      WriteNext();
-    });
+  void OnJobEvent(const JobEvent& event) override {
+    if (event.has_artifact()) artifacts_.push_back(event.artifact());
+    if (event.has_progress()) Announce(event.progress());
   }
+
+  void OnResult(JobEvent result, std::unique_ptr<Workspace> workspace) override {
+    v1::Report& report = *result.mutable_report();
+    record().output_bytes = workspace->output_bytes();
+    record().stage_times.assign(report.stage_times().begin(), report.stage_times().end());
+    report.clear_stage_times();
+    v1::StageTime& queued = *report.add_stage_times();
+    queued.set_stage(v1::STAGE_QUEUE);
+    queued.set_seconds(*record().queue_seconds);
+    report.mutable_stage_times()->Add(record().stage_times.begin(), record().stage_times.end());
+    download_.emplace(std::move(workspace), std::move(artifacts_), std::move(report));
+    WriteNext();
+  }
+
+  void OnEnd() override { download_.reset(); }
 
  private:
   // Keeps only a stage's latest event, so that the worker never waits for the client.
@@ -75,7 +71,8 @@ class ConvertCall final : public JobCall<ConvertReactor, v1::ConvertRequest> {
   }
 
   std::deque<v1::Progress> progress_;
-  std::unique_ptr<Download> download_;
+  std::deque<v1::Artifact> artifacts_;
+  std::optional<Download> download_;
   v1::ConvertResponse response_;
 };
 

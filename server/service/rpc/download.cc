@@ -9,12 +9,9 @@
 
 namespace p2o::service {
 
-ByteSink& Download::Add(const v1::Artifact& artifact) {
-  unsent_.push_back(artifact);
-  return sink_;
-}
-
-void Download::Close(v1::Report report) { report_ = std::move(report); }
+Download::Download(std::unique_ptr<Workspace> workspace, std::deque<v1::Artifact> artifacts,
+                   v1::Report report)
+    : workspace_(std::move(workspace)), unsent_(std::move(artifacts)), report_(std::move(report)) {}
 
 bool Download::Next(v1::ConvertResponse& response) {
   if (announced_) {
@@ -36,7 +33,7 @@ void Download::NextChunk(v1::Chunk& chunk) {
   const v1::Artifact& artifact = unsent_.front();
   std::string& data = *chunk.mutable_data();
   data.resize(std::min(kChunkBytes, artifact.size() - offset_));
-  spool_.Range(start_, artifact.size())->Read(offset_, std::as_writable_bytes(std::span(data)));
+  workspace_->output().Range(start_, artifact.size())->Read(offset_, std::as_writable_bytes(std::span(data)));
   chunk.set_file_name(artifact.name());
   chunk.set_offset(offset_);
   offset_ += std::ssize(data);

@@ -2,7 +2,6 @@
 #include <utility>
 
 #include "service/rpc/job_call.h"
-#include "service/rpc/request_source.h"
 
 namespace p2o::service {
 namespace {
@@ -13,16 +12,15 @@ class InspectCall final : public JobCall<InspectReactor, v1::InspectRequest> {
       : JobCall("Inspect", backend, context), response_(response) {}
 
  protected:
-  void CheckHeader(const Header& header) override { ValidateOptions(header.options()); }
+  void Describe(const Header& header, Job& job) override {
+    job.set_kind(Job::INSPECT);
+    job.set_list_tensors(header.list_tensors());
+  }
 
-  void Run(const Header& header, const FileSet& files, std::stop_token stop) override {
-    const JobControl control{.stop = std::move(stop)};
-    const RequestSource source({.files = &files, .graph_file = header.graph_file()}, options(), control);
-    v1::Inspection inspection = Inspect(source.get(), {header.options(), header.list_tensors()}, control);
-    Step([&] {
-      *response_.mutable_inspection() = std::move(inspection);
-      End(grpc::Status::OK);
-    });
+  void OnResult(JobEvent result, std::unique_ptr<Workspace> workspace) override {
+    workspace.reset();
+    *response_.mutable_inspection() = std::move(*result.mutable_inspection());
+    End(grpc::Status::OK);
   }
 
  private:

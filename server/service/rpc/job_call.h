@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "engine/pipeline/pipeline.h"
-#include "service/jobs/upload.h"
+#include "service/jobs/workspace.h"
 #include "service/rpc/calls.h"
 #include "service/rpc/status.h"
 
@@ -21,26 +21,34 @@ namespace p2o::service {
 // A call that uploads files and then runs one job on them: it is admitted on its header, fills a spool,
 // waits for a worker, and ends exactly once.
 //
-// gRPC's reactions and the worker run concurrently, and a cancelled call is done before its worker notices.
-// So both share ownership of the call, and nothing touches the stream once `status_` is set.
+// gRPC's reactions, the worker and the watchdog run concurrently, and a cancelled call is done before its
+// worker notices. So they share ownership of the call, and nothing reads or writes once `status_` is set.
 template <typename Reactor, typename Request>
 class JobCall : public Reactor, public std::enable_shared_from_this<JobCall<Reactor, Request>> {
  public:
   using Header = std::remove_cvref_t<decltype(std::declval<Request>().header())>;
 
   JobCall(std::string_view rpc, const Backend& backend, grpc::CallbackServerContext& context)
-      : backend_(backend), context_(context), record_{.rpc = rpc, .peer = context.peer()} {}
+      : backend_(backend), context_(context), record_(BeginRequest(rpc, context)) {}
 
   Reactor* Start() {
     self_ = this->shared_from_this();
-    this->StartRead(&request_);
+    Step([&] {
+      Enter(Phase::kUpload);
+      backend_.Authenticate(context_);
+      this->StartRead(&request_);
+    });
+    backend_.watchdog.Repeat([weak = this->weak_from_this()] {
+      const auto call = weak.lock();
+      return call && call->EnforceTimeouts();
+    });
     return this;
   }
 
   void OnReadDone(bool ok) final {
     Step([&] {
       if (!ok) return context_.IsCancelled() ? EndAsCancelled() : Enqueue();
-      if (upload_) {
+      if (workspace_) {
         Receive();
       } else {
         Admit();
@@ -54,18 +62,22 @@ class JobCall : public Reactor, public std::enable_shared_from_this<JobCall<Reac
   }
 
   void OnDone() final {
+    {
+      const std::scoped_lock lock(mutex_);
+      phase_ = Phase::kDone;
+    }
     backend_.Account(record_);
     self_.reset();
   }
 
  protected:
-  // These two are called within a Step.
-  virtual void CheckHeader(const Header& /*header*/) {}
-  virtual void OnQueued() {}
-  // Called on a worker, outside any Step. It throws, or takes a Step that leads to End.
-  virtual void Run(const Header& header, const FileSet& files, std::stop_token stop) = 0;
-
-  const ServerOptions& options() const { return backend_.options; }
+  // All of these are called within a Step.
+  // Sets the job's kind, and what only this kind of header holds.
+  virtual void Describe(const Header& header, Job& job) = 0;
+  virtual void OnJobEvent(const JobEvent& /*event*/) {}
+  // The job has succeeded. This must lead to End.
+  virtual void OnResult(JobEvent result, std::unique_ptr<Workspace> workspace) = 0;
+  virtual void OnEnd() {}
 
   // Runs `action` under the call's lock, unless the call has ended. An exception ends the call.
   template <typename Action>
@@ -79,9 +91,11 @@ class JobCall : public Reactor, public std::enable_shared_from_this<JobCall<Reac
   void End(grpc::Status status) {
     record_.code = status.error_code();
     status_ = std::move(status);
+    Enter(Phase::kReply);
     stop_.request_stop();
     place_.reset();
-    upload_.reset();
+    workspace_.reset();
+    OnEnd();
     if (!writing_) this->Finish(*status_);
   }
 
@@ -99,10 +113,16 @@ class JobCall : public Reactor, public std::enable_shared_from_this<JobCall<Reac
   void WriteEnded() {
     const std::scoped_lock lock(mutex_);
     writing_ = false;
+    if (phase_ == Phase::kReply) Enter(Phase::kReply);
     if (status_) this->Finish(*status_);
   }
 
  private:
+  enum class Phase : uint8_t { kUpload, kQueue, kJob, kReply, kDone };
+
+  // An upload has stalled until this much more arrives. Otherwise a trickle could hold a place for ever.
+  static constexpr int64_t kProgressBytes = 64 << 10;
+
   template <typename Action>
   static std::optional<Error> Attempt(Action action) {
     try {
@@ -120,62 +140,125 @@ class JobCall : public Reactor, public std::enable_shared_from_this<JobCall<Reac
     End(ToStatus(error));
   }
 
+  // Starts the phase's clock, or starts it again.
+  void Enter(Phase phase) {
+    phase_ = phase;
+    since_ = std::chrono::steady_clock::now();
+  }
+
+  // Returns false once the call is done.
+  bool EnforceTimeouts() {
+    const std::scoped_lock lock(mutex_);
+    const Phase phase = phase_;
+    if (phase == Phase::kDone) return false;
+    const double limit =
+        (phase == Phase::kJob ? backend_.options.job_timeout : backend_.options.stall_timeout).count();
+    if (phase == Phase::kQueue || SecondsSince(since_) < limit) return true;
+    if (phase == Phase::kJob) {
+      Fail(TimeLimit(limit));
+    } else if (!status_) {
+      Fail({ErrorKind::kIo, std::string(kTransferStalled),
+            Format("the {} stalled for {} seconds", phase == Phase::kUpload ? "upload" : "download", limit),
+            "Check the connection and try again, or raise the server's --stall-timeout."});
+    }
+    // No status reaches a caller that does not read, and only this ends the write that waits for it.
+    if (phase == Phase::kReply) context_.TryCancel();
+    return true;
+  }
+
   void Admit() {
     if (!request_.has_header()) throw MalformedRequest("the first message is not a header");
-    header_ = std::move(*request_.mutable_header());
-    CheckHeader(header_);
+    const Header& header = request_.header();
+    Describe(header, job_);
+    *job_.mutable_limits() = backend_.limits;
+    *job_.mutable_options() = header.options();
+    job_.set_graph_file(header.graph_file());
+    ValidateOptions(header.options());
+
+    const ServerOptions& options = backend_.options;
     std::vector<DeclaredFile> files;
-    for (const v1::FileInfo& file : header_.files())
+    for (const v1::FileInfo& file : header.files())
       files.push_back({.name = file.name(), .size = file.size()});
-    CheckDeclaredFiles(files, backend_.options.upload_limits);
+    CheckDeclaredFiles(files, options.upload_limits);
+    CheckDeclaredGraph(files, header.graph_file(), options.graph_limits.graph_bytes);
     place_ = backend_.pool.TryReserve();
     if (!place_) {
       throw Error(ErrorKind::kIo, "SERVER_BUSY", "the server's queue is full",
                   "Try again shortly, or give the server more --workers or a longer --max-queue.");
     }
-    upload_ = std::make_unique<Upload>(files, backend_.options.spool_dir);
+    workspace_ =
+        std::make_unique<Workspace>(files, job_.kind() != Job::INSPECT, options.spool_dir, backend_.budget);
+    // A call that is cancelled gets no trailers. Before admission, headers would stop gRPC's own retries.
+    context_.AddInitialMetadata(kRequestIdKey, record_.id);
   }
 
   void Receive() {
     if (!request_.has_chunk()) throw MalformedRequest("a message after the first is not a chunk");
     const v1::Chunk& chunk = request_.chunk();
-    record_.received_bytes += std::ssize(chunk.data());
-    upload_->Append(chunk.file_name(), chunk.offset(), chunk.data(),
-                    chunk.has_crc32c() ? std::optional(chunk.crc32c()) : std::nullopt);
+    const int64_t before =
+        std::exchange(record_.received_bytes, record_.received_bytes + chunk.data().size());
+    workspace_->upload().Append(chunk.file_name(), chunk.offset(), chunk.data(),
+                                chunk.has_crc32c() ? std::optional(chunk.crc32c()) : std::nullopt);
+    if (before / kProgressBytes != record_.received_bytes / kProgressBytes) Enter(Phase::kUpload);
   }
 
   void Enqueue() {
-    if (!upload_) throw MalformedRequest("the call has no header");
-    upload_->RequireComplete();
+    if (!workspace_) throw MalformedRequest("the call has no header");
+    const Upload& upload = workspace_->upload();
+    upload.RequireComplete();
     request_.Clear();
-    OnQueued();
-    // The task owns the upload, so that the input spool goes when the job ends or leaves the queue.
-    place_->Submit([self = self_, upload = std::move(upload_), since = std::chrono::steady_clock::now()] {
-      self->Work(*upload, SecondsSince(since));
-    });
+    record_.upload_bytes = workspace_->upload_bytes();
+    for (const std::string& name : upload.Names()) {
+      const SharedBytes bytes = upload.Find(name);
+      Job::File& file = *job_.add_files();
+      file.set_name(name);
+      file.set_offset(bytes->position()->offset);
+      file.set_size(bytes->size());
+    }
+    Enter(Phase::kQueue);
+    JobEvent queued;
+    queued.mutable_progress()->set_stage(v1::STAGE_QUEUE);
+    OnJobEvent(queued);
+    // The task owns the workspace, so that its spools go when the job fails or leaves the queue.
+    place_->Submit(
+        [self = self_, workspace = std::move(workspace_)] mutable { self->Work(std::move(workspace)); });
   }
 
-  void Work(const Upload& upload, double queue_seconds) {
+  void Work(std::unique_ptr<Workspace> workspace) {
     Step([&] {
-      v1::StageTime& time = record_.stage_times.emplace_back();
-      time.set_stage(v1::STAGE_QUEUE);
-      time.set_seconds(queue_seconds);
+      record_.queue_seconds = SecondsSince(since_);
+      Enter(Phase::kJob);
     });
-    const std::optional<Error> error = Attempt([&] { Run(header_, upload, stop_.get_token()); });
-    if (error) Step([&] { Fail(*error); });
+    const auto on_event = [&](const JobEvent& event) {
+      workspace->Count(event.artifact().size());
+      Step([&] { OnJobEvent(event); });
+    };
+    JobEvent result;
+    const std::optional<Error> error = Attempt([&] {
+      result = backend_.runner.Run(job_, workspace->OpenForJob(), on_event, stop_.get_token());
+      workspace->KeepOnlyOutput();
+    });
+    if (error) workspace.reset();  // Before the caller hears, so that its retry finds the room.
+    Step([&] {
+      if (error) return Fail(*error);
+      Enter(Phase::kReply);
+      OnResult(std::move(result), std::move(workspace));
+    });
   }
 
-  const Backend& backend_;
-  grpc::CallbackServerContext& context_;
-  std::shared_ptr<JobCall> self_;  // gRPC's share, until OnDone.
+  const Backend backend_;                 // A copy, as a cancelled job may outlast the service.
+  grpc::CallbackServerContext& context_;  // Valid until the phase is kDone.
+  std::shared_ptr<JobCall> self_;         // gRPC's share, until OnDone.
   std::stop_source stop_;
-  Header header_;  // Constant once the call is admitted.
+  Job job_;  // Constant once the call is queued.
 
   std::mutex mutex_;  // Guards what follows, and what subclasses touch in a Step.
+  Phase phase_ = Phase::kUpload;
+  std::chrono::steady_clock::time_point since_;
   RequestRecord record_;
   Request request_;
   std::unique_ptr<WorkerPool::Place> place_;
-  std::unique_ptr<Upload> upload_;
+  std::unique_ptr<Workspace> workspace_;  // During the upload.
   bool writing_ = false;
   std::optional<grpc::Status> status_;
 };

@@ -1,6 +1,7 @@
 #include "service/rpc/metrics.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/strip.h>
 #include <prometheus/counter.h>
 #include <prometheus/exposer.h>
 #include <prometheus/gauge.h>
@@ -8,94 +9,144 @@
 #include <prometheus/registry.h>
 
 #include <map>
+#include <mutex>
 #include <string_view>
 #include <vector>
 
 #include "engine/pipeline/pipeline.h"
+#include "service/rpc/process_usage.h"
 
 namespace p2o::service {
+namespace {
+
+using Buckets = prometheus::Histogram::BucketBoundaries;
+
+const Buckets kSeconds = {0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300};
+const Buckets kBytes = {0x1p16, 0x1p18, 0x1p20, 0x1p22, 0x1p24, 0x1p26, 0x1p28, 0x1p30, 0x1p32, 0x1p34};
+
+// A counter ignores a step down, as when a child ends between two readings.
+void RaiseTo(prometheus::Counter& counter, double total) { counter.Increment(total - counter.Value()); }
+
+}  // namespace
 
 // Every series exists from the start, at zero, so that rates and alerts see its first event.
 class Metrics::Series final : public prometheus::Collectable {
  public:
-  explicit Series(const WorkerPool& pool) : pool_(pool) {
-    AddGauge("p2o_build_info", "Always 1; the label holds the version.",
-             {{"version", std::string(Version())}})
+  explicit Series(const Sources& sources) : sources_(sources) {
+    Gauge("p2o_build_info", "Always 1; the label holds the version.", {{"version", std::string(Version())}})
         .Set(1);
-    AddGauge("p2o_workers", "Worker threads.").Set(pool.load().workers);
+    Gauge("p2o_workers", "Jobs that can run at once.").Set(sources.pool.load().workers);
+    Gauge("p2o_queue_capacity", "The value of --max-queue.").Set(sources.pool.max_queue());
+    Gauge("p2o_spool_capacity_bytes", "The value of --max-spool-bytes.")
+        .Set(static_cast<double>(sources.budget.capacity()));
+    Gauge("p2o_process_start_time_seconds", "When the server started, in Unix time.").SetToCurrentTime();
+    AddRequestSeries();
 
-    const prometheus::Histogram::BucketBoundaries seconds = {0.005, 0.025, 0.1, 0.25, 0.5, 1,
-                                                             2.5,   5,     10,  30,   60,  300};
-    auto& durations = prometheus::BuildHistogram()
-                          .Name("p2o_request_duration_seconds")
-                          .Help("Time from a call's start to its end, with transfers.")
-                          .Register(registry_);
-    for (const char* rpc : {"Convert", "Inspect", "GetCapabilities"}) {
-      durations_[rpc] = &durations.Add({{"rpc", rpc}}, seconds);
-    }
-    Requests("GetCapabilities", grpc::OK);
-    for (const grpc::StatusCode code :
-         {grpc::OK, grpc::CANCELLED, grpc::INVALID_ARGUMENT, grpc::DEADLINE_EXCEEDED,
-          grpc::RESOURCE_EXHAUSTED, grpc::FAILED_PRECONDITION, grpc::INTERNAL, grpc::UNAVAILABLE,
-          grpc::DATA_LOSS}) {
-      Requests("Convert", code);
-      Requests("Inspect", code);
-    }
-
-    auto& stages = prometheus::BuildHistogram()
-                       .Name("p2o_stage_duration_seconds")
-                       .Help("Time in the queue, and in each stage of a conversion that succeeded.")
-                       .Register(registry_);
-    for (int stage = v1::STAGE_QUEUE; stage <= v1::Stage_MAX; ++stage) {
-      const std::string name = v1::Stage_Name(stage).substr(std::string_view("STAGE_").size());
-      stages_[stage] = &stages.Add({{"stage", absl::AsciiStrToLower(name)}}, seconds);
+    auto& stages = Histograms("p2o_stage_duration_seconds", "Time in each stage of a successful conversion.");
+    for (int stage = v1::STAGE_QUEUE + 1; stage <= v1::Stage_MAX; ++stage) {
+      const std::string name = absl::AsciiStrToLower(absl::StripPrefix(v1::Stage_Name(stage), "STAGE_"));
+      stages_[stage] = &stages.Add({{"stage", name}}, kSeconds);
     }
   }
 
   void Count(const RequestRecord& record) {
-    Requests(record.rpc, record.code).Increment();
     durations_.at(record.rpc)->Observe(SecondsSince(record.start));
     received_bytes_.Increment(static_cast<double>(record.received_bytes));
     sent_bytes_.Increment(static_cast<double>(record.sent_bytes));
-    for (const v1::StageTime& time : record.stage_times) stages_.at(time.stage())->Observe(time.seconds());
+    if (record.upload_bytes) upload_sizes_.Observe(static_cast<double>(*record.upload_bytes));
+    if (record.output_bytes) output_sizes_.Observe(static_cast<double>(*record.output_bytes));
+    if (record.queue_seconds) queue_times_.Observe(*record.queue_seconds);
+    for (const v1::StageTime& time : record.stage_times) {
+      if (stages_.contains(time.stage())) stages_.at(time.stage())->Observe(time.seconds());
+    }
+    Requests(record.rpc, record.code, record.backend).Increment();
   }
 
   std::vector<prometheus::MetricFamily> Collect() const override {
-    const WorkerPool::Load load = pool_.load();
+    const std::scoped_lock lock(collecting_);
+    const WorkerPool::Load load = sources_.pool.load();
     busy_workers_.Set(load.busy_workers);
     queue_length_.Set(load.queue_length);
+    spool_bytes_.Set(static_cast<double>(sources_.budget.used()));
+    RaiseTo(crashes_, static_cast<double>(sources_.runner.crashes()));
+    const ProcessUsage usage = MeasureUsage(sources_.runner.children());
+    resident_bytes_.Set(static_cast<double>(usage.resident_bytes));
+    open_descriptors_.Set(static_cast<double>(usage.open_descriptors));
+    RaiseTo(cpu_seconds_, usage.cpu_seconds);
     return registry_.Collect();
   }
 
  private:
-  prometheus::Gauge& AddGauge(const char* name, const char* help, const prometheus::Labels& labels = {}) {
+  void AddRequestSeries() {
+    auto& durations =
+        Histograms("p2o_request_duration_seconds", "Time from a call's start to its end, with transfers.");
+    for (const char* rpc : {"Convert", "Inspect", "GetCapabilities"}) {
+      durations_[rpc] = &durations.Add({{"rpc", rpc}}, kSeconds);
+    }
+    for (const grpc::StatusCode code : {grpc::OK, grpc::UNAUTHENTICATED})
+      Requests("GetCapabilities", code, {});
+    for (const grpc::StatusCode code :
+         {grpc::OK, grpc::CANCELLED, grpc::INVALID_ARGUMENT, grpc::DEADLINE_EXCEEDED,
+          grpc::RESOURCE_EXHAUSTED, grpc::FAILED_PRECONDITION, grpc::INTERNAL, grpc::UNAVAILABLE,
+          grpc::DATA_LOSS, grpc::UNAUTHENTICATED}) {
+      Requests("Inspect", code, {});
+      Requests("Convert", code, {});
+      for (int backend = v1::Backend_MIN; backend <= v1::Backend_MAX; ++backend) {
+        Requests("Convert", code, static_cast<v1::Backend>(backend));
+      }
+    }
+  }
+
+  prometheus::Gauge& Gauge(const char* name, const char* help, const prometheus::Labels& labels = {}) {
     return prometheus::BuildGauge().Name(name).Help(help).Register(registry_).Add(labels);
   }
 
-  prometheus::Family<prometheus::Counter>& AddCounters(const char* name, const char* help) {
+  prometheus::Family<prometheus::Counter>& Counters(const char* name, const char* help) {
     return prometheus::BuildCounter().Name(name).Help(help).Register(registry_);
   }
 
-  prometheus::Counter& Requests(std::string_view rpc, grpc::StatusCode code) {
-    return requests_.Add({{"rpc", std::string(rpc)}, {"code", CodeName(code)}});
+  prometheus::Family<prometheus::Histogram>& Histograms(const char* name, const char* help) {
+    return prometheus::BuildHistogram().Name(name).Help(help).Register(registry_);
   }
 
-  const WorkerPool& pool_;
+  prometheus::Counter& Requests(std::string_view rpc, grpc::StatusCode code,
+                                std::optional<v1::Backend> backend) {
+    return requests_.Add(
+        {{"rpc", std::string(rpc)}, {"code", CodeName(code)}, {"backend", BackendName(backend)}});
+  }
+
+  const Sources sources_;
+  mutable std::mutex collecting_;
   prometheus::Registry registry_;
+
   prometheus::Family<prometheus::Counter>& requests_ =
-      AddCounters("p2o_requests_total", "Calls that have ended.");
-  prometheus::Counter& received_bytes_ =
-      AddCounters("p2o_received_bytes_total", "File bytes received.").Add({});
-  prometheus::Counter& sent_bytes_ = AddCounters("p2o_sent_bytes_total", "Artifact bytes sent.").Add({});
-  prometheus::Gauge& busy_workers_ = AddGauge("p2o_busy_workers", "Workers that are running a job.");
-  prometheus::Gauge& queue_length_ =
-      AddGauge("p2o_queue_length", "Calls that are uploading or awaiting a worker.");
+      Counters("p2o_requests_total", "Calls that have ended.");
+  prometheus::Counter& received_bytes_ = Counters("p2o_received_bytes_total", "File bytes received.").Add({});
+  prometheus::Counter& sent_bytes_ = Counters("p2o_sent_bytes_total", "Artifact bytes sent.").Add({});
+  prometheus::Histogram& queue_times_ =
+      Histograms("p2o_queue_duration_seconds", "Time from an upload's end to a worker.").Add({}, kSeconds);
+  prometheus::Histogram& upload_sizes_ =
+      Histograms("p2o_upload_size_bytes", "Size of each whole upload.").Add({}, kBytes);
+  prometheus::Histogram& output_sizes_ =
+      Histograms("p2o_output_size_bytes", "Size of each conversion's artifacts together.").Add({}, kBytes);
   std::map<std::string_view, prometheus::Histogram*> durations_;
   std::map<int, prometheus::Histogram*> stages_;
+
+  prometheus::Gauge& busy_workers_ = Gauge("p2o_busy_workers", "Workers that are running a job.");
+  prometheus::Gauge& queue_length_ =
+      Gauge("p2o_queue_length", "Calls that are uploading or awaiting a worker.");
+  prometheus::Gauge& spool_bytes_ = Gauge("p2o_spool_bytes", "Disk space that calls hold or have reserved.");
+  prometheus::Counter& crashes_ =
+      Counters("p2o_worker_crashes_total", "Worker processes that died unasked.").Add({});
+  prometheus::Gauge& resident_bytes_ =
+      Gauge("p2o_process_resident_memory_bytes", "Resident memory, with that of worker processes.");
+  prometheus::Gauge& open_descriptors_ = Gauge("p2o_process_open_fds", "The server's open file descriptors.");
+  prometheus::Counter& cpu_seconds_ =
+      Counters("p2o_process_cpu_seconds_total", "CPU time, with that of worker processes.").Add({});
 };
 
-Metrics::Metrics(const WorkerPool& pool, const std::string& address)
-    : series_(std::make_shared<Series>(pool)) {
+Metrics::Metrics(const Sources& sources, const std::string& address)
+    : series_(std::make_shared<Series>(sources)) {
   if (address.empty()) return;
   try {
     // A connection holds a thread, so a few idle ones must not block a scrape.
@@ -113,6 +164,6 @@ Metrics::~Metrics() = default;
 
 void Metrics::Count(const RequestRecord& record) { series_->Count(record); }
 
-int Metrics::port() const { return exposer_->GetListeningPorts().front(); }
+int Metrics::port() const { return exposer_ ? exposer_->GetListeningPorts().front() : 0; }
 
 }  // namespace p2o::service

@@ -3,8 +3,10 @@
 #include <memory>
 #include <string>
 
+#include "service/jobs/spool_budget.h"
 #include "service/jobs/worker_pool.h"
 #include "service/rpc/request_record.h"
+#include "service/runner/runner.h"
 
 namespace prometheus {
 class Exposer;
@@ -15,15 +17,22 @@ namespace p2o::service {
 // The server's Prometheus metrics, and the HTTP endpoint that shows them. Thread-safe.
 class Metrics {
  public:
-  // An empty `address` opens no endpoint. `pool` must outlive this object.
-  Metrics(const WorkerPool& pool, const std::string& address);
+  // What each scrape reads. It must outlive this object.
+  struct Sources {
+    const WorkerPool& pool;
+    const SpoolBudget& budget;
+    const Runner& runner;
+  };
+
+  // An empty `address` opens no endpoint.
+  Metrics(const Sources& sources, const std::string& address);
   Metrics(const Metrics&) = delete;
   Metrics& operator=(const Metrics&) = delete;
   ~Metrics();
 
   // Counts a call that has ended.
   void Count(const RequestRecord& record);
-  // The endpoint's port. There must be an endpoint.
+  // The endpoint's port, or 0 if there is none.
   int port() const;
 
  private:

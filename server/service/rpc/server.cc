@@ -2,27 +2,61 @@
 
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/resource_quota.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server_builder.h>
+#include <malloc.h>
+
+#include <thread>
 
 #include "engine/pipeline/pipeline.h"
 #include "p2o/v1/converter_service.grpc.pb.h"
 #include "service/rpc/calls.h"
+#include "service/rpc/log.h"
+#include "service/rpc/status.h"
+#include "service/runner/process_runner.h"
 
 namespace p2o::service {
 namespace {
 
 constexpr int kMaxMessageBytes = 4 << 20;
 
+JobLimits LimitsOfJobs(const ServerOptions& options) {
+  JobLimits limits;
+  limits.set_files(options.upload_limits.files);
+  limits.set_expanded_bytes(options.max_expanded_bytes);
+  limits.set_graph_bytes(options.graph_limits.graph_bytes);
+  limits.set_operators(options.graph_limits.operators);
+  limits.set_nesting(options.graph_limits.nesting);
+  limits.set_output_bytes(options.max_output_bytes);
+  limits.set_memory_bytes(options.max_job_memory_bytes);
+  limits.set_seconds(options.job_timeout.count());
+  return limits;
+}
+
+v1::ServerLimits AdvertisedLimits(const ServerOptions& options) {
+  v1::ServerLimits limits;
+  limits.set_max_upload_bytes(options.upload_limits.bytes);
+  limits.set_max_files(options.upload_limits.files);
+  limits.set_max_message_bytes(kMaxMessageBytes);
+  limits.set_max_expanded_bytes(options.max_expanded_bytes);
+  limits.set_max_graph_bytes(options.graph_limits.graph_bytes);
+  limits.set_max_operators(options.graph_limits.operators);
+  limits.set_max_nesting(options.graph_limits.nesting);
+  limits.set_max_output_bytes(options.max_output_bytes);
+  limits.set_max_spool_bytes(options.max_spool_bytes);
+  limits.set_max_queue(options.max_queue);
+  limits.set_max_job_memory_bytes(options.isolate_processes ? options.max_job_memory_bytes : 0);
+  limits.set_job_timeout_seconds(options.job_timeout.count());
+  limits.set_stall_timeout_seconds(options.stall_timeout.count());
+  return limits;
+}
+
 class ConverterService final : public v1::ConverterService::CallbackService {
  public:
   explicit ConverterService(const Backend& backend) : backend_(backend) {
     *capabilities_.mutable_capabilities() = p2o::GetCapabilities();
-    v1::ServerLimits& limits = *capabilities_.mutable_limits();
-    limits.set_max_upload_bytes(backend.options.upload_limits.bytes);
-    limits.set_max_files(backend.options.upload_limits.files);
-    limits.set_max_expanded_bytes(backend.options.max_expanded_bytes);
-    limits.set_max_message_bytes(kMaxMessageBytes);
+    *capabilities_.mutable_limits() = AdvertisedLimits(backend.options);
   }
 
   ConvertReactor* Convert(grpc::CallbackServerContext* context) override {
@@ -36,11 +70,19 @@ class ConverterService final : public v1::ConverterService::CallbackService {
   grpc::ServerUnaryReactor* GetCapabilities(grpc::CallbackServerContext* context,
                                             const v1::GetCapabilitiesRequest* /*request*/,
                                             v1::GetCapabilitiesResponse* response) override {
-    const RequestRecord record{.rpc = "GetCapabilities", .peer = context->peer()};
-    *response = capabilities_;
+    RequestRecord record = BeginRequest("GetCapabilities", *context);
+    grpc::Status status;
+    try {
+      backend_.Authenticate(*context);
+      *response = capabilities_;
+    } catch (const Error& error) {
+      status = ToStatus(error);
+      record.code = status.error_code();
+      record.reason = error.problems().front().reason;
+    }
     backend_.Account(record);
     grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
-    reactor->Finish(grpc::Status::OK);
+    reactor->Finish(status);
     return reactor;
   }
 
@@ -49,39 +91,27 @@ class ConverterService final : public v1::ConverterService::CallbackService {
   v1::GetCapabilitiesResponse capabilities_;
 };
 
-std::string WithPort(const std::string& address, int port) {
-  return Format("{}:{}", address.substr(0, address.rfind(':')), port);
+std::unique_ptr<Runner> MakeRunner(const ServerOptions& options) {
+  if (!options.isolate_processes) return std::make_unique<ThreadRunner>();
+  auto runner = std::make_unique<ProcessRunner>(options.workers, LimitsOfJobs(options));
+  if (!runner->filters_system_calls()) {
+    Log(Severity::kWarning, "no_seccomp",
+        {{"message", "worker processes can open files and sockets, as seccomp is not available"}});
+  }
+  return runner;
 }
 
-}  // namespace
-
-// In the order of their dependence, so that calls end first and workers last.
-struct Server::Parts {
-  ServerOptions options;
-  WorkerPool pool{options.workers, options.max_queue};
-  Metrics metrics{pool, options.metrics_listen};
-  ConverterService service{{.options = options, .pool = pool, .metrics = metrics}};
-  int port = 0;
-  std::unique_ptr<grpc::Server> server;
-};
-
-Server::Server(const ServerOptions& options) : parts_(std::make_unique<Parts>(options)) {
+void RequireSpoolFolder(const std::filesystem::path& folder) {
   try {
-    const Spool trial(options.spool_dir);
+    const Spool trial(folder);
   } catch (const Error& error) {
-    throw Error(ErrorKind::kIo, "IO_ERROR",
-                Format("{}: {}", Quoted(options.spool_dir.native()), error.what()),
+    throw Error(ErrorKind::kIo, "IO_ERROR", Format("{}: {}", Quoted(folder.native()), error.what()),
                 "Give --spool-dir a folder that exists and is writable.");
   }
+}
 
-  grpc::EnableDefaultHealthCheckService(true);
-  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  grpc::ServerBuilder builder;
-  builder.AddListeningPort(options.listen, grpc::InsecureServerCredentials(), &parts_->port);
-  builder.RegisterService(&parts_->service);
+void SetUpForTransfers(grpc::ServerBuilder& builder, const ServerOptions& options) {
   builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
-  // Otherwise a second server would share the port in silence.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   // A fixed window bounds what each upload has in memory. Left alone, gRPC grows it to tens of megabytes.
   builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 4 << 20);
@@ -89,26 +119,115 @@ Server::Server(const ServerOptions& options) : parts_(std::make_unique<Parts>(op
   // A long conversion is a silent stream, so pings are how each side learns that the other has gone.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 10'000);
-  parts_->server = builder.BuildAndStart();
-  if (!parts_->server) {
-    throw Error(ErrorKind::kIo, "IO_ERROR", Format("cannot listen on {}", options.listen),
-                "The port is in use, or the address is not this machine's. Choose another with --listen.");
+  if (options.max_connection_age > Seconds(0)) {
+    // Callers then look the name up again, and find new servers. With no limit on the grace, no call is cut.
+    const auto age = std::chrono::ceil<std::chrono::milliseconds>(options.max_connection_age);
+    builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS, static_cast<int>(age.count()));
   }
-  parts_->server->GetHealthCheckService()->SetServingStatus(v1::ConverterService::service_full_name(), true);
+}
+
+// One gRPC port, with health checks and reflection.
+class Listener {
+ public:
+  Listener(grpc::ServerBuilder& builder, std::string_view flag, const std::string& address,
+           const std::shared_ptr<grpc::ServerCredentials>& credentials) {
+    builder.AddListeningPort(address, credentials, &port_);
+    // Otherwise a second server would share the port in silence.
+    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    // Only reflection takes a thread for each call, and it needs no token.
+    builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(16));
+    server_ = builder.BuildAndStart();
+    if (!server_) {
+      throw Error(
+          ErrorKind::kIo, "IO_ERROR", Format("cannot listen on {}", address),
+          Format("The port is in use, or the address is not this machine's. Choose another with {}.", flag));
+    }
+    SetReady(true);
+  }
+
+  int port() const { return port_; }
+
+  void SetReady(bool ready) const {
+    server_->GetHealthCheckService()->SetServingStatus(v1::ConverterService::service_full_name(), ready);
+  }
+  void FailAllHealthChecks() const { server_->GetHealthCheckService()->Shutdown(); }
+
+  void Close(Seconds timeout) const {
+    using Clock = std::chrono::system_clock;
+    server_->Shutdown(Clock::now() + std::chrono::duration_cast<Clock::duration>(timeout));
+  }
+
+ private:
+  int port_ = 0;
+  std::unique_ptr<grpc::Server> server_;
+};
+
+std::string AsBound(const std::string& address, int port) {
+  return address.empty() ? "off" : Format("{}:{}", address.substr(0, address.rfind(':')), port);
+}
+
+}  // namespace
+
+// In the order of their dependence, so that calls end first and workers last.
+struct Server::Parts {
+  ServerOptions options;
+  JobLimits limits = LimitsOfJobs(options);
+  Access access{options.access};
+  SpoolBudget budget{options.max_spool_bytes};
+  std::unique_ptr<Runner> runner = MakeRunner(options);
+  WorkerPool pool{options.workers, options.max_queue};
+  Watchdog timeouts{std::chrono::milliseconds(100)};
+  Watchdog chores{std::chrono::seconds(1)};  // Apart, so that a slow disk delays no timeout.
+  Metrics metrics{{.pool = pool, .budget = budget, .runner = *runner}, options.metrics_listen};
+  ConverterService service{{.options = options,
+                            .limits = limits,
+                            .access = access,
+                            .budget = budget,
+                            .runner = *runner,
+                            .pool = pool,
+                            .watchdog = timeouts,
+                            .metrics = metrics}};
+  std::optional<Listener> probes;
+  std::optional<Listener> api;
+};
+
+Server::Server(const ServerOptions& options) : parts_(std::make_unique<Parts>(options)) {
+  Parts& parts = *parts_;
+  RequireSpoolFolder(options.spool_dir);
+  grpc::EnableDefaultHealthCheckService(true);
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+
+  grpc::ServerBuilder builder;
+  builder.RegisterService(&parts.service);
+  SetUpForTransfers(builder, options);
+  parts.api.emplace(builder, "--listen", options.listen, parts.access.Credentials());
+  if (!options.health_listen.empty()) {
+    grpc::ServerBuilder plain;
+    parts.probes.emplace(plain, "--health-listen", options.health_listen, grpc::InsecureServerCredentials());
+  }
+
+  parts.chores.Repeat([&parts] {
+    parts.access.Reload();
+    // Without this, an idle server keeps the memory of its busiest moment.
+    if (parts.budget.used() == 0) malloc_trim(0);
+    return true;
+  });
+  Log(Severity::kInfo, "serving",
+      {{"version", Version()},
+       {"listen", AsBound(options.listen, parts.api->port())},
+       {"metrics_listen", AsBound(options.metrics_listen, parts.metrics.port())},
+       {"health_listen", AsBound(options.health_listen, parts.probes ? parts.probes->port() : 0)},
+       {"workers", options.workers},
+       {"isolation", options.isolate_processes ? "process" : "thread"}});
 }
 
 Server::~Server() {
-  parts_->server->GetHealthCheckService()->Shutdown();
-  using Clock = std::chrono::system_clock;
-  parts_->server->Shutdown(Clock::now() +
-                           std::chrono::duration_cast<Clock::duration>(parts_->options.shutdown_timeout));
-}
-
-std::string Server::address() const { return WithPort(parts_->options.listen, parts_->port); }
-
-std::string Server::metrics_address() const {
-  const std::string& address = parts_->options.metrics_listen;
-  return address.empty() ? "" : WithPort(address, parts_->metrics.port());
+  parts_->api->FailAllHealthChecks();
+  if (parts_->probes) parts_->probes->SetReady(false);
+  Log(Severity::kInfo, "draining");
+  std::this_thread::sleep_for(parts_->options.shutdown_delay);
+  parts_->api->Close(parts_->options.shutdown_timeout);
+  if (parts_->probes) parts_->probes->Close(Seconds(0));
 }
 
 }  // namespace p2o::service

@@ -1,39 +1,63 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <string>
 
 #include "engine/archive/unpack.h"
+#include "engine/base/limits.h"
 #include "service/jobs/upload.h"
 
 namespace p2o::service {
 
+using Seconds = std::chrono::duration<double>;
+
+// Paths, each of which may be empty.
+struct AccessOptions {
+  std::string tls_cert;
+  std::string tls_key;
+  std::string tls_client_ca;
+  std::string token_file;
+};
+
+// docs/server.md describes each, as a flag.
 struct ServerOptions {
   std::string listen = "127.0.0.1:50051";
   std::string metrics_listen = "127.0.0.1:9464";  // Empty for none.
+  std::string health_listen;                      // Likewise.
+  AccessOptions access;
+
   int workers = 1;
+  bool isolate_processes = false;
+  std::filesystem::path spool_dir;
+
   int max_queue = 64;
   UploadLimits upload_limits;
+  Limits graph_limits;
   int64_t max_expanded_bytes = ArchiveLimits{}.expanded_bytes;
-  std::filesystem::path spool_dir;
-  std::chrono::duration<double> shutdown_timeout{25};  // Within the 30 s that Kubernetes gives a pod.
+  int64_t max_output_bytes = int64_t{64} << 30;
+  int64_t max_spool_bytes = int64_t{256} << 30;
+  int64_t max_job_memory_bytes = int64_t{4} << 30;
+  Seconds job_timeout{600};
+  Seconds stall_timeout{60};
+
+  Seconds max_connection_age{300};  // Zero for no limit.
+  Seconds shutdown_delay{0};
+  Seconds shutdown_timeout{25};  // Within the 30 s that Kubernetes gives a pod.
 };
 
-// The gRPC service, its workers and its metrics endpoint.
+// The gRPC service, its workers, and its endpoints for metrics and health.
 class Server {
  public:
-  // Starts serving, or throws Error.
+  // Starts serving and logs the addresses as bound, or throws Error.
   explicit Server(const ServerOptions& options);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
-  // Fails health checks, takes no new calls, and cancels those that outlast the shutdown timeout.
+  // Fails health checks; after the shutdown delay takes no new calls; and cancels those that outlast the
+  // shutdown timeout.
   ~Server();
-
-  // The addresses as bound, with a port of 0 resolved.
-  std::string address() const;
-  std::string metrics_address() const;
 
  private:
   struct Parts;

@@ -18,6 +18,7 @@ constexpr size_t kMaxMessageBytes = 400;
 constexpr int kRetrySeconds = 1;
 
 grpc::StatusCode CodeOf(const Error& error) {
+  const std::string& reason = error.problems().front().reason;
   switch (error.kind()) {
     case ErrorKind::kInvalidInput:
       return grpc::INVALID_ARGUMENT;
@@ -28,7 +29,10 @@ grpc::StatusCode CodeOf(const Error& error) {
     case ErrorKind::kCancelled:
       return grpc::CANCELLED;
     case ErrorKind::kIo:
-      return error.problems().front().reason == kChecksumMismatch ? grpc::DATA_LOSS : grpc::UNAVAILABLE;
+      if (reason == kChecksumMismatch) return grpc::DATA_LOSS;
+      if (reason == kTransferStalled) return grpc::DEADLINE_EXCEEDED;
+      if (reason == kUnauthenticated) return grpc::UNAUTHENTICATED;
+      return grpc::UNAVAILABLE;
     case ErrorKind::kInternal:
       break;
   }

@@ -9,3 +9,5 @@ target_include_directories(p2o_harness PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(p2o_harness PRIVATE P2O_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                P2O_SERVER_PATH="$<TARGET_FILE:p2o-server>")
 add_dependencies(p2o_harness p2o-server)
+target_compile_definitions(p2o_harness PRIVATE P2O_DISK_FAULTS_PATH="$<TARGET_FILE:p2o_disk_faults>")
+add_dependencies(p2o_harness p2o_disk_faults)

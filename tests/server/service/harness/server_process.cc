@@ -1,11 +1,20 @@
 #include "tests/server/service/harness/server_process.h"
 
+#include <google/protobuf/json/json.h>
+#include <google/protobuf/struct.pb.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <cctype>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
 #include <stdexcept>
+
+#include "engine/base/error.h"
 
 namespace p2o::test {
 namespace {
@@ -33,38 +42,97 @@ std::string Scrape(int port) {
   return page;
 }
 
+LogLine ParseLogLine(const std::string& text) {
+  google::protobuf::Struct object;
+  if (!google::protobuf::json::JsonStringToMessage(text, &object).ok()) {
+    throw std::runtime_error("a line of the log is not JSON: " + text);
+  }
+  LogLine line;
+  for (const auto& [key, value] : object.fields()) {
+    line[key] = value.has_number_value() ? Format("{}", value.number_value()) : value.string_value();
+  }
+  return line;
+}
+
 }  // namespace
+
+bool IsolatesProcesses() {
+  const char* mode = std::getenv("P2O_ISOLATION");
+  return mode != nullptr && std::string_view(mode) == "process";
+}
 
 Launch ServerLaunch(const std::vector<std::string>& flags, const std::vector<std::string>& environment) {
   Launch launch{.command = {P2O_SERVER_PATH, "--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0"},
                 .environment = environment};
   launch.command.append_range(flags);
+  launch.environment.emplace_back("P2O_WORKERS=2");  // The first of a name counts.
+  if (IsolatesProcesses()) launch.environment.emplace_back("P2O_ISOLATION=process");
   return launch;
 }
 
 ServerProcess::ServerProcess(const std::vector<std::string>& flags,
                              const std::vector<std::string>& environment)
     : Process(ServerLaunch(flags, environment)) {
-  if (!Eventually([this] { return err().contains(" workers="); })) {
+  if (!Eventually([this] { return !Logged("serving").empty() || !Logged("failed").empty(); }) ||
+      Logged("serving").empty()) {
     throw std::runtime_error("the server did not start: " + err());
   }
-  address_ = WordAfter(err(), " listen=");
-  metrics_address_ = WordAfter(err(), " metrics_listen=");
+  serving_ = Logged("serving").front();
+}
+
+std::vector<LogLine> ServerProcess::Logged(std::string_view event) const {
+  std::vector<LogLine> lines;
+  std::istringstream log(err());
+  for (std::string text; std::getline(log, text) && !log.eof();) {
+    if (LogLine line = ParseLogLine(text); line.at("event") == event) lines.push_back(std::move(line));
+  }
+  return lines;
 }
 
 double ServerProcess::Metric(std::string_view series) const {
-  const int port = std::stoi(metrics_address_.substr(metrics_address_.rfind(':') + 1));
+  const int port = std::stoi(metrics_address().substr(metrics_address().rfind(':') + 1));
   const std::string value = WordAfter(Scrape(port), "\n" + std::string(series) + " ");
   return value.empty() ? -1 : std::stod(value);
 }
 
+bool ServerProcess::Reaches(std::string_view series, double value) const {
+  return Eventually([&] { return Metric(series) == value; });
+}
+
+bool ServerProcess::BecomesIdle() const {
+  return Reaches("p2o_queue_length", 0) && Reaches("p2o_busy_workers", 0) && Reaches("p2o_spool_bytes", 0) &&
+         Eventually([&] { return OpenSpools() == 0; });
+}
+
 int ServerProcess::OpenSpools() const {
-  int count = 0;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/" + std::to_string(pid()) + "/fd")) {
-    std::error_code closed;
-    if (std::filesystem::read_symlink(entry, closed).native().contains("p2o-spool-")) ++count;
+  std::vector<std::string> files = OpenFiles(pid());
+  for (const pid_t child : Children()) files.append_range(OpenFiles(child));
+  return std::ranges::count_if(files, [](const std::string& file) { return file.contains("p2o-spool-"); });
+}
+
+std::vector<pid_t> ServerProcess::Children() const {
+  std::vector<pid_t> children;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+    if (std::isdigit(entry.path().filename().native()[0]) == 0) continue;
+    std::string stat;  // "PID (NAME) STATE PARENT ..."
+    std::getline(std::ifstream(entry.path() / "stat"), stat);
+    const size_t name_end = stat.rfind(") ");
+    if (name_end != std::string::npos && std::stoi(stat.substr(name_end + 4)) == pid()) {
+      children.push_back(std::stoi(stat));
+    }
   }
-  return count;
+  return children;
+}
+
+std::vector<std::string> OpenFiles(pid_t pid) {
+  std::vector<std::string> files;
+  std::error_code gone;
+  for (std::filesystem::directory_iterator entry(Format("/proc/{}/fd", pid), gone), end; entry != end;
+       entry.increment(gone)) {
+    std::error_code closed;
+    files.push_back(std::filesystem::read_symlink(*entry, closed));
+  }
+  return files;
 }
 
 }  // namespace p2o::test

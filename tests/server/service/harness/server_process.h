@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,9 +9,15 @@
 
 namespace p2o::test {
 
-// p2o-server on free loopback ports, unless `flags` say otherwise.
+// Whether the variable P2O_ISOLATION is "process", which the servers of this run then inherit.
+bool IsolatesProcesses();
+
+// p2o-server with two workers on free loopback ports, unless `flags` say otherwise.
 Launch ServerLaunch(const std::vector<std::string>& flags = {},
                     const std::vector<std::string>& environment = {});
+
+// The fields of a line of the log, as text.
+using LogLine = std::map<std::string, std::string>;
 
 // A p2o-server that is ready for calls.
 class ServerProcess : public Process {
@@ -18,15 +25,27 @@ class ServerProcess : public Process {
   explicit ServerProcess(const std::vector<std::string>& flags = {},
                          const std::vector<std::string>& environment = {});
 
-  const std::string& address() const { return address_; }
-  const std::string& metrics_address() const { return metrics_address_; }
+  const std::string& address() const { return serving_.at("listen"); }
+  const std::string& metrics_address() const { return serving_.at("metrics_listen"); }
+  const std::string& health_address() const { return serving_.at("health_listen"); }
+
+  // The lines so far with this event. Throws if any line at all is not JSON.
+  std::vector<LogLine> Logged(std::string_view event) const;
   // The value of a series such as `p2o_workers`, with its labels sorted. It is -1 if there is none.
   double Metric(std::string_view series) const;
+  [[nodiscard]] bool Reaches(std::string_view series, double value) const;
+  // Waits until no call holds a place, a worker or a spool.
+  [[nodiscard]] bool BecomesIdle() const;
+
+  // Those of its children too.
   int OpenSpools() const;
+  std::vector<pid_t> Children() const;
 
  private:
-  std::string address_;
-  std::string metrics_address_;
+  LogLine serving_;
 };
+
+// Where each of a process's descriptors leads. Empty once it has ended.
+std::vector<std::string> OpenFiles(pid_t pid);
 
 }  // namespace p2o::test

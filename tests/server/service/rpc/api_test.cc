@@ -242,26 +242,56 @@ TEST_F(Api, AStatusWithLongNonAsciiTextArrives) {
   ExpectFailure(caller.Convert(requests), "INVALID_ARGUMENT", "MALFORMED_REQUEST");
 }
 
-TEST_F(Api, CountsAndLogsEachCall) {
-  EXPECT_EQ(server.Metric(R"(p2o_requests_total{code="OK",rpc="Convert"})"), 0);
+TEST_F(Api, CountsEachCall) {
+  const std::string converted = R"(p2o_requests_total{backend="onnxruntime",code="OK",rpc="Convert"})";
+  EXPECT_EQ(server.Metric(converted), 0);
+  EXPECT_EQ(server.Metric(R"(p2o_requests_total{backend="rknn",code="INTERNAL",rpc="Convert"})"), 0);
   EXPECT_EQ(server.Metric("p2o_workers"), 4);
   EXPECT_EQ(server.Metric(Format(R"(p2o_build_info{{version="{}"}})", Version())), 1);
+  const double cpu_seconds = server.Metric("p2o_process_cpu_seconds_total");
   const Files files = TinyCnn();
   const Outcome outcome = caller.Convert(ConvertRequests(files));
-  caller.Inspect({{"secret name", "?"}});
-  ASSERT_TRUE(Eventually(
-      [&] { return server.err().contains("rpc=Convert") && server.err().contains("rpc=Inspect"); }));
+  caller.Inspect({{"graph", "?"}});
+  ASSERT_TRUE(server.Reaches(converted, 1));
+  ASSERT_TRUE(
+      server.Reaches(R"(p2o_requests_total{backend="none",code="INVALID_ARGUMENT",rpc="Inspect"})", 1));
 
-  EXPECT_THAT(server.err(), HasSubstr("rpc=Convert code=OK peer="));
-  EXPECT_THAT(server.err(), HasSubstr("rpc=Inspect code=INVALID_ARGUMENT reason="));
-  EXPECT_THAT(server.err(), testing::Not(HasSubstr("secret")));
-  EXPECT_EQ(server.Metric(R"(p2o_requests_total{code="OK",rpc="Convert"})"), 1);
-  EXPECT_EQ(server.Metric(R"(p2o_requests_total{code="INVALID_ARGUMENT",rpc="Inspect"})"), 1);
   EXPECT_EQ(server.Metric(R"(p2o_request_duration_seconds_count{rpc="Convert"})"), 1);
+  EXPECT_EQ(server.Metric("p2o_queue_duration_seconds_count"), 2);
   EXPECT_EQ(server.Metric(R"(p2o_stage_duration_seconds_count{stage="write"})"), 1);
-  EXPECT_EQ(server.Metric("p2o_received_bytes_total"),
-            files.at("inference.json").size() + files.at("inference.pdiparams").size() + 1);
+  const size_t uploaded = files.at("inference.json").size() + files.at("inference.pdiparams").size() + 1;
+  EXPECT_EQ(server.Metric("p2o_received_bytes_total"), uploaded);
+  EXPECT_EQ(server.Metric("p2o_upload_size_bytes_sum"), uploaded);
   EXPECT_EQ(server.Metric("p2o_sent_bytes_total"), outcome.model.size());
+  EXPECT_EQ(server.Metric("p2o_output_size_bytes_sum"), outcome.model.size());
+  EXPECT_GT(server.Metric("p2o_process_cpu_seconds_total"), cpu_seconds);
+  EXPECT_GT(server.Metric("p2o_process_resident_memory_bytes"), 1 << 20);
+  EXPECT_GT(server.Metric("p2o_process_open_fds"), 3);
+}
+
+TEST_F(Api, LogsEachCallUnderTheIdThatItReturns) {
+  const auto inspect_as = [&](const std::string& id) {
+    return Caller(server.address(), {.metadata = {{"x-request-id", id}}}).Inspect({{"secret\n\x1b[2J", "?"}});
+  };
+  const std::string awkward = R"(a","level":"\)";
+  EXPECT_EQ(inspect_as(awkward).request_id, awkward);
+  EXPECT_EQ(inspect_as(std::string(129, 'a')).request_id.size(), 32U);
+  const Outcome outcome = caller.Convert(ConvertRequests(TinyCnn()));
+  ASSERT_TRUE(Eventually([&] { return server.Logged("request").size() == 3; }));
+
+  const auto has_line = [](const LogLine& fields) {
+    return testing::Contains(testing::IsSupersetOf(fields));
+  };
+  EXPECT_THAT(server.Logged("request"), has_line({{"request_id", awkward},
+                                                  {"level", "info"},
+                                                  {"rpc", "Inspect"},
+                                                  {"code", "INVALID_ARGUMENT"},
+                                                  {"reason", inspect_as("again").error_info.reason()}}));
+  EXPECT_THAT(server.Logged("request"), has_line({{"request_id", outcome.request_id},
+                                                  {"code", "OK"},
+                                                  {"backend", "onnxruntime"},
+                                                  {"sent_bytes", std::to_string(outcome.model.size())}}));
+  EXPECT_THAT(server.err(), testing::Not(HasSubstr("secret")));
 }
 
 }  // namespace

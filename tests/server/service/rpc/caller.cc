@@ -15,7 +15,10 @@
 namespace p2o::test {
 namespace {
 
-void Record(const grpc::Status& status, Outcome& outcome) {
+void Record(const grpc::Status& status, const grpc::ClientContext& context, Outcome& outcome) {
+  for (const auto& [key, value] : context.GetServerTrailingMetadata()) {
+    if (key == "x-request-id") outcome.request_id.assign(value.data(), value.size());
+  }
   outcome.code = absl::StatusCodeToString(static_cast<absl::StatusCode>(status.error_code()));
   outcome.message = status.error_message();
   google::rpc::Status details;
@@ -48,7 +51,13 @@ Requests ConvertRequests(const Files& files, const v1::ConvertOptions& options) 
 
 struct Caller::Connection {
   std::shared_ptr<grpc::Channel> channel;
+  std::map<std::string, std::string> metadata;
   std::unique_ptr<v1::ConverterService::Stub> stub = v1::ConverterService::NewStub(channel);
+
+  grpc::ClientContext* WithMetadata(grpc::ClientContext& context) const {
+    for (const auto& [key, value] : metadata) context.AddMetadata(key, value);
+    return &context;
+  }
 };
 
 struct Caller::Call::State {
@@ -59,7 +68,7 @@ struct Caller::Call::State {
 Caller::Call::Call(const Caller& caller, std::chrono::milliseconds timeout)
     : state_(std::make_unique<State>()) {
   state_->context.set_deadline(std::chrono::system_clock::now() + timeout);
-  state_->stream = caller.connection_->stub->Convert(&state_->context);
+  state_->stream = caller.connection_->stub->Convert(caller.connection_->WithMetadata(state_->context));
 }
 
 Caller::Call::~Call() = default;
@@ -80,19 +89,25 @@ Outcome Caller::Call::Finish() {
     outcome.model += response.chunk().data();
     outcome.responses.push_back(response);
   }
-  Record(state_->stream->Finish(), outcome);
+  Record(state_->stream->Finish(), state_->context, outcome);
   return outcome;
 }
 
-Caller::Caller(const std::string& address) {
+Caller::Caller(const std::string& address, const CallerOptions& options) {
   grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   // A fixed window, so that a call which does not read really holds the server's reply back.
   arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   // Trailers that default clients reject only now and then are always rejected here.
   arguments.SetInt(GRPC_ARG_ABSOLUTE_MAX_METADATA_SIZE, 8192);
-  connection_ = std::make_unique<Connection>(
-      grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments));
+  const auto credentials = options.tls_ca.empty()
+                               ? grpc::InsecureChannelCredentials()
+                               : grpc::SslCredentials({.pem_root_certs = options.tls_ca,
+                                                       .pem_private_key = options.tls_key,
+                                                       .pem_cert_chain = options.tls_cert});
+  connection_ = std::make_unique<Connection>(grpc::CreateCustomChannel(address, credentials, arguments),
+                                             options.metadata);
 }
 
 Caller::~Caller() = default;
@@ -107,7 +122,7 @@ Outcome Caller::Convert(const Requests& requests) const {
 Outcome Caller::Inspect(const Files& files) const {
   grpc::ClientContext context;
   v1::InspectResponse response;
-  const auto stream = connection_->stub->Inspect(&context, &response);
+  const auto stream = connection_->stub->Inspect(connection_->WithMetadata(context), &response);
   for (const v1::ConvertRequest& part : ConvertRequests(files)) {
     v1::InspectRequest request;
     if (part.has_header()) *request.mutable_header()->mutable_files() = part.header().files();
@@ -116,7 +131,7 @@ Outcome Caller::Inspect(const Files& files) const {
   }
   stream->WritesDone();
   Outcome outcome;
-  Record(stream->Finish(), outcome);
+  Record(stream->Finish(), context, outcome);
   outcome.inspection = response.inspection();
   return outcome;
 }
@@ -124,7 +139,8 @@ Outcome Caller::Inspect(const Files& files) const {
 v1::GetCapabilitiesResponse Caller::GetCapabilities() const {
   grpc::ClientContext context;
   v1::GetCapabilitiesResponse response;
-  const grpc::Status status = connection_->stub->GetCapabilities(&context, {}, &response);
+  const grpc::Status status =
+      connection_->stub->GetCapabilities(connection_->WithMetadata(context), {}, &response);
   if (!status.ok()) throw std::runtime_error(status.error_message());
   return response;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -20,6 +21,7 @@ Requests ConvertRequests(const Files& files, const v1::ConvertOptions& options =
 struct Outcome {
   std::string code;  // Such as "OK".
   std::string message;
+  std::string request_id;  // From the trailers.
   google::rpc::ErrorInfo error_info;
   google::rpc::RetryInfo retry_info;
   std::vector<v1::Problem> problems;
@@ -27,6 +29,18 @@ struct Outcome {
   std::vector<v1::ConvertResponse> responses;
   std::string model;
   v1::Inspection inspection;
+
+  // Such as "UNAVAILABLE SERVER_BUSY", or "OK".
+  std::string verdict() const {
+    return error_info.reason().empty() ? code : code + " " + error_info.reason();
+  }
+};
+
+struct CallerOptions {
+  std::string tls_ca;  // These three are PEM text. Without the first there is no TLS.
+  std::string tls_cert;
+  std::string tls_key;
+  std::map<std::string, std::string> metadata;
 };
 
 // Calls a server through the generated stubs. It keeps gRPC's headers out of the tests.
@@ -49,7 +63,8 @@ class Caller {
     std::unique_ptr<State> state_;
   };
 
-  explicit Caller(const std::string& address);
+  // It has a connection of its own.
+  explicit Caller(const std::string& address, const CallerOptions& options = {});
   ~Caller();
 
   Outcome Convert(const Requests& requests) const;

@@ -14,15 +14,6 @@ namespace {
 
 using testing::HasSubstr;
 
-bool Reaches(const ServerProcess& server, std::string_view series, double value) {
-  return Eventually([&] { return server.Metric(series) == value; });
-}
-
-bool BecomesIdle(const ServerProcess& server) {
-  return Reaches(server, "p2o_queue_length", 0) && Reaches(server, "p2o_busy_workers", 0) &&
-         Eventually([&] { return server.OpenSpools() == 0; });
-}
-
 TEST(Load, AFullQueueIsUnavailableUntilACallIsCancelled) {
   const ServerProcess server({"--max-queue", "1"});
   const Caller caller(server.address());
@@ -37,7 +28,7 @@ TEST(Load, AFullQueueIsUnavailableUntilACallIsCancelled) {
   EXPECT_GT(refused.retry_info.retry_delay().seconds(), 0);
 
   stalled.Cancel();
-  EXPECT_TRUE(BecomesIdle(server));
+  EXPECT_TRUE(server.BecomesIdle());
   EXPECT_EQ(caller.Convert(requests).code, "OK");
 }
 
@@ -54,7 +45,7 @@ TEST(Load, SlowClientsHoldNoWorker) {
 
   const Caller other(server.address());
   EXPECT_EQ(other.Convert(ConvertRequests(TinyCnn())).code, "OK");
-  EXPECT_TRUE(Reaches(server, "p2o_busy_workers", 0));
+  EXPECT_TRUE(server.Reaches("p2o_busy_workers", 0));
   EXPECT_TRUE(
       Eventually([&] { return server.OpenSpools() == 2; }));  // One call's input, and the other's output.
   EXPECT_TRUE(not_reading.Finish().model == EngineBytes(large));
@@ -72,8 +63,8 @@ TEST(Load, CallsCancelledAtAnyPointLeaveNothingBehind) {
     call.Cancel();
   }
   EXPECT_EQ(caller.Convert(requests).code, "OK");
-  EXPECT_TRUE(BecomesIdle(server));
-  EXPECT_GT(server.Metric(R"(p2o_requests_total{code="CANCELLED",rpc="Convert"})"), 0);
+  EXPECT_TRUE(server.BecomesIdle());
+  EXPECT_GT(server.Metric(R"(p2o_requests_total{backend="onnxruntime",code="CANCELLED",rpc="Convert"})"), 0);
   server.Signal(SIGTERM);
   EXPECT_EQ(server.Wait(), 0) << server.err();
 }
@@ -84,7 +75,7 @@ TEST(Load, ADeadlineEndsAStalledUpload) {
   Caller::Call call(caller, std::chrono::milliseconds(300));
   call.Send({ConvertRequests(TinyCnn())[0]});
   EXPECT_EQ(call.Finish().code, "DEADLINE_EXCEEDED");
-  EXPECT_TRUE(BecomesIdle(server));
+  EXPECT_TRUE(server.BecomesIdle());
 }
 
 TEST(Load, ASpoolThatFailsIsUnavailable) {
@@ -96,7 +87,7 @@ TEST(Load, ASpoolThatFailsIsUnavailable) {
   const Outcome outcome = caller.Convert(ConvertRequests(TinyCnn()));
   EXPECT_EQ(outcome.code, "UNAVAILABLE");
   EXPECT_EQ(outcome.error_info.reason(), "IO_ERROR");
-  EXPECT_TRUE(BecomesIdle(server));
+  EXPECT_TRUE(server.BecomesIdle());
 }
 
 TEST(Shutdown, FinishesCallsThatHaveBegunAndTakesNoMore) {
@@ -105,7 +96,7 @@ TEST(Shutdown, FinishesCallsThatHaveBegunAndTakesNoMore) {
   const Requests requests = ConvertRequests(TinyCnn());
   Caller::Call call(caller);
   call.Send({requests[0]});
-  ASSERT_TRUE(Reaches(server, "p2o_queue_length", 1));
+  ASSERT_TRUE(server.Reaches("p2o_queue_length", 1));
   server.Signal(SIGTERM);
   EXPECT_TRUE(Eventually([&] { return Caller(server.address()).Convert(requests).code == "UNAVAILABLE"; }));
 
@@ -115,12 +106,30 @@ TEST(Shutdown, FinishesCallsThatHaveBegunAndTakesNoMore) {
   EXPECT_EQ(server.Wait(), 0) << server.err();
 }
 
+TEST(Shutdown, FailsReadinessWhileItStillTakesCalls) {
+  const ServerProcess server({"--health-listen", "127.0.0.1:0", "--shutdown-delay", "600"});
+  const Caller caller(server.address());
+  const Caller probe(server.health_address());
+  const std::string check = "/grpc.health.v1.Health/Check";
+  const std::string service = "\x0a\x17p2o.v1.ConverterService";
+  const std::string serving = "\x08\x01";
+  const std::string not_serving = "\x08\x02";
+  EXPECT_EQ(probe.Exchange(check, service), serving);
+  EXPECT_EQ(probe.Convert(ConvertRequests(TinyCnn())).code, "UNIMPLEMENTED");
+
+  server.Signal(SIGTERM);
+  EXPECT_TRUE(Eventually([&] { return probe.Exchange(check, service) == not_serving; }));
+  EXPECT_EQ(probe.Exchange(check, ""), serving);
+  EXPECT_EQ(caller.Exchange(check, ""), not_serving);
+  EXPECT_EQ(caller.Convert(ConvertRequests(TinyCnn())).code, "OK");
+}
+
 TEST(Shutdown, CutsOffCallsThatOutlastTheTimeout) {
   ServerProcess server({"--shutdown-timeout", "0.1"});
   const Caller caller(server.address());
   Caller::Call call(caller);
   call.Send({ConvertRequests(TinyCnn())[0]});
-  ASSERT_TRUE(Reaches(server, "p2o_queue_length", 1));
+  ASSERT_TRUE(server.Reaches("p2o_queue_length", 1));
   server.Signal(SIGTERM);
   EXPECT_EQ(call.Finish().code, "UNAVAILABLE");
   EXPECT_EQ(server.Wait(), 0) << server.err();
@@ -132,6 +141,8 @@ TEST(StartUp, FailsOnAPortInUseOrAMissingFolder) {
   for (const std::vector<std::string>& flags :
        std::vector<std::vector<std::string>>{{"--listen", first.address()},
                                              {"--metrics-listen", first.metrics_address()},
+                                             {"--health-listen", first.address()},
+                                             {"--token-file", folder / "missing"},
                                              {"--spool-dir", folder / "missing"}}) {
     Process second(ServerLaunch(flags));
     EXPECT_EQ(second.Wait(), 1);
@@ -142,14 +153,18 @@ TEST(StartUp, FailsOnAPortInUseOrAMissingFolder) {
 TEST(StartUp, FlagsOverrideVariablesAndWordsIgnoreCase) {
   const ServerProcess server({"--workers", "3", "--metrics-listen", "OFF"},
                              {"P2O_WORKERS=5", "P2O_MAX_UPLOAD_BYTES=2mb", "P2O_LOG_LEVEL=Info"});
-  EXPECT_THAT(server.err(), HasSubstr("metrics_listen=off workers=3"));
+  EXPECT_EQ(server.metrics_address(), "off");
+  EXPECT_EQ(server.Logged("serving").at(0).at("workers"), "3");
   EXPECT_EQ(Caller(server.address()).GetCapabilities().limits().max_upload_bytes(), 2'000'000);
 }
 
 TEST(StartUp, AWrongValueIsAUsageErrorInAVariableToo) {
   for (const Launch& launch :
        {ServerLaunch({"--workers", "0"}), ServerLaunch({"--listen", "127.0.0.1"}),
-        ServerLaunch({}, {"P2O_WORKERS=many"}), ServerLaunch({}, {"P2O_LOG_LEVEL=loud"})}) {
+        ServerLaunch({}, {"P2O_WORKERS=many"}), ServerLaunch({}, {"P2O_LOG_LEVEL=loud"}),
+        ServerLaunch({"--job-timeout", "nan"}), ServerLaunch({"--tls-cert", "a"}),
+        ServerLaunch({"--token-file", ""}),
+        ServerLaunch({"--isolation", "thread", "--max-job-memory-bytes", "1GiB"})}) {
     Process server(launch);
     EXPECT_EQ(server.Wait(), 2) << server.err();
   }

@@ -3,8 +3,7 @@
 #include <optional>
 
 #include "engine/pipeline/archived_model.h"
-#include "service/jobs/spool.h"
-#include "service/rpc/server.h"
+#include "service/runner/job.pb.h"
 
 namespace p2o::service {
 
@@ -12,14 +11,14 @@ namespace p2o::service {
 // header's names then choose among those entries. The upload must outlive it.
 class RequestSource {
  public:
-  RequestSource(const ModelSource& upload, const ServerOptions& options, const JobControl& control);
+  RequestSource(const ModelSource& upload, int scratch_fd, const JobLimits& limits,
+                const JobControl& control);
 
   const ModelSource& get() const { return source_; }
   // Set if there was an archive.
   const std::optional<v1::StageTime>& unpack_time() const { return unpack_time_; }
 
  private:
-  std::optional<Spool> scratch_;
   std::optional<ArchivedModel> archive_;
   ModelSource source_;
   std::optional<v1::StageTime> unpack_time_;

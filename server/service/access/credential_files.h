@@ -1,0 +1,31 @@
+#pragma once
+
+// Each function throws BAD_CREDENTIALS, with a message that names the flag and never quotes the file.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/base/error.h"
+
+namespace p2o::service {
+
+Error BadCredentials(std::string_view flag, const std::string& path, std::string_view fault,
+                     std::string remedy);
+
+// One on each line of --token-file that is neither blank nor a comment. There may be none.
+std::vector<std::string> ReadTokens(const std::string& path);
+
+// The PEM text of one or more certificates.
+std::string ReadCertificates(std::string_view flag, const std::string& path);
+
+// The PEM texts of --tls-cert and --tls-key, which belong together.
+struct Identity {
+  std::string certificates;
+  std::string key;
+
+  bool operator==(const Identity&) const = default;
+};
+Identity ReadIdentity(const std::string& certificate_path, const std::string& key_path);
+
+}  // namespace p2o::service

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <google/protobuf/message_lite.h>
+
+#include <span>
+#include <vector>
+
+namespace p2o::service {
+
+// One end of the Unix socket between a server and a child, which it owns. A message is its length as four
+// bytes, to which any descriptors are attached, and then its encoding. Not thread-safe.
+class Channel {
+ public:
+  static constexpr size_t kMaxDescriptors = 3;
+
+  explicit Channel(int fd) : fd_(fd) {}
+  Channel(const Channel&) = delete;
+  Channel& operator=(const Channel&) = delete;
+  ~Channel();
+
+  int fd() const { return fd_; }
+
+  // Both return false if the other end has gone, or has sent something that is no such message.
+  bool Send(const google::protobuf::MessageLite& message, std::span<const int> descriptors = {}) const;
+  // The caller closes the descriptors. If it asks for none, the kernel drops any that were sent.
+  bool Receive(google::protobuf::MessageLite& message, std::vector<int>* descriptors = nullptr) const;
+
+ private:
+  int fd_;
+};
+
+}  // namespace p2o::service

@@ -111,7 +111,7 @@ TEST(Endurance, SixtyFourClientsLeaveTheServerAsItWas) {
   for (int left = rounds != nullptr ? std::stoi(rounds) : 1; left > 0; --left) {
     SendMixedRequests(server, samples, 2000);
     const Holdings after = AtRest(server);
-    EXPECT_LT(after.mebibytes, before.mebibytes * 1.2);
+    EXPECT_LT(after.mebibytes, before.mebibytes + 12);  // A heap may keep 8 MiB at its top.
     EXPECT_EQ(after.descriptors, cold.descriptors);
   }
   EXPECT_EQ(server.Metric("p2o_worker_crashes_total"), 0);

@@ -49,6 +49,12 @@ CASES = [
         **RKNN,
     ),
     Case(
+        "rknn_nan_and_products",
+        lambda x: [paddle.isnan(paddle.sqrt(x)), paddle.prod(x, 1), paddle.prod(x, 0, True)],
+        x=Fixed[4, 5],
+        **RKNN,
+    ),
+    Case(
         "rknn_sampling",
         lambda x, grid: [F.grid_sample(x, grid), F.grid_sample(x, grid, "nearest"), paddle.tril(x)],
         x=Fixed[1, 2, 4, 5],

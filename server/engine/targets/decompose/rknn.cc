@@ -49,6 +49,20 @@ Values Or(const Node& node, Builder& b) {
   return node.Is("Xor") ? b.Equal(count, 1) : b.Greater(count, 0.5);
 }
 
+Values IsNan(const Node& node, Builder& b) { return b.Not(b.Equal(node.input(0), node.input(0))); }
+
+// Over one short axis, such as the corners of a sampled point.
+Values ShortProduct(const Node& node, Builder& b) {
+  constexpr int64_t kMostFactors = 8;
+  const auto axes = node.input(1) ? node.input(1)->AsInts() : std::nullopt;
+  const Dim length = axes && axes->size() == 1 ? node.input(0)->dim(axes->front()) : Dim();
+  if (!length.is_number() || length.value() < 2 || length.value() > kMostFactors) return {};
+  const Values factors = b.SplitEvenly(node.input(0), axes->front(), length.value());
+  Value* product = factors.front();
+  for (Value* factor : std::span(factors).subspan(1)) product = b.Mul(product, factor);
+  return node.Int("keepdims", 1) != 0 ? product : b.Squeeze(product, *axes);
+}
+
 Values Tan(const Node& node, Builder& b) {
   return b.Div(b.Emit("Sin", {node.input(0)}), b.Emit("Cos", {node.input(0)}));
 }
@@ -85,6 +99,7 @@ constexpr auto kDecompositions = std::to_array<Decomposition>({
     {"Abs", kNever, Abs},
     {"Ceil", kNever, Ceil},
     {"Celu", kNever, Celu},
+    {"IsNaN", kNever, IsNan},
     {"Mean", kNever, Sum},
     {"Neg", kNever, Neg},
     {"Not", kNever, Not},
@@ -92,6 +107,7 @@ constexpr auto kDecompositions = std::to_array<Decomposition>({
     {"Reciprocal", kNever, Reciprocal},
     {"ReduceL1", kNever, Norm},
     {"ReduceL2", kNever, Norm},
+    {"ReduceProd", kNever, ShortProduct},
     {"ReduceSumSquare", kNever, Norm},
     {"Round", kNever, Round},
     {"Selu", kNever, Selu},

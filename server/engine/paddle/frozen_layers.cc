@@ -31,7 +31,7 @@ constexpr std::string_view kPerTensor = "fake_dequantize_max_abs";
 constexpr std::string_view kPerChannel = "fake_channel_wise_dequantize_max_abs";
 
 template <typename T>
-T AttributeOr(const Operation& operation, std::string_view name, T fallback) {
+T AttributeOr(const Operation& operation, std::string_view name, const T& fallback) {
   const Attribute* attribute = operation.FindAttribute(name);
   const T* value = attribute ? std::get_if<T>(&attribute->value) : nullptr;
   return value ? *value : fallback;

@@ -13,7 +13,8 @@ std::optional<float> PairRange(const Node* node) {
   if (CompositeOf(node) != Composite::kFakeQuantize) return std::nullopt;
   const Grid grid = GridOf(*node);
   const std::optional<double> range = grid.range->AsReal();
-  if (!range || !(*range > 1e-20 && *range < 1e20) || grid.levels > INT8_MAX) return std::nullopt;
+  const bool is_ordinary = range && *range > 1e-20 && *range < 1e20;
+  if (!is_ordinary || grid.levels > INT8_MAX) return std::nullopt;
   return static_cast<float>(*range);
 }
 

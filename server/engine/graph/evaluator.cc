@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/base/checked_math.h"
 #include "engine/graph/arithmetic.h"
 #include "engine/graph/partial_values.h"
 #include "engine/graph/rearrangement.h"
@@ -36,6 +37,20 @@ std::optional<Tensor> Range(const Node& node) {
   return Tensor::FromInts(dtype, {std::ssize(values)}, values);
 }
 
+// Position ids are often a running sum of ones.
+std::optional<Tensor> CumSum(const Node& node) {
+  const Tensor& x = *node.input(0)->constant;
+  if (!IsInteger(x.dtype()) || node.Int("exclusive", 0) || node.Int("reverse", 0)) return std::nullopt;
+  const int64_t axis = node.input(0)->Axis(node.input(1)->constant->Ints().at(0));
+  const int64_t stride = CheckedProduct(std::span(x.shape()).subspan(axis + 1));
+  std::vector<int64_t> sums = x.Ints();
+  for (int64_t i = 0; i < x.size(); ++i) {
+    if (i / stride % x.shape()[axis] > 0 && __builtin_add_overflow(sums[i], sums[i - stride], &sums[i]))
+      return std::nullopt;
+  }
+  return Tensor::FromInts(x.dtype(), x.shape(), sums);
+}
+
 Tensor NonZero(const Node& node) {
   const Tensor& x = *node.input(0)->constant;
   const std::vector<double> values = x.Reals();
@@ -56,6 +71,7 @@ std::optional<Tensor> Compute(const Node& node, size_t result) {
   if (OnlyReshapes(node)) return node.input(0)->constant->Reshaped(shape);
   if (const Values moved = MovedOperands(node); !moved.empty()) return Move(node, result, moved);
   if (node.op == "Range") return Range(node);
+  if (node.op == "CumSum") return CumSum(node);
   if (node.op == "NonZero") return NonZero(node);
   if (const auto* value = node.Find<Tensor>("value"); value && node.op == "ConstantOfShape") {
     return Tensor(dtype, shape, RepeatedBytes(value->Load(), ByteSize(dtype, shape)));

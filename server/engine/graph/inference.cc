@@ -23,10 +23,22 @@ std::optional<Shape> ListOperand(const Value* list) {
   return Shape(*count);
 }
 
-Dim Product(const Shape& lengths, Symbols& symbols) {
-  Dim product = 1;
-  for (const Dim length : lengths) product = symbols.Mul(product, length);
-  return product;
+// A number of elements, as the product of the fixed lengths and that of the others.
+struct Size {
+  int64_t fixed = 1;
+  Dim free = 1;
+};
+
+Size SizeOf(const Shape& lengths, Symbols& symbols) {
+  Size size;
+  for (const Dim length : lengths) {
+    if (length.is_number()) {
+      size.fixed = CheckedMul(size.fixed, length.value());
+    } else {
+      size.free = symbols.Mul(size.free, length);
+    }
+  }
+  return size;
 }
 
 std::optional<Shape> ReshapedShape(const Node& node, Symbols& symbols) {
@@ -36,21 +48,21 @@ std::optional<Shape> ReshapedShape(const Node& node, Symbols& symbols) {
   for (size_t i = 0; i < to->size() && !node.Int("allowzero", 0); ++i) {
     if ((*to)[i] == 0) (*to)[i] = from && i < from->size() ? (*from)[i] : Dim();
   }
-  const auto mismatch = [&, wanted = *to] {
-    return MalformedGraph(Format("shape {} cannot be reshaped to {}", ToString(*from), ToString(wanted)));
-  };
-  const std::optional<int64_t> size = node.input(0)->fixed_size();
+  const Shape wanted = *to;
   // A lone unknown length is what remains, just as -1 is.
-  auto free = std::ranges::find(*to, Dim(-1));
-  if (free == to->end()) free = std::ranges::find_if(*to, &Dim::is_unknown);
-  if (free != to->end()) {
-    *free = 1;
-    const Dim others = Product(*to, symbols);
-    *free = from ? symbols.ExactQuotient(Product(*from, symbols), others) : Dim();
-    if (size && others.is_number() && others.value() > 0 && free->is_unknown()) throw mismatch();
-  }
-  if (const auto numbers = AsNumbers(*to); size && numbers && CheckedProduct(*numbers) != *size)
-    throw mismatch();
+  auto rest = std::ranges::find(*to, Dim(-1));
+  if (rest == to->end()) rest = std::ranges::find_if(*to, &Dim::is_unknown);
+  const bool has_rest = rest != to->end();
+  if (has_rest) *rest = 1;
+  const Size before = from ? SizeOf(*from, symbols) : Size{1, Dim()};
+  const Size after = SizeOf(*to, symbols);
+  if (has_rest)
+    *rest =
+        symbols.ExactQuotient(symbols.Mul(before.free, before.fixed), symbols.Mul(after.free, after.fixed));
+  const bool fits =
+      has_rest ? after.fixed <= 0 || before.fixed % after.fixed == 0 : before.fixed == after.fixed;
+  if (before.free == after.free && !fits)
+    throw MalformedGraph(Format("shape {} cannot be reshaped to {}", ToString(*from), ToString(wanted)));
   return to;
 }
 

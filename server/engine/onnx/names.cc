@@ -22,7 +22,7 @@ Names::Names(Model& model) {
   for (const Value* input : graph.inputs) {
     for (const Dim length : input->shape()) {
       if (const std::string_view name = model.symbols().NameOf(length); !name.empty())
-        symbols_.try_emplace(length.value(), name);
+        NameLength(length, std::string(name));
     }
   }
   for (const Value* input : graph.inputs) NameInterface(input, input->name);
@@ -37,12 +37,15 @@ Names::Names(Model& model) {
   }
 }
 
+void Names::NameLength(Dim symbol, const std::string& wanted) {
+  if (!symbols_.contains(symbol.value())) symbols_[symbol.value()] = length_names_.Take(wanted);
+}
+
 void Names::NameInterface(const Value* value, const std::string& wanted) {
   if (values_.contains(value)) return;
   const std::string& name = values_[value] = value_names_.Take(wanted);
   for (int64_t axis = 0; axis < value->rank(); ++axis) {
-    if (value->dim(axis).is_symbol())
-      symbols_.try_emplace(value->dim(axis).value(), FreeLengthName(name, axis));
+    if (value->dim(axis).is_symbol()) NameLength(value->dim(axis), FreeLengthName(name, axis));
   }
 }
 

@@ -33,10 +33,12 @@ class Names {
   std::string Of(Dim symbol) const;
 
  private:
+  void NameLength(Dim symbol, const std::string& wanted);
   void NameInterface(const Value* value, const std::string& wanted);
 
   UniqueNames value_names_;
   UniqueNames node_names_;
+  UniqueNames length_names_;
   std::unordered_map<const Value*, std::string> values_;
   std::unordered_map<int64_t, std::string> symbols_;
 };

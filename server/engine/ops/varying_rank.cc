@@ -33,43 +33,50 @@ Value* SqueezeIfOne(Builder& b, const Node& squeeze) {
   return result;
 }
 
-// `x`, or a failure at run time if its shape has another length than the declared one.
-Value* OfDeclaredRank(Builder& b, Value* x) {
-  Value* shape = x->rank() == 0 ? b.Ints({}) : b.Emit("Reshape", {b.ShapeOf(x), b.Ints({x->rank()})});
-  return b.Emit("Reshape", {x, shape});
+// Hands the result on through a node that fails at run time if its shape has another length than the declared
+// one. The result itself loses its rank, so that no pass takes that node for needless.
+void GuardRank(Model& model, Node& squeeze) {
+  const Type declared = squeeze.output()->type;
+  Builder b(model, squeeze);
+  Value* x = b.Emit("Squeeze", {squeeze.input(0)});
+  const auto rank = std::ssize(*declared.shape);
+  Value* guarded =
+      b.Emit("Reshape", {x, rank == 0 ? b.Ints({}) : b.Emit("Reshape", {b.ShapeOf(x), b.Ints({rank})})});
+  guarded->type = declared;
+  ReplaceNode(squeeze, guarded);
 }
 
-void Handle(Model& model, const Node& node) {
+void Handle(Model& model, Node& node) {
   Value* const result = node.output();
   const bool has_axes = node.input(1) != nullptr;
   constexpr const char* kRemedy = "To get one rank, export the model with that length fixed.";
+  bool is_assumed = false;
   for (const Use use : std::vector(result->uses().begin(), result->uses().end())) {
+    if (use.node != &model.graph().end()) {
+      model.Warn(node.origin, "RANK_ASSUMED",
+                 "a rank depends on the inputs, and the model holds only for the declared one", kRemedy);
+      is_assumed = true;
+      continue;
+    }
+    model.Warn(node.origin, "OUTPUT_RANK_VARIES",
+               "an output's rank depends on the inputs, so it may differ from the declared one", kRemedy);
     Builder b(model, *use.node);
     b.set_origin(node.origin);
-    if (use.node == &model.graph().end()) {
-      model.Warn(node.origin, "OUTPUT_RANK_VARIES",
-                 "an output's rank depends on the inputs, so it may differ from the declared one", kRemedy);
-      if (has_axes) use.node->SetInput(use.slot, SqueezeIfOne(b, node));
-    } else {
-      model.Warn(
-          node.origin, "RANK_ASSUMED",
-          "a rank depends on the inputs, and the model fails at run time unless it is the declared one",
-          kRemedy);
-      // ONNX's Squeeze already fails for a length other than 1.
-      if (!has_axes) use.node->SetInput(use.slot, OfDeclaredRank(b, result));
-    }
+    if (has_axes) use.node->SetInput(use.slot, SqueezeIfOne(b, node));
   }
+  // With axes, ONNX's Squeeze already fails for a length other than 1.
+  if (is_assumed && !has_axes) GuardRank(model, node);
 }
 
 }  // namespace
 
 void HandleVaryingRanks(Model& model) {
   // Found first, because the nodes that handle them vary in rank too.
-  std::vector<const Node*> varying;
-  ForEachNode(model.graph(), [&](const Node& node) {
+  std::vector<Node*> varying;
+  ForEachNode(model.graph(), [&](Node& node) {
     if (SqueezesFreeAxis(node) || SqueezesWhateverIsOne(node)) varying.push_back(&node);
   });
-  for (const Node* squeeze : varying) Handle(model, *squeeze);
+  for (Node* squeeze : varying) Handle(model, *squeeze);
 }
 
 }  // namespace p2o

@@ -28,11 +28,16 @@ bool HaveSameBytes(const ByteSource& a, const ByteSource& b, const std::stop_tok
 // Tied weights, which Paddle may save twice, and equal tables.
 bool MergeInitializers(Model& model) {
   bool changed = false;
-  std::unordered_map<std::string, Value*> firsts;
+  std::unordered_map<std::string, Values> candidates;
   std::unordered_map<const Value*, Value*> replacements;
   const auto first_equal = [&](Value* value) {
-    Value* first = firsts.try_emplace(Fingerprint(value), value).first->second;
-    return HaveSameBytes(*first->constant->bytes(), *value->constant->bytes(), model.stop()) ? first : value;
+    constexpr size_t kMostCandidates = 4;  // Bounds how often one tensor is read.
+    Values& alike = candidates[Fingerprint(value)];
+    for (Value* other : alike) {
+      if (HaveSameBytes(*other->constant->bytes(), *value->constant->bytes(), model.stop())) return other;
+    }
+    if (alike.size() < kMostCandidates) alike.push_back(value);
+    return value;
   };
   ForEachNode(model.graph(), [&](Node& node) {
     // A custom node may write to its weights.

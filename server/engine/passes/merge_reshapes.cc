@@ -67,10 +67,15 @@ std::optional<std::vector<int64_t>> ConstantTarget(const Value* from, const Valu
 
 // True for a reshape, and for a transpose that moves only axes of length 1.
 bool KeepsOrder(const Node* node) {
-  if (!node || !node->domain.empty()) return false;
+  if (!node || !node->input(0) || !node->input(0)->type.shape) return false;
+  if (node->Is("Squeeze")) {
+    // One of a free axis must stay, as it fails for the lengths at which Paddle would keep the axis.
+    const auto axes = node->input(1) ? node->input(1)->AsInts() : std::nullopt;
+    return axes && std::ranges::all_of(*axes, [&](int64_t axis) { return node->input(0)->dim(axis) == 1; });
+  }
   if (!node->Is("Transpose")) return OnlyReshapes(*node);
   std::vector<int64_t> order = node->Ints("perm");
-  if (order.empty() || !node->input(0)->type.shape) return false;
+  if (order.empty()) return false;
   std::erase_if(order, [&](int64_t axis) { return node->input(0)->dim(axis) == 1; });
   return std::ranges::is_sorted(order);
 }

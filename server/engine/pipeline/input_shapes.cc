@@ -1,8 +1,9 @@
 #include "engine/pipeline/input_shapes.h"
 
 #include <algorithm>
+#include <array>
+#include <functional>
 #include <map>
-#include <set>
 
 #include "engine/base/nearest.h"
 #include "engine/ops/lower.h"
@@ -69,7 +70,7 @@ class Override {
     for (const v1::Dimension& axis : shape.shape()) {
       const int64_t before = input.shape ? (*input.shape)[lengths.size()] : -1;
       const int64_t after = axis.has_size() ? axis.size() : -1;
-      if (before >= 0 && after < 0) freed_[before].push_back({id, lengths.size()});
+      if (before >= 0 && after < 0) freed_.push_back({id, lengths.size(), before});
       changes_fixed_length_ |= before >= 0 && before != after;
       lengths.push_back(after);
       axis_names_[input.name].push_back(axis.name());
@@ -84,13 +85,14 @@ class Override {
       if (Objection(declared_)) throw Error(*error);  // The shapes are not to blame.
       throw Blamed(*error, "the model cannot take the given input shapes");
     }
-    for (const auto& [length, axes] : freed_) RequireFreedom(length, axes);
+    for (const Axis& axis : freed_) RequireFreedom(axis);
   }
 
  private:
   struct Axis {
     VariableId input;
     size_t index;
+    int64_t length;  // As declared.
   };
 
   std::optional<Error> Attempt(const Shapes& shapes, const LoweringOptions& lowering, Model& model) {
@@ -117,37 +119,42 @@ class Override {
     return {ErrorKind::kInvalidInput, {problem}};
   }
 
-  // Nothing if the model takes some other length on these axes, while the other freed ones keep theirs.
-  std::optional<Error> ObjectionToVarying(std::span<const Axis> axes, int64_t length) {
-    Shapes shapes = chosen_;
-    for (const auto& [declared, all] : freed_) {
-      for (const Axis& axis : all) (*shapes[axis.input])[axis.index] = declared;
-    }
-    std::optional<Error> first;
-    for (const int64_t other : {2 * std::min<int64_t>(length, INT32_MAX), length / 2, length - 1}) {
-      if (other <= 0) continue;
-      for (const Axis& axis : axes) (*shapes[axis.input])[axis.index] = other;
+  // Nothing if the model takes other lengths on the chosen axes, while the other freed ones keep theirs.
+  std::optional<Error> ObjectionToVarying(const std::vector<bool>& chosen) {
+    const auto [entry, is_new] = objections_.try_emplace(chosen);
+    for (size_t attempt = 0; is_new && attempt < 3; ++attempt) {
+      Shapes shapes = chosen_;
+      bool is_empty = false;
+      for (size_t i = 0; i < freed_.size(); ++i) {
+        const int64_t length = freed_[i].length;
+        const int64_t other =
+            std::array{2 * std::min<int64_t>(length, INT32_MAX), length / 2, length - 1}.at(attempt);
+        (*shapes[freed_[i].input])[freed_[i].index] = chosen[i] ? other : length;
+        is_empty |= chosen[i] && other <= 0;
+      }
+      if (is_empty) continue;
       const std::optional<Error> error = Objection(shapes);
-      if (!error) return std::nullopt;
-      if (!first) first = error;
+      if (!error) return entry->second = std::nullopt;
+      if (!entry->second) entry->second = error;
     }
-    return first;
+    return entry->second;
   }
 
   // A symbol contradicts nothing, not even a weight or a reshape that allows one length alone. So other
-  // lengths are tried. Axes that had one length may have to change together.
-  void RequireFreedom(int64_t length, std::span<const Axis> axes) {
-    if (axes.size() > 1 && !ObjectionToVarying(axes, length)) return;
-    for (const Axis& axis : axes) {
-      std::optional<Error> error = ObjectionToVarying({&axis, 1}, length);
-      if (!error) continue;
-      // The same axis of several inputs, such as their batch.
-      std::vector<Axis> parallel(axes.begin(), axes.end());
-      std::erase_if(parallel, [&](const Axis& other) { return other.index != axis.index; });
-      if (parallel.size() > 1 && !ObjectionToVarying(parallel, length)) continue;
-      throw Blamed(*error, Format("axis {} of {} cannot be freed, as the model needs the length {} there",
-                                  axis.index, Quoted(program_.variables[axis.input].name), length));
-    }
+  // lengths are tried, on this axis alone or with those that may have to change with it.
+  void RequireFreedom(const Axis& axis) {
+    const auto objection = [&](const std::function<bool(const Axis&)>& changes) {
+      std::vector<bool> chosen(freed_.size());
+      std::ranges::transform(freed_, chosen.begin(), changes);
+      return ObjectionToVarying(chosen);
+    };
+    const auto is_parallel = [&](const Axis& other) { return other.index == axis.index; };
+    const auto is_as_long = [&](const Axis& other) { return other.length == axis.length; };
+    if (!objection([](const Axis& /*other*/) { return true; })) return;
+    const std::optional<Error> error = objection([&](const Axis& other) { return &other == &axis; });
+    if (!error || !objection(is_parallel) || !objection(is_as_long)) return;
+    throw Blamed(*error, Format("axis {} of {} cannot be freed, as the model needs the length {} there",
+                                axis.index, Quoted(program_.variables[axis.input].name), axis.length));
   }
 
   paddle::Program& program_;
@@ -157,7 +164,8 @@ class Override {
   Shapes declared_;
   Shapes chosen_;
   decltype(LoweringOptions::axis_names) axis_names_;
-  std::map<int64_t, std::vector<Axis>> freed_;  // By the length that they had.
+  std::vector<Axis> freed_;
+  std::map<std::vector<bool>, std::optional<Error>> objections_;
   bool changes_fixed_length_ = false;
 };
 

@@ -42,7 +42,13 @@ void Rename(const v1::ConvertOptions& options, Model& model) {
                                  Quoted(new_name)));
     }
   }
-  for (std::string& name : model.output_names) name = new_names[name];
+  for (size_t i = 0; i < model.output_names.size(); ++i) {
+    std::string& name = model.output_names[i];
+    const auto namesake = std::ranges::find(model.graph().inputs, name, &Value::name);
+    // A name that an input shares with another tensor means the input, which frees it for the output.
+    if (namesake == model.graph().inputs.end() || *namesake == model.graph().outputs()[i])
+      name = new_names[name];
+  }
   for (Value* input : model.graph().inputs) input->name = new_names[input->name];
 }
 

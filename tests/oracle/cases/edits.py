@@ -50,6 +50,14 @@ CASES = [
         y=Fixed[2, 3].free(),
     ),
     Case(
+        "axes_freed_together",
+        lambda x, y: F.max_pool1d(x, 2) + y,
+        options='input_shapes {name: "x" shape {size: 1} shape {size: 2} shape {}} '
+        'input_shapes {name: "y" shape {size: 1} shape {size: 2} shape {}}',
+        x=Fixed[1, 2, 8],
+        y=Fixed[1, 2, 4],
+    ),
+    Case(
         "nms_none",
         detector,
         options="nms: NMS_MODE_NONE",

@@ -270,6 +270,17 @@ CASES = [
     # Shapes and layouts.
     Case("shape_into_target", heads, becomes="Reshape", x=ROWS),
     Case("image_to_tokens", lambda x, w: tokens(F.conv2d(x, w)), becomes="Conv Reshape", x=IMAGE, w=FILTER),
+    Case(
+        "pool_of_a_short_axis",
+        lambda x: paddle.stack([paddle.shape(x)[2] // 2, paddle.shape(F.max_pool2d(x, 2))[2]]),
+        x=Fixed[1, 2, 4, 4].then(1, 2, 1, 4),
+    ),
+    Case(
+        "position_ids",
+        lambda x: x + (paddle.ones([2, 3], "int64").cumsum(1) - 1).astype("float32"),
+        becomes="Add",
+        x=Fixed[2, 3],
+    ),
     Case("empty_batch_to_tokens", tokens, only=3, x=Fixed[2, 3, 4, 5].then(0, 3, 2, 2)),
     Case(
         "reshape_chain",

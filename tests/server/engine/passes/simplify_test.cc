@@ -83,10 +83,22 @@ TEST_F(SimplifyTest, OnlyEqualInitializersMerge) {
     numbers.back() = last;
     return b.Add(x, b.Reals(numbers, DType::kFloat32));
   };
-  Simplified({table(1), table(2), table(1)});
+  Simplified({table(2), table(1), table(1)});
   const auto operand = [&](size_t output) { return model.graph().outputs()[output]->producer()->input(1); };
-  EXPECT_EQ(operand(0), operand(2));
+  EXPECT_EQ(operand(1), operand(2));
   EXPECT_NE(operand(0), operand(1));
+}
+
+TEST_F(SimplifyTest, ASqueezeOfAFreeAxisStays) {
+  x->type.shape = model.symbols().FromDeclared(std::vector<int64_t>{-1, -1});
+  EXPECT_EQ(Simplified(b.Unsqueeze(b.Squeeze(x, {0}), {1})), "Squeeze Unsqueeze");
+}
+
+TEST_F(SimplifyTest, AReshapeIsCheckedBesideAFreeLength) {
+  x->type.shape = model.symbols().FromDeclared(std::vector<int64_t>{-1, 300});
+  EXPECT_THROW(b.Reshape(x, {0, 192}), Error);
+  EXPECT_THROW(b.Reshape(x, {0, 7, -1}), Error);
+  EXPECT_NO_THROW(b.Reshape(x, {-1, 7}));
 }
 
 TEST(LazyFloats, GiveTheSameBytesInPiecesOfAnySize) {

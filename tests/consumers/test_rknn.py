@@ -4,6 +4,8 @@ import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+import pytest
+
 from heads import cut_and_decode
 from manual import follow
 from models import OCR, QUANTIZED, YOLOE, Tolerance, on
@@ -31,7 +33,14 @@ def simulate(path, *inputs):
         return process.submit(build_and_simulate, path, list(inputs)).result()
 
 
-@on(*OCR, *QUANTIZED)
+@pytest.fixture(autouse=True)
+def every_node_is_lowered(capfd):
+    """The toolkit builds and simulates a node that it does not know, but a device could not run it."""
+    yield
+    assert "CustomOperatorLower" not in "".join(capfd.readouterr())
+
+
+@on(*OCR, *QUANTIZED, "pir-pp-liteseg")
 def test_agrees(model, convert):
     path = convert("--backend=rknn", *model.fixed_shapes)
     model.assert_gives(*simulate(path, *model.inputs.values()), HALF)

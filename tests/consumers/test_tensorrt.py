@@ -43,6 +43,12 @@ def test_detector_without_nms(model, convert):
     assert boxes == (1, scores[2], 4) and scores[1] == 80
 
 
+@on("slanet-table-while", "pir-slanet-while")
+def test_decoding_loop(model, convert):
+    _, layers = build(convert("--backend=tensorrt", *model.fixed_shapes), model.inputs)
+    assert trt.LayerType.LOOP_OUTPUT in layers
+
+
 @on(*QUANTIZED)
 def test_explicit_quantization(model, convert):
     path = convert("--backend=tensorrt", "--explicit-quantization", *model.fixed_shapes)

@@ -119,6 +119,15 @@ CASES = [
         i=Values(3).then(-2),
         y=Dynamic[2],
     ),
+    Case(
+        "set_value_at_computed_index",
+        lambda x, y, i: [
+            paddle.static.setitem(x * 1, index, y) for index in [(slice(None), i), (i, slice(1, 3)), (i, i)]
+        ],
+        x=Fixed[2, 3, 4].free(1),
+        y=Fixed[4],
+        i=Values(1).then(-2).then(3).then(-4).then(-5).then(7),
+    ),
     Case("set_value_in_loop", filled_in_loop, jit=True, x=Fixed[2, 5], n=Values(3).then(1)),
     Case("select_scatter", lambda x, y: paddle.select_scatter(x, y, 1, 2), x=Fixed[2, 3, 4], y=Fixed[2, 4]),
     Case(

@@ -1,4 +1,5 @@
 #include <functional>
+#include <utility>
 
 #include "engine/ops/reshaping.h"
 #include "engine/ops/tensor/families.h"
@@ -123,19 +124,39 @@ Value* AssignedValues(const Op& op, Builder& b, Value* region) {
   return b.Expand(b.Unsqueeze(b.Squeeze(values, added), dropped), b.ShapeOf(region));
 }
 
+// A computed index, such as a loop's counter, and whether it is in range: if not, Paddle writes nothing. The
+// place is valid either way, so that no shape depends on the data, which TensorRT cannot build in a loop.
+std::pair<Value*, Value*> ComputedPlace(Builder& b, Value* start, Value* end, Value* length) {
+  Value* place = b.Emit("Mod", {start, b.Max(length, 1)});
+  end = b.Where(b.Less(end, 0), b.Add(end, length), end);
+  return {place, b.And(b.Less(place, end), b.Less(start, length))};
+}
+
 // Narrows to the region one axis at a time, then writes each part back into the one before it.
 Values SetValue(const Op& op, Builder& b) {
   Value* x = op.Input("x");
   const std::vector<int64_t> axes = ReadAxes(op, "axes", x);
+  const std::vector<int64_t> dropped = ReadAxes(op, "decrease_axes", x);
   const Bounds bounds = ReadBounds(op, b, x, op.Vector("steps"));
   Values parts = x;
   Values indices;
+  Value* writes = nullptr;
   for (int64_t i = 0; i < std::ssize(axes); ++i) {
-    indices.push_back(b.Slice(b.Iota(b.Length(x, axes[i])), {0}, Element(b, bounds.starts, i),
-                              Element(b, bounds.ends, i), Element(b, bounds.steps, i)));
+    Value* start = Element(b, bounds.starts, i);
+    Value* end = Element(b, bounds.ends, i);
+    Value* step = Element(b, bounds.steps, i);
+    Value* length = b.Length(x, axes[i]);
+    if (std::ranges::contains(dropped, axes[i]) && !start->constant && step->AsReal() == 1) {
+      const auto [place, is_in_range] = ComputedPlace(b, start, end, length);
+      indices.push_back(place);
+      writes = writes ? b.And(writes, is_in_range) : is_in_range;
+    } else {
+      indices.push_back(b.Slice(b.Iota(length), {0}, start, end, step));
+    }
     parts.push_back(b.Gather(parts.back(), indices.back(), axes[i]));
   }
   Value* result = AssignedValues(op, b, parts.back());
+  if (writes) result = b.Where(writes, result, parts.back());
   for (auto i = std::ssize(axes) - 1; i >= 0; --i) result = PutRows(b, parts[i], axes[i], indices[i], result);
   return result;
 }

@@ -4,30 +4,13 @@
 #include <archive_entry.h>
 
 #include <algorithm>
-#include <clocale>
 #include <cstdio>
 #include <new>
 #include <utility>
 
+#include "engine/archive/utf8_locale.h"
+
 namespace p2o {
-namespace {
-
-// libarchive converts names to the thread's locale, and in the "C" locale it loses those that are not ASCII.
-class Utf8Locale {
- public:
-  Utf8Locale() {
-    static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    previous_ = uselocale(utf8);
-  }
-  Utf8Locale(const Utf8Locale&) = delete;
-  Utf8Locale& operator=(const Utf8Locale&) = delete;
-  ~Utf8Locale() { uselocale(previous_); }
-
- private:
-  locale_t previous_;
-};
-
-}  // namespace
 
 EntryReader::EntryReader(SharedBytes file, Container container, Expansion& expansion)
     : file_(std::move(file)),

@@ -1,23 +1,13 @@
 #include "engine/onnx/names.h"
 
 namespace p2o {
-namespace {
-
-std::string Label(const Node& node) { return node.origin ? node.origin->location + "/" + node.op : node.op; }
-
-}  // namespace
 
 std::string FreeLengthName(const std::string& tensor, int64_t axis) {
   return Format("{}_dim{}", tensor, axis);
 }
 
-std::string UniqueNames::Take(const std::string& wanted) {
-  std::string name = wanted;
-  while (!taken_.insert(name).second) name = wanted + "_" + std::to_string(++last_suffix_[wanted]);
-  return name;
-}
-
 Names::Names(Model& model) {
+  NameNodes(model.graph());
   const Graph& graph = model.graph();
   for (const Value* input : graph.inputs) {
     for (const Dim length : input->shape()) {
@@ -56,8 +46,6 @@ const std::string& Names::Of(const Value* value) {
   if (value->producer()) return entry->second = value_names_.Take(Label(*value->producer()));
   return entry->second = value_names_.Take(value->constant ? "constant" : "loop_input");
 }
-
-std::string Names::Of(const Node& node) { return node_names_.Take(Label(node)); }
 
 std::string Names::Of(Dim symbol) const {
   const auto found = symbols_.find(symbol.value());

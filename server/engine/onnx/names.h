@@ -2,33 +2,23 @@
 
 #include <string>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "engine/graph/model.h"
+#include "engine/graph/node_names.h"
 
 namespace p2o {
 
 std::string FreeLengthName(const std::string& tensor, int64_t axis);
 
-// Hands out each name once. A taken one gets "_1", "_2" and so on.
-class UniqueNames {
- public:
-  std::string Take(const std::string& wanted);
-
- private:
-  std::unordered_set<std::string> taken_;
-  std::unordered_map<std::string, int64_t> last_suffix_;
-};
-
 // The names in an ONNX file. Inputs and outputs have Paddle's. So do other values where they have one, and
-// the rest are named after their node: "conv2d_3.tmp_0/Transpose".
+// the rest are named after their node: "conv2d_3.tmp_0/Transpose". Each node gets its Node::name, if it has
+// none.
 class Names {
  public:
   explicit Names(Model& model);
 
-  // These name on first use, so the order of the calls decides the suffixes.
+  // This names on first use, so the order of the calls decides the suffixes.
   const std::string& Of(const Value* value);
-  std::string Of(const Node& node);
   // The caller's name or "x_dim0" for a free length of an input or output. Empty for any other.
   std::string Of(Dim symbol) const;
 
@@ -37,7 +27,6 @@ class Names {
   void NameInterface(const Value* value, const std::string& wanted);
 
   UniqueNames value_names_;
-  UniqueNames node_names_;
   UniqueNames length_names_;
   std::unordered_map<const Value*, std::string> values_;
   std::unordered_map<int64_t, std::string> symbols_;

@@ -67,7 +67,7 @@ class SkeletonBuilder {
   }
 
   void AddNode(const Node& node, onnx::NodeProto& proto) {
-    proto.set_name(names_.Of(node));
+    proto.set_name(node.name);
     proto.set_op_type(node.op);
     if (!node.domain.empty()) proto.set_domain(node.domain);
     domains_.insert(node.domain);

@@ -1,6 +1,7 @@
 #include "engine/ops/registry.h"
 #include "engine/pipeline/artifacts.h"
 #include "engine/pipeline/backend_options.h"
+#include "engine/pipeline/half_choices.h"
 #include "engine/pipeline/lowering_choices.h"
 #include "engine/pipeline/metadata.h"
 #include "engine/pipeline/pipeline.h"
@@ -33,6 +34,7 @@ void ValidateOptions(const v1::ConvertOptions& options) {
   }
   ValidateLoweringChoices(options);
   TargetOf(options);
+  ValidateHalfChoices(options);
   ValidateMetadata(options);
   ValidateExternalDataName(options.external_data_name());
 }

@@ -9,6 +9,7 @@
 #include "engine/pipeline/artifacts.h"
 #include "engine/pipeline/backend_files.h"
 #include "engine/pipeline/backend_options.h"
+#include "engine/pipeline/half_choices.h"
 #include "engine/pipeline/lowering_choices.h"
 #include "engine/pipeline/messages.h"
 #include "engine/pipeline/metadata.h"
@@ -67,7 +68,8 @@ class Conversion {
     Timed(v1::STAGE_SIMPLIFY, [&] { Optimize(model, simplify); });
     LegalModel legal{};
     Timed(v1::STAGE_LEGALIZE, [&] {
-      legal = Legalize(model, FirstOpset(options_, target_), options_.exact_opset(), simplify, target_);
+      legal = Legalize(model, FirstOpset(options_, target_), options_.exact_opset(), simplify, target_,
+                       HalfChoices(options_));
     });
     return legal;
   }
@@ -77,6 +79,7 @@ class Conversion {
     *report_.mutable_options() = WithLoweringDefaults(options_);
     ResolveBackendOptions(*report_.mutable_options());
     report_.mutable_options()->set_opset(legal.opset);
+    if (legal.half) DescribeHalf(*legal.half, report_);
     Graph& graph = legal.model->graph();
     for (const Value* input : graph.inputs) *report_.add_inputs() = ToMessage(input, names);
     for (const Value* output : graph.outputs()) *report_.add_outputs() = ToMessage(output, names);

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/graph/node_names.h"
 #include "engine/graph/schema.h"
 #include "engine/graph/verify.h"
 #include "engine/targets/decompose/decompositions.h"
+#include "engine/targets/half/narrow.h"
 #include "engine/targets/own_outputs.h"
 #include "engine/targets/quantization/quantization.h"
 #include "engine/targets/respell.h"
@@ -61,10 +63,13 @@ class Attempt {
   std::vector<Problem> problems_;
 };
 
-std::vector<Problem> Fit(Model& model, int opset, const SimplifyOptions& options, const Target& target) {
+std::vector<Problem> Fit(Model& model, int opset, const SimplifyOptions& options, const Target& target,
+                         const std::optional<HalfOptions>& half, std::optional<HalfSummary>& summary) {
   Attempt attempt(model, opset);
   attempt.Rewrite(target);
   Simplify(model, options);
+  NameNodes(model.graph());  // Here, so that they have the same names with and without FP16.
+  if (half) summary = NarrowToHalf(model, opset, *half);
   OwnOutputs(model);
   attempt.OnEachNode([&](Node& node) {
     if (!node.domain.empty()) return;
@@ -97,15 +102,16 @@ int NearestReadOpset(Model& model, int asked, const Target& target) {
 
 }  // namespace
 
-LegalModel Legalize(Model& model, int opset, bool exact, const SimplifyOptions& options,
-                    const Target& target) {
+LegalModel Legalize(Model& model, int opset, bool exact, const SimplifyOptions& options, const Target& target,
+                    const std::optional<HalfOptions>& half) {
   opset = NearestReadOpset(model, opset, target);
   ExpandQuantization(model, target);
   std::vector<Problem> first_objections;
   std::vector<Problem> last_objections;
   for (int tried = opset; tried <= target.max_opset(); ++tried) {
     std::unique_ptr<Model> copy = model.Clone();
-    std::vector<Problem> problems = Fit(*copy, tried, options, target);
+    std::optional<HalfSummary> summary;
+    std::vector<Problem> problems = Fit(*copy, tried, options, target, half, summary);
     if (!problems.empty()) {
       if (tried == opset) first_objections = problems;
       last_objections = std::move(problems);
@@ -117,7 +123,7 @@ LegalModel Legalize(Model& model, int opset, bool exact, const SimplifyOptions& 
       break;
     }
     if (tried > opset) copy->warnings.push_back(RaisedWarning(last_objections, opset, tried));
-    return {std::move(copy), tried};
+    return {std::move(copy), tried, summary};
   }
   if (target.max_opset() < kMaxOpset) {
     for (Problem& problem : last_objections)

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "engine/graph/model.h"
 #include "engine/passes/simplify.h"
+#include "engine/targets/half/half_options.h"
 #include "engine/targets/target.h"
 
 namespace p2o {
@@ -11,6 +13,7 @@ namespace p2o {
 struct LegalModel {
   std::unique_ptr<Model> model;  // No longer in the dialect: it can only be written.
   int opset;
+  std::optional<HalfSummary> half;
 };
 
 // Fits a copy of the model to `opset`, or else to the lowest higher one that works, with a warning. With
@@ -18,6 +21,6 @@ struct LegalModel {
 // the target does not read gives way to the nearest that it does. The model's own quantization is expanded
 // first.
 LegalModel Legalize(Model& model, int opset, bool exact, const SimplifyOptions& options,
-                    const Target& target = {});
+                    const Target& target = {}, const std::optional<HalfOptions>& half = {});
 
 }  // namespace p2o

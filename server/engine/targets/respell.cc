@@ -70,12 +70,24 @@ void If(Node& node, Model& /*model*/, int /*opset*/) {
   }
 }
 
-// ONNX Runtime fuses a Transpose into MatMul, and then has no float64 kernel for the pair. A sum of one term
-// keeps them apart.
+// ONNX Runtime fuses a Transpose into MatMul, and then has no float64 kernel for the pair. And it crashes if
+// it starts to fuse one of the first axis across a Cast, as it puts around float16, and finds that the ranks
+// differ.
+bool FusesBadly(const Value* x, const Value* other) {
+  const Node* source = x->producer();
+  if (source && source->Is("Transpose") && x->dtype() == DType::kFloat64) return true;
+  const bool is_cast = source && source->Is("Cast");
+  if (is_cast) source = source->input(0)->producer();
+  if (!source || !source->Is("Transpose") || (!is_cast && x->dtype() != DType::kFloat16)) return false;
+  const std::vector<int64_t> order = source->Ints("perm");
+  return order.size() > 2 && order.front() == 1 && (!other->type.shape || other->rank() != std::ssize(order));
+}
+
+// A sum of one term keeps such a pair apart.
 void MatMul(Node& node, Model& model, int /*opset*/) {
   for (const size_t slot : {0, 1}) {
     Value* x = node.input(slot);
-    if (x->dtype() != DType::kFloat64 || !x->producer() || !x->producer()->Is("Transpose")) continue;
+    if (!FusesBadly(x, node.input(1 - slot))) continue;
     Builder b(model, node);
     node.SetInput(slot, b.Emit("Sum", {x}));
   }

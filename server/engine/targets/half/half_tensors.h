@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <stop_token>
+
+#include "engine/graph/tensor.h"
+
+namespace p2o {
+
+// A float32 tensor as float16. Finite elements stay finite. Nothing is read until the result's bytes are.
+Tensor LazyHalf(const Tensor& tensor);
+
+// How a float32 tensor's elements fit float16.
+struct HalfFit {
+  int64_t clamped = 0;
+  int64_t flushed = 0;
+  float largest = 0;  // Of the finite magnitudes.
+};
+
+// Reads the tensor once, through a fixed buffer.
+HalfFit SurveyForHalf(const Tensor& tensor, const std::stop_token& stop);
+
+}  // namespace p2o

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/graph/model.h"
+#include "engine/targets/half/flow.h"
+#include "engine/targets/half/half_options.h"
+
+namespace p2o {
+
+// Decides, for each step of the model's float32 tensors, whether it becomes float16. It changes nothing in
+// the graph, so `verify --half` can ask the same of a finished file. It warns of a name to keep that matches
+// nothing.
+std::vector<Step> ChoosePrecisions(Model& model, int opset, const HalfOptions& options);
+
+}  // namespace p2o

@@ -10,7 +10,7 @@ add_library(p2o_cli STATIC ${sources})
 target_include_directories(p2o_cli PUBLIC ${PROJECT_SOURCE_DIR}/client)
 target_link_libraries(p2o_cli PUBLIC p2o_pipeline
                               PRIVATE p2o_warnings p2o_access p2o_stubs CLI11::CLI11 Crc32c::crc32c indicators::indicators
-                                      absl::log_globals utf8_range::utf8_validity)
+                                      p2o_verify absl::log_globals utf8_range::utf8_validity)
 
 add_executable(p2o-client main.cc)
 target_link_libraries(p2o-client PRIVATE p2o_warnings p2o_cli)

@@ -21,7 +21,7 @@ constexpr const char* kFooter = R"(Examples:
   p2o-client inspect model/inference.pdmodel
   p2o-client --model_dir model --save_file model.onnx      (Paddle2ONNX's flags, all of them)
 
-Exit codes: 0 done, 1 refused, 2 wrong usage, 3 no verdict on the model.)";
+Exit codes: 0 done, 1 refused or a mismatch, 2 wrong usage, 3 no verdict on the model.)";
 
 constexpr const char* kConvertFooter = R"(Examples:
   p2o-client convert model/ -o model.onnx
@@ -39,6 +39,12 @@ constexpr const char* kInspectFooter = R"(Examples:
   p2o-client inspect model/inference.json --json
   p2o-client inspect model/ --tensors
   p2o-client inspect model/ --input-shape x=1,3,640,640)";
+
+constexpr const char* kVerifyFooter = R"(Examples:
+  p2o-client verify model.onnx --against io.npz
+  p2o-client verify model.onnx --against io.npz --half
+
+To record: numpy.savez("io.npz", **{"input/x": x, "output/y": y, "tensor/conv2d_0.tmp_0": t}))";
 
 using Options = v1::ConvertOptions;
 using Take = std::function<void(const std::string&)>;
@@ -200,13 +206,29 @@ void AddRunOptions(CLI::App& command, Arguments& arguments) {
   AddServerOptions(command, arguments.server);
 }
 
+CLI::App& AddVerify(CLI::App& app, Arguments& arguments) {
+  CLI::App& command =
+      AddCommand(app, "verify", "Run an ONNX file against recorded inputs and outputs", arguments);
+  command.get_option("MODEL")->description("An ONNX file, or a folder with inference.onnx");
+  const Group group(command, "OPTIONS");
+  group
+      .Path("--against", "IO.npz", "The inputs, the outputs and any intermediate tensors, by name",
+            arguments.against)
+      ->required();
+  command.add_flag("--half", arguments.half, "Round to float16 after every node, and find what overflows");
+  group.Value("--tolerance", "X", "The largest error that matches; default: 0.001, or 0.05 with float16",
+              [&](const std::string& typed) { arguments.tolerance = ToTolerance(typed); });
+  command.add_flag("--json", arguments.json, "Print the result, or the failure, as JSON on standard output");
+  return *command.footer(kVerifyFooter);
+}
+
 void PrintMistake(const CLI::App& app, std::span<char*> words, const CLI::ParseError& error) {
   std::string message = error.what();
   std::string help = "p2o-client --help";
   if (!app.get_subcommands().empty()) {
     help = Format("p2o-client {} --help", app.get_subcommands().front()->get_name());
   } else {
-    message = Format("{}; the commands are convert and inspect",
+    message = Format("{}; the commands are convert, inspect and verify",
                      words.size() > 1 ? Quoted(words[1]) + " is not a command" : "no command was given");
   }
   PrintUsageError(words, message, Format("Run `{}` for the options and examples.", help));
@@ -247,6 +269,8 @@ std::expected<Arguments, ExitCode> ParseArguments(std::span<char*> words) {
   AddInterfaceOptions(inspect, arguments.options);
   inspect.footer(kInspectFooter);
 
+  const CLI::App& verify = AddVerify(app, arguments);
+
   try {
     if (words.size() == 1) throw CLI::CallForHelp();
     app.parse(static_cast<int>(words.size()), words.data());
@@ -264,6 +288,7 @@ std::expected<Arguments, ExitCode> ParseArguments(std::span<char*> words) {
     return std::unexpected(ExitCode::kUsage);
   }
   arguments.command = inspect.parsed() ? Command::kInspect : Command::kConvert;
+  if (verify.parsed()) arguments.command = Command::kVerify;
   return arguments;
 }
 

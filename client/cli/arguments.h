@@ -14,7 +14,7 @@ namespace p2o::cli {
 
 enum class ExitCode : uint8_t { kDone = 0, kRefused = 1, kUsage = 2, kNoVerdict = 3 };
 
-enum class Command : uint8_t { kConvert, kInspect };
+enum class Command : uint8_t { kConvert, kInspect, kVerify };
 
 struct Arguments {
   Command command = Command::kConvert;
@@ -25,6 +25,9 @@ struct Arguments {
   std::vector<std::string> metadata_files;  // Already read into the options.
   v1::ConvertOptions options;
   bool list_tensors = false;
+  std::string against;
+  bool half = false;
+  std::optional<double> tolerance;
   bool json = false;
   ServerChoice server;
   std::optional<double> timeout_seconds;

@@ -15,6 +15,7 @@
 #include "cli/outputs.h"
 #include "cli/progress_bar.h"
 #include "cli/text_output.h"
+#include "verify/verify.h"
 
 namespace p2o::cli {
 namespace {
@@ -100,6 +101,13 @@ ExitCode RunInspect(const Arguments& arguments, ModelInput& input) {
   return inspection.problems().empty() ? ExitCode::kDone : ExitCode::kRefused;
 }
 
+ExitCode RunVerify(const Arguments& arguments) {
+  const verify::Verification verification =
+      verify::Verify({arguments.model, arguments.against, arguments.half, arguments.tolerance});
+  std::cout << (arguments.json ? ToJson(verification) : verify::ToText(verification));
+  return verification.match() ? ExitCode::kDone : ExitCode::kRefused;
+}
+
 ExitCode Fail(const Arguments& arguments, const std::optional<ModelInput>& input, const Error& error,
               int64_t omitted = 0) {
   std::vector<v1::Problem> problems;
@@ -110,7 +118,9 @@ ExitCode Fail(const Arguments& arguments, const std::optional<ModelInput>& input
   }
   for (const Problem& problem : error.problems()) problems.push_back(ToMessage(problem));
 
-  const char* verb = arguments.command == Command::kConvert ? "convert" : "inspect";
+  const char* verb = arguments.command == Command::kConvert   ? "convert"
+                     : arguments.command == Command::kInspect ? "inspect"
+                                                              : "verify";
   std::cerr << FailureText(Format("{} {}", verb, Printable(arguments.model)), problems, omitted);
   if (arguments.json) std::cout << FailureJson(problems, omitted, error.kind());
   const bool refused = error.kind() == ErrorKind::kInvalidInput || error.kind() == ErrorKind::kUnsupported ||
@@ -124,6 +134,7 @@ ExitCode Run(Arguments arguments, const Amend& amend) {
   std::optional<ModelInput> input;
   try {
     if (amend) amend(InspectInput(arguments, input.emplace(arguments.model, "")), arguments);
+    if (arguments.command == Command::kVerify) return RunVerify(arguments);
     input.emplace(arguments.model, arguments.params);
     return arguments.command == Command::kConvert ? RunConvert(arguments, *input)
                                                   : RunInspect(arguments, *input);

@@ -99,6 +99,12 @@ double ToSeconds(std::string_view typed) {
   throw Mistake(typed, "is not a positive number of seconds");
 }
 
+double ToTolerance(std::string_view typed) {
+  double tolerance = 0;
+  if (absl::SimpleAtod(typed, &tolerance) && tolerance >= 0 && tolerance <= 1e9) return tolerance;
+  throw Mistake(typed, "is not a number from 0 up, such as 1e-3");
+}
+
 std::string ToName(std::string_view typed) {
   const std::string_view name = Within(Within(typed, '"', '"'), '\'', '\'');
   if (name.empty()) throw std::invalid_argument("a name is empty");

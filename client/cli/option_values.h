@@ -18,6 +18,7 @@ std::string ToAddress(std::string_view typed);
 bool AsksForTls(std::string_view typed);
 int ToInteger(std::string_view typed);
 double ToSeconds(std::string_view typed);
+double ToTolerance(std::string_view typed);
 // Without the spaces and quotes around it.
 std::string ToName(std::string_view typed);
 // "a,b", or as Python prints a list.

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from dev.build import build
 from dev.environments import python_environment
-from dev.workspace import ROOT, Failure, run
+from dev.workspace import CACHE, ROOT, Failure, run
 
 SUITE = ROOT.parent / "shared/tools/model-suite"
 
@@ -46,10 +46,22 @@ def running_server(program: Path, log: Path) -> Iterator[str]:
             server.terminate()
 
 
+def judge_fp16(python: Path, arguments: list[str]) -> None:
+    places = {
+        "client": build("release", "p2o-client") / "bin/p2o-client",
+        "models": SUITE.parent.parent / "models",
+        "work": CACHE.parent / "model-suite",  # The suite's own cache of prepared models.
+    }
+    options = [f"--{name}={path}" for name, path in places.items()]
+    run(python, "-B", ROOT / "bench/fp16_models.py", *options, *arguments, PYTHONPATH=str(SUITE.parent))
+
+
 def model_suite(arguments: list[str]) -> None:
     if not SUITE.exists():
         raise Failure(f"there is no model suite at {SUITE}")
     python = python_environment("model-suite") / "python"
+    if "--fp16" in arguments:
+        return judge_fp16(python, [word for word in arguments if word != "--fp16"])
     folder = build("release", "p2o-client", "p2o-server")
     client = shlex.quote(str(folder / "bin/p2o-client"))
     with running_server(folder / "bin/p2o-server", folder / "model-suite-server.log") as address:

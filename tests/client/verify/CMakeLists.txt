@@ -1,0 +1,8 @@
+if(NOT P2O_BUILD_PROGRAMS)
+  return()
+endif()
+find_package(LibArchive REQUIRED)
+find_package(ONNX CONFIG REQUIRED)
+p2o_test(verify_test p2o_harness p2o_verify p2o_targets p2o_onnx LibArchive::LibArchive ONNX::onnx_proto)
+target_compile_definitions(verify_test PRIVATE P2O_CLIENT_PATH="$<TARGET_FILE:p2o-client>")
+add_dependencies(verify_test p2o-client)

@@ -158,6 +158,7 @@ class Reader {
     if (id != 0 && !values_.emplace(id, std::move(variables)).second) {
       throw MalformedGraph(Format("value {} is defined twice", id));
     }
+    bound_.push_back(id);
   }
 
   std::vector<Port> Operands(Element op) {
@@ -166,7 +167,7 @@ class Reader {
       const int64_t id = Integer(operand["%"]);
       const auto found = values_.find(id);
       if (id != 0 && found == values_.end())
-        throw MalformedGraph(Format("value {} is used before it is defined", id));
+        throw MalformedGraph(Format("value {} is used where it is not defined", id));
       ports.push_back({std::to_string(ports.size()), id == 0 ? Ids() : found->second});
       // Lists of lists could otherwise double with every operator.
       operand_count_ += std::ssize(ports.back().variables);
@@ -186,6 +187,7 @@ class Reader {
     if (++depth_ > limits_.nesting)
       throw LimitExceeded(Format("branches and loops nest more than {} deep", limits_.nesting));
     Block block;
+    const size_t outer_values = bound_.size();
     for (const Element body : Items(region, "blocks")) {
       for (const Element argument : Items(body, "args")) {
         const Ids ids = Declare(argument["TT"], Format("carried_{}", counts_["carried"]++));
@@ -194,6 +196,8 @@ class Reader {
       }
       for (const Element op : Items(body, "ops")) ReadOperation(op, block);
     }
+    // Nothing outside a region sees its values.
+    for (; bound_.size() > outer_values; bound_.pop_back()) values_.erase(bound_.back());
     --depth_;
     return block;
   }
@@ -309,6 +313,7 @@ class Reader {
   int depth_ = -1;
   int64_t operand_count_ = 0;
   std::unordered_map<int64_t, Ids> values_;
+  std::vector<int64_t> bound_;  // The keys of values_, in the order of their definition.
   std::unordered_map<std::string, int64_t> counts_;
   std::map<std::string, VariableId> weights_;  // A combined file is sorted by name.
   std::multimap<int64_t, VariableId> fetches_;

@@ -141,7 +141,19 @@ void Complete(std::optional<Shape>& shape, const std::optional<Shape>& other) {
   }
 }
 
+// ONNX, here and in its checker, allocates an axis for each element that such an operand is said to have.
+void RequireShortShapeOperand(const Node& node) {
+  const Value* shape = node.op == "ConstantOfShape"                  ? node.input(0)
+                       : node.op == "Reshape" || node.op == "Expand" ? node.input(1)
+                                                                     : nullptr;
+  if (!shape || !shape->type.shape) return;
+  for (const Dim length : *shape->type.shape) {
+    if (length.is_number() && length.value() > kMaxRank) throw MalformedGraph("a tensor has too many axes");
+  }
+}
+
 std::vector<Type> RawTypes(const Node& node, Symbols& symbols) {
+  RequireShortShapeOperand(node);
   const Value* x = node.input(0);
   if (node.op == "Reshape") return {{x->dtype(), ReshapedShape(node, symbols)}};
   if (node.op == "Slice") return {{x->dtype(), SlicedShape(node)}};

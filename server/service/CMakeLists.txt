@@ -9,3 +9,8 @@ add_subdirectory(rpc)
 find_package(CLI11 CONFIG REQUIRED)
 add_executable(p2o-server flags.cc main.cc)
 target_link_libraries(p2o-server PRIVATE p2o_warnings p2o_rpc CLI11::CLI11)
+
+find_package(Protobuf CONFIG REQUIRED)
+target_sources(p2o-server PRIVATE health.proto)
+protobuf_generate(TARGET p2o-server IMPORT_DIRS ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(p2o-server SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

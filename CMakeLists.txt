@@ -7,6 +7,9 @@ option(P2O_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
 set(P2O_SANITIZERS "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 
 include(cmake/Settings.cmake)
+if(P2O_SANITIZERS MATCHES fuzzer)
+  add_compile_options(-fsanitize-recover=undefined) # With halt_on_error=0, one run then lists every place.
+endif()
 
 add_subdirectory(proto)
 add_subdirectory(server/engine)
@@ -20,7 +23,7 @@ if(P2O_BUILD_TESTS)
   add_subdirectory(tests)
 endif()
 
-foreach(target p2o_graph p2o_paddle p2o_ops p2o_targets)
+foreach(target p2o_graph p2o_paddle p2o_ops p2o_passes p2o_targets)
   p2o_precompile(${target})
 endforeach()
 foreach(target p2o_onnx p2o_pipeline oracle_test)

@@ -6,6 +6,7 @@ from pathlib import Path
 from dev.build import build
 from dev.consumers import CONSUMERS, consumer_results
 from dev.deployment import deployment_passes
+from dev.fuzz import MUTANTS, fuzz, mutants_pass
 from dev.lint import lint
 from dev.model_suite import model_suite
 from dev.oracle import census, docs, oracle
@@ -51,6 +52,19 @@ def make_parser() -> argparse.ArgumentParser:
     command = commands.add_parser("deployment", help="test the image, the chart, monitoring and callers")
     command.add_argument("parts", nargs="*", metavar="PART", help="only tests/deploy/test_PART.py")
 
+    fuzzing = argparse.ArgumentParser(add_help=False)
+    fuzzing.add_argument(
+        "targets", nargs="*", metavar="TARGET", help="of tests/fuzz/targets.cc (default: all)"
+    )
+    fuzzing.add_argument(
+        "--cases", nargs="+", default=[], metavar="PATTERN", help="seed with these cases only"
+    )
+    command = commands.add_parser("fuzz", parents=[fuzzing], help="run libFuzzer under the sanitizers")
+    command.add_argument("--seconds", type=int, default=600, help="for each target (default: 600)")
+    command = commands.add_parser("mutants", parents=[fuzzing], help="run seeded mutants under caps")
+    command.add_argument("--count", type=int, default=MUTANTS, help=f"for each target (default: {MUTANTS})")
+    command.add_argument("--seed", type=int, default=0, help="that of the first mutant")
+
     commands.add_parser("census", help="class Paddle's public names, and write docs/paddle-api.md")
     commands.add_parser("docs", help="write docs/operators.md and docs/paddle-api.md")
 
@@ -82,6 +96,10 @@ def main(arguments: list[str]) -> None:
             oracle(options.patterns, options.opsets, options.full, options.record_only)
         case "deployment":
             require({"deployment": deployment_passes(options.parts)})
+        case "fuzz":
+            fuzz(options.targets, options.seconds, options.cases)
+        case "mutants":
+            require({"mutants": mutants_pass(options.targets, options.count, options.seed, options.cases)})
         case "census":
             census()
         case "docs":

@@ -4,6 +4,7 @@ from dev.build import build
 from dev.census import take_census
 from dev.consumers import LIGHT, consumer_results
 from dev.deployment import QUICK_PARTS, deployment_passes
+from dev.fuzz import MUTANTS, mutants_pass
 from dev.operators import Operators
 from dev.recordings import record
 from dev.replay import DEFAULT_OPSETS, replay
@@ -38,6 +39,7 @@ def test(full: bool) -> None:
         results["docs/paddle-api.md"] = census.page_is_fresh()
         results |= consumer_results(LIGHT)
         results["endurance"] = ctest("release", "-C", "full", "-R", "endurance")
+        results["mutants"] = mutants_pass([], MUTANTS, first_seed=0, patterns=[])
         results["asan"] = ctest("asan")
         results["asan oracle"] = replay("asan", recordings.saved, DEFAULT_OPSETS, **SANITIZER_OPTIONS).passed
         results["tsan"] = ctest("tsan")

@@ -1,0 +1,40 @@
+find_package(LibArchive REQUIRED)
+find_package(simdjson CONFIG REQUIRED)
+
+add_library(p2o_fuzz_targets STATIC container_targets.cc graph_tree.cc mutation.cc pipeline_target.cc targets.cc
+                                    verdict.cc)
+target_include_directories(p2o_fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(p2o_fuzz_targets PUBLIC p2o_pipeline p2o_warnings
+                                       PRIVATE p2o_paddle LibArchive::LibArchive simdjson::simdjson)
+# The client's reader of arrays, without the rest of `verify`, which the engine's presets do not build.
+target_sources(p2o_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/client/verify/npz.cc
+                                        ${PROJECT_SOURCE_DIR}/client/verify/readable_file.cc)
+target_include_directories(p2o_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/client)
+
+if(P2O_SANITIZERS MATCHES fuzzer)
+  # Coverage of the mutator would only mislead the fuzzer, and slow it.
+  set_property(SOURCE graph_tree.cc mutation.cc PROPERTY COMPILE_OPTIONS -fno-sanitize=all)
+  add_executable(fuzzer libfuzzer.cc)
+  target_link_libraries(fuzzer PRIVATE p2o_fuzz_targets)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endif()
+
+add_executable(fuzz_replay replay.cc)
+target_compile_definitions(fuzz_replay PRIVATE P2O_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(fuzz_replay PRIVATE p2o_fuzz_targets)
+
+# p2o_replay(TARGET inputs...) tests those inputs, the target's past findings, and 300 mutants of them all.
+function(p2o_replay target)
+  file(GLOB findings CONFIGURE_DEPENDS inputs/${target})
+  add_test(NAME fuzz_${target} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+           COMMAND fuzz_replay ${target} 300 0 ${PROJECT_BINARY_DIR}/findings ${findings} ${ARGN})
+endfunction()
+
+set(protobuf_graphs tests/data/tiny-cnn-fluid/__model__ tests/data/tiny-cnn-pdmodel/inference.pdmodel)
+p2o_replay(protobuf ${protobuf_graphs})
+p2o_replay(pir examples/tiny-cnn/inference.json)
+p2o_replay(weights examples/tiny-cnn/inference.pdiparams tests/data/tiny-cnn-fluid/conv2d_0.b_0)
+p2o_replay(archive)
+p2o_replay(config)
+p2o_replay(npz)
+p2o_replay(pipeline examples/tiny-cnn/inference.json ${protobuf_graphs})

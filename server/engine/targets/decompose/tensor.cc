@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include "engine/ops/reshaping.h"
@@ -124,9 +125,31 @@ Values ScatterInFloat32(const Node& node, Builder& b) {
   return b.Cast(wide, DType::kFloat16);
 }
 
+// Negative indices came with opset 11. Respelling handles an axis whose length is known.
+Values GatherFromEnd(const Node& node, Builder& b) {
+  Value* x = node.input(0);
+  Value* indices = node.input(1);
+  const int64_t axis = node.Int("axis", 0);
+  if (!indices->constant || x->dim(axis).is_number()) return {};
+  std::vector<int64_t> wraps = indices->constant->Ints();
+  for (int64_t& index : wraps) index = index < 0 ? 1 : 0;
+  if (!std::ranges::contains(wraps, 1)) return {};
+  Value* lengths = b.Mul(b.Constant(Tensor::FromInts(DType::kInt64, indices->constant->shape(), wraps)),
+                         b.AsScalar(b.Length(x, axis)));
+  return b.Gather(x, b.Add(b.Cast(indices, DType::kInt64), lengths), axis);
+}
+
+Values ExpandedScalar(const Node& node, Builder& b) {
+  const auto* fill = node.Find<Tensor>("value");
+  if (fill == nullptr) return {};
+  return b.Emit("Expand", {b.Constant(fill->Reshaped({})), node.input(0)});
+}
+
 constexpr int kNever = INT32_MAX;
 
 constexpr auto kDecompositions = std::to_array<Decomposition>({
+    {"ConstantOfShape", 9, ExpandedScalar},
+    {"Gather", 11, GatherFromEnd},
     {"Pad", kNever, WrappingPad},
     {"Reshape", 14, ReshapeToZeros},
     {"ScatterElements", kNever, ScatterInFloat32},

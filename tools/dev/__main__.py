@@ -10,6 +10,8 @@ from dev.fuzz import MUTANTS, fuzz, mutants_pass
 from dev.lint import lint
 from dev.model_suite import model_suite
 from dev.oracle import census, docs, oracle
+from dev.package import package
+from dev.python_tests import SUITES, python_results
 from dev.replay import DEFAULT_OPSETS
 from dev.testing import test
 from dev.workspace import CACHE, Failure, require, say
@@ -37,6 +39,16 @@ def make_parser() -> argparse.ArgumentParser:
         metavar="NAME",
         help=f"instead, run our output in these, or in all: {', '.join(CONSUMERS)}",
     )
+    command.add_argument(
+        "--python",
+        nargs="*",
+        choices=SUITES,
+        metavar="SUITE",
+        help=f"instead, run these tests of the Python package, or all: {', '.join(SUITES)}",
+    )
+
+    command = commands.add_parser("package", help="make the tarball and the wheels in build/package")
+    command.add_argument("--bundle-only", action="store_true", help="only gather their files in build/bundle")
 
     command = commands.add_parser("oracle", help="record cases with Paddle, and replay them")
     command.add_argument(
@@ -90,6 +102,10 @@ def main(arguments: list[str]) -> None:
             build(options.preset, *(options.targets or ["p2o-client", "p2o-server"]))
         case "test" if options.consumers is not None:
             require(consumer_results(options.consumers or CONSUMERS))
+        case "package":
+            package(options.bundle_only)
+        case "test" if options.python is not None:
+            require(python_results(options.python or SUITES))
         case "test":
             test(options.full)
         case "oracle":

@@ -6,6 +6,7 @@ from dev.consumers import LIGHT, consumer_results
 from dev.deployment import QUICK_PARTS, deployment_passes
 from dev.fuzz import MUTANTS, mutants_pass
 from dev.operators import Operators
+from dev.python_tests import DEFAULT_SUITES, SUITES, python_results
 from dev.recordings import record
 from dev.replay import DEFAULT_OPSETS, replay
 from dev.workspace import CORES, require, succeeds
@@ -25,6 +26,7 @@ def ctest(preset: str, *extra: str) -> bool:
 def test(full: bool) -> None:
     results = {"unit and service tests": ctest("release")}
     results["deployment"] = deployment_passes([] if full else QUICK_PARTS)
+    results |= python_results(SUITES if full else DEFAULT_SUITES)
     recordings = record([], with_fluid=full)
     results["recording"] = recordings.complete
     replayed = replay("release", recordings.saved, "all" if full else DEFAULT_OPSETS)

@@ -1,0 +1,71 @@
+"""The client of a p2o-server."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from p2o_client._options import InspectOptions, Options, options_to_json
+from p2o_client._outputs import deliver
+from p2o_client._results import Capabilities, Inspection, Report
+from p2o_client._sources import AnyPath, File, Model
+
+if TYPE_CHECKING:
+    from typing_extensions import Self, Unpack
+
+
+class Client:
+    """A connection to p2o-server at HOST:PORT, which threads may share. It needs `p2o-client[remote]`.
+
+    Files are streamed in both directions. A busy or unreachable server is tried five times, and `timeout`
+    covers all attempts of a call.
+    """
+
+    def __init__(self, address: str, *, timeout: float | None = None) -> None:
+        try:
+            from p2o_client._remote import Remote
+        except ModuleNotFoundError as missing:
+            raise ImportError(f"{missing}. Calling a server needs the extra p2o-client[remote].") from missing
+        self._remote = Remote(address)
+        self._timeout = timeout
+
+    def convert(
+        self,
+        model: Model,
+        output: AnyPath | None = None,
+        *,
+        params: File | None = None,
+        calibration_file: AnyPath | None = None,
+        timeout: float | None = None,
+        **options: Unpack[Options],
+    ) -> Report:
+        """As `p2o_client.convert`. Memory stays bounded if there is an `output`."""
+        json = options_to_json(options)
+        seconds = self._timeout if timeout is None else timeout
+        return deliver(
+            lambda to: self._remote.convert(model, params, to, json, seconds), output, calibration_file
+        )
+
+    def inspect(
+        self,
+        model: Model,
+        *,
+        tensors: bool = False,
+        timeout: float | None = None,
+        **options: Unpack[InspectOptions],
+    ) -> Inspection:
+        """As `p2o_client.inspect`."""
+        json = options_to_json(options, InspectOptions)
+        return self._remote.inspect(model, tensors, json, self._timeout if timeout is None else timeout)
+
+    def capabilities(self, *, timeout: float | None = None) -> Capabilities:
+        """What the server converts, and its limits."""
+        return self._remote.capabilities(self._timeout if timeout is None else timeout)
+
+    def close(self) -> None:
+        self._remote.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.close()

@@ -1,0 +1,156 @@
+"""The calls to a server, with their retries."""
+
+from __future__ import annotations
+
+import random
+import re
+import shutil
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import grpc
+
+from p2o_client._errors import InvalidInputError, UnsupportedError
+from p2o_client._messages import CLASSES, retry_seconds, to_error, to_json
+from p2o_client._outputs import SIDE_FILES, Destination, StagedFiles, names_folder, staged_files
+from p2o_client._results import Capabilities, Inspection, Report, capabilities_from_json, inspection_from_json
+from p2o_client._sources import File, Model, Selection, is_archive, opened, path_of, select
+from p2o_client._transfer import Upload, download
+
+_T = TypeVar("_T")
+_ATTEMPTS = 5
+# gRPC itself gives the latter two for a call that reaches a server just as it stops.
+_TRANSIENT = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED, grpc.StatusCode.UNKNOWN)
+_CHANNEL = {
+    "grpc.lb_policy_name": "round_robin",  # Over the addresses of a name.
+    "grpc.enable_http_proxy": 0,  # A proxy that is set for downloads would break a call within a cluster.
+    "grpc.initial_reconnect_backoff_ms": 100,
+    "grpc.max_reconnect_backoff_ms": 1000,
+    "grpc.keepalive_time_ms": 30_000,
+    "grpc.http2.max_pings_without_data": 0,
+    # A fixed window bounds what a download has in memory, however slow the disk.
+    "grpc.http2.bdp_probe": 0,
+    "grpc.http2.lookahead_bytes": 4 << 20,
+    "grpc.max_receive_message_length": 64 << 20,  # An inspection holds every problem.
+}
+
+
+def _address(typed: str) -> str:
+    match = re.fullmatch(
+        r"(?:(?:http|grpc|tcp)://|dns:///)?([^/\s]+:(\d{1,5}))/?", typed.strip(), re.IGNORECASE
+    )
+    if not match or not 0 < int(match[2]) < 65536:
+        raise InvalidInputError.of(
+            "USAGE", f"{typed!r} is not HOST:PORT", "Give one such as localhost:50051."
+        )
+    return match[1]
+
+
+def _external_data_name(options: Mapping[str, Any], to: Destination) -> str:
+    """ONNX allows neither ".." in a location nor a leading "#"."""
+    usual = re.sub(r"^#|(?<=\.)\.|\\", lambda mark: f"%{ord(mark[0]):02X}", f"{to.model.name}.data")
+    return str(options.get("external_data_name") or usual)
+
+
+def _copy_side_files(model: Model, selection: Selection, folder: Path, staged: StagedFiles) -> None:
+    files = selection.files
+    if (path := path_of(model)) and not (path.is_file() and is_archive(path)):
+        source = path if path.is_dir() else path.parent
+        files = {name: source / name for name in SIDE_FILES if (source / name).is_file()}
+        if source.resolve() == folder.resolve():
+            return
+    for name in files.keys() & SIDE_FILES:
+        with opened(files[name]) as original, staged.open(folder / name) as copy:
+            shutil.copyfileobj(original, copy)
+
+
+class Remote:
+    def __init__(self, address: str) -> None:
+        self._address = _address(address)
+        self._channel = grpc.insecure_channel(f"dns:///{self._address}", options=list(_CHANNEL.items()))
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def _method(self, streaming: str, name: str) -> Any:
+        return getattr(self._channel, streaming)(
+            f"/p2o.v1.ConverterService/{name}",
+            request_serializer=CLASSES[f"p2o.v1.{name}Request"].SerializeToString,
+            response_deserializer=CLASSES[f"p2o.v1.{name}Response"].FromString,
+        )
+
+    def _with_retries(self, call: Callable[[float | None], _T], timeout: float | None) -> _T:
+        """gRPC's own retries stop at 256 KiB of request, so they do not cover an upload."""
+        if timeout is not None and not 0 < timeout <= 1e9:
+            raise InvalidInputError.of("USAGE", f"timeout={timeout} is not a positive number of seconds")
+        deadline = None if timeout is None else time.monotonic() + timeout
+        attempt = 0
+        while True:
+            try:
+                return call(None if deadline is None else deadline - time.monotonic())
+            except grpc.RpcError as failure:
+                delay = retry_seconds(failure) + 0.2 * 2**attempt * random.uniform(0.5, 1.5)
+                attempt += 1
+                too_late = deadline is not None and time.monotonic() + delay >= deadline
+                if failure.code() not in _TRANSIENT or attempt == _ATTEMPTS or too_late:
+                    raise to_error(failure, self._address) from None
+            time.sleep(delay)
+
+    def convert(
+        self,
+        model: Model,
+        params: File | None,
+        to: Destination,
+        options: Mapping[str, Any],
+        timeout: float | None,
+    ) -> Report:
+        selection = select(model, params, with_weights=True)
+        data_name = _external_data_name(options, to)
+        header = {
+            "options": {**options, "external_data_name": data_name},
+            "graph_file": selection.graph,
+            "weights_file": selection.weights,
+        }
+
+        def attempt(seconds: float | None) -> Report:
+            with staged_files(filter(None, map(path_of, selection.files.values()))) as staged:
+                staged.check(to.model)
+                with Upload("ConvertRequest", header, selection.files) as requests:
+                    call = self._method("stream_stream", "Convert")(requests, timeout=seconds)
+                    try:
+                        report = download(call, lambda each: staged.open(to.path_for(each, data_name)))
+                    finally:
+                        call.cancel()
+                if names_folder(to.output):
+                    _copy_side_files(model, selection, to.model.parent, staged)
+            return to.with_paths(report, data_name)
+
+        try:
+            return self._with_retries(attempt, timeout)
+        except UnsupportedError as refusal:
+            if refusal.problem_count > len(refusal.problems):  # The status had no room for all.
+                problems = self.inspect(model, False, options, timeout).problems
+                if len(problems) == refusal.problem_count:
+                    raise UnsupportedError(problems) from None
+            raise
+
+    def inspect(
+        self, model: Model, tensors: bool, options: Mapping[str, Any], timeout: float | None
+    ) -> Inspection:
+        selection = select(model, None, with_weights=False)
+        header = {"options": options, "graph_file": selection.graph, "list_tensors": tensors}
+
+        def attempt(seconds: float | None) -> Inspection:
+            with Upload("InspectRequest", header, selection.files) as requests:
+                response = self._method("stream_unary", "Inspect")(requests, timeout=seconds)
+            return inspection_from_json(to_json(response.inspection))
+
+        return self._with_retries(attempt, timeout)
+
+    def capabilities(self, timeout: float | None) -> Capabilities:
+        request = CLASSES["p2o.v1.GetCapabilitiesRequest"]()
+        method = self._method("unary_unary", "GetCapabilities")
+        response = self._with_retries(lambda seconds: method(request, timeout=seconds), timeout)
+        return capabilities_from_json(to_json(response))

@@ -1,0 +1,146 @@
+"""What only a connection can get wrong."""
+
+import hashlib
+import io
+import shutil
+import socket
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import grpc
+import pytest
+
+import p2o_client as p2o
+from samples import PIR, files_under, large_model, native_bytes
+
+METHOD = "/p2o.v1.ConverterService/Convert"
+
+
+@contextmanager
+def proxy(server, relay):
+    """A client whose calls pass through `relay(responses, context)`, as bytes."""
+
+    def convert(requests, context):
+        yield from relay(list(upstream.stream_stream(METHOD)(requests)), context)
+
+    handlers = {"Convert": grpc.stream_stream_rpc_method_handler(convert)}
+    middle = grpc.server(
+        ThreadPoolExecutor(2), [grpc.method_handlers_generic_handler("p2o.v1.ConverterService", handlers)]
+    )
+    port = middle.add_insecure_port("127.0.0.1:0")
+    middle.start()
+    options = [("grpc.enable_http_proxy", 0)]
+    with grpc.insecure_channel(server, options) as upstream, p2o.Client(f"127.0.0.1:{port}") as client:
+        yield client
+    middle.stop(0).wait()
+
+
+def test_capabilities(server):
+    with p2o.Client(server) as client:
+        capabilities = client.capabilities()
+    assert capabilities.default_opset in capabilities.opsets and "conv2d" in capabilities.operators
+    assert capabilities.limits["max_upload_bytes"] == 64 << 30
+
+
+def test_threads_share_a_client(server):
+    with p2o.Client(server) as client, ThreadPoolExecutor(4) as pool:
+        reports = list(pool.map(lambda opset: client.convert(PIR, opset=opset), range(9, 17)))
+    assert [report.opset for report in reports] == list(range(9, 17))
+
+
+def test_memory_does_not_follow_the_model(server):
+    script = f"""
+import re, p2o_client
+def peak(): return int(re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1]) >> 10
+client = p2o_client.Client({server!r})
+client.convert({str(PIR)!r})
+before = peak()
+print(client.convert("model", "out.onnx", sha256=True).model.sha256, peak() - before)
+"""
+    large_model("model", 192)
+    digest, growth = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert int(growth) < 48
+    assert digest == hashlib.sha256(Path("out.onnx").read_bytes()).hexdigest()
+    shutil.rmtree("model")
+    Path("out.onnx").unlink()
+
+
+def test_sends_only_the_model_and_reports_a_limit(start_server):
+    shutil.copytree(PIR, "model")
+    for name in ("best.pdparams", "old.onnx", "vocab.json"):
+        Path("model", name).write_bytes(b"x" * 200_000)
+    with start_server("--max-upload-bytes=100kB") as address, p2o.Client(address) as client:
+        assert client.convert("model").model.data == native_bytes(PIR)
+        with pytest.raises(p2o.LimitExceededError):
+            client.convert(large_model("large", 8))
+
+
+def test_starts_afresh_after_a_broken_download(server):
+    attempts = []
+
+    def relay(responses, context):
+        attempts.append(1)
+        yield from responses[:-1]
+        if len(attempts) < 3:
+            context.abort(grpc.StatusCode.UNAVAILABLE, "restarting")
+        yield responses[-1]
+
+    with proxy(server, relay) as client, (PIR / "inference.pdiparams").open("rb") as weights:
+        client.convert(PIR / "inference.json", "out.onnx", params=weights)
+    assert len(attempts) == 3 and files_under() == ["out.onnx"]
+    assert Path("out.onnx").read_bytes() == native_bytes(PIR)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda responses: [each.replace(b"Softmax", b"Hardmax") for each in responses],
+        lambda responses: responses[:-1],
+        lambda responses: responses[:-2] + responses[-1:],
+        lambda responses: responses[-1:],
+    ],
+)
+def test_keeps_no_damaged_reply(server, damage):
+    with (
+        proxy(server, lambda responses, _: damage(responses)) as client,
+        pytest.raises(p2o.UnavailableError) as failure,
+    ):
+        client.convert(PIR, "new/out.onnx")
+    assert failure.value.reason == "DAMAGED_REPLY" and files_under() == []
+
+
+def test_deadline(server):
+    def stall(responses, context):
+        ended = threading.Event()
+        if context.add_callback(ended.set):
+            ended.wait(30)
+        return []
+
+    with proxy(server, stall) as client, pytest.raises(p2o.DeadlineExceededError):
+        client.convert(PIR, "out.onnx", timeout=0.3)
+    assert files_under() == []
+
+
+def test_a_failed_read_is_reported_as_such(server):
+    class Failing(io.BytesIO):
+        def read(self, size):
+            raise OSError("the bucket is gone")
+
+    with p2o.Client(server) as client, pytest.raises(p2o.UnavailableError, match="the bucket is gone"):
+        client.convert(PIR / "inference.json", params=Failing(b"weights"))
+
+
+def test_unreachable_server():
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))  # It does not listen, and no one else can.
+        address = f"127.0.0.1:{reserved.getsockname()[1]}"
+        with p2o.Client(address) as client:
+            for server in (address, client):
+                with pytest.raises(p2o.UnavailableError):
+                    p2o.inspect(PIR, server=server, timeout=0.5)
+    with pytest.raises(p2o.InvalidInputError, match="HOST:PORT"):
+        p2o.Client("localhost")

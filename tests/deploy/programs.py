@@ -50,6 +50,11 @@ def running(log, *command):
             process.kill()
 
 
+def children(process):
+    lists = Path(f"/proc/{process}/task").glob("*/children")
+    return [int(child) for each in lists for child in each.read_text().split()]
+
+
 class Server:
     def __init__(self, process, log):
         self.process, self.log = process, log

@@ -14,7 +14,7 @@ from urllib.error import URLError
 from urllib.parse import urlencode
 
 import yaml
-from programs import BIN, CHART, MODEL, attempt, eventually, free_address, open_url, output, running
+from programs import BIN, CHART, MODEL, attempt, children, eventually, free_address, open_url, output, running
 
 ALERTS = CHART / "files/alerts.yaml"
 DASHBOARD = json.loads((CHART / "files/dashboard.json").read_text())
@@ -71,12 +71,6 @@ def scraping(server, tools, folder):
 
 def conversion(server, folder, model=MODEL):
     return [BIN / "p2o-client", "convert", model, "-o", folder / "out.onnx", "--server", server.address]
-
-
-def worker_of(server):
-    lists = Path(f"/proc/{server.process.pid}/task").glob("*/children")
-    (child,) = " ".join(each.read_text() for each in lists).split()
-    return int(child)
 
 
 def descriptors(process):
@@ -150,7 +144,7 @@ def test_every_alert_fires_for_its_cause(start_server, slow_upload, tools, tmp_p
         assert not prometheus.alerts("p2o", "pending", "firing")
 
         # The worker hangs with one job, while another waits. Then it dies.
-        worker = worker_of(server)
+        (worker,) = children(server.process.pid)
         idle = descriptors(worker)
         first = subprocess.Popen(conversion(server, tmp_path, slow_model(tmp_path / "slow")))
         eventually(lambda: descriptors(worker) > idle)

@@ -2,12 +2,15 @@
 
 import asyncio
 import os
+import re
 import sys
 
 from rattler import MatchSpec, VirtualPackage, install, solve
 
 
 async def install_packages(prefix: str, packages: list[str]) -> None:
+    # In NAME=VERSION=BUILD, micromamba takes the version as a prefix, and rattler as the whole.
+    packages = [re.sub(r"^([\w-]+)=([\d.]+)=", r"\1 \2.* ", package) for package in packages]
     specs = [MatchSpec(package, strict=False) for package in packages]
     records = await solve(["conda-forge"], specs, virtual_packages=VirtualPackage.detect())
     await install(records, prefix, show_progress=sys.stderr.isatty())

@@ -172,7 +172,7 @@ std::expected<Flags, int> ParseFlags(std::span<char*> arguments) {
   const Group group(app, "OPTIONS");
   group.Count("workers", server.workers, 4096, "Jobs that run at once");
   group.Word("isolation", "MODE", isolation, {"thread", "process"},
-             "Where a job runs: on a \"thread\", or in a confined child \"process\"");
+             R"(Where a job runs: on a "thread", or in a confined child "process")");
   group.Add("spool-dir", "DIR", spool_dir, "Folder for uploads and results; default: $TMPDIR or /tmp");
   group.Time("shutdown-delay", server.shutdown_delay, 0,
              "Time after SIGTERM in which health checks fail but calls are still taken");

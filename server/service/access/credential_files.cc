@@ -17,8 +17,13 @@
 namespace p2o::service {
 namespace {
 
+template <auto kFree>
+struct Free {
+  void operator()(auto* object) const { kFree(object); }
+};
+
 template <typename Object, auto kFree>
-using Owned = std::unique_ptr<Object, decltype([](Object* object) { kFree(object); })>;
+using Owned = std::unique_ptr<Object, Free<kFree>>;
 
 std::string ReadText(std::string_view flag, const std::string& path) {
   constexpr size_t kMaxBytes = 4 << 20;

@@ -59,8 +59,8 @@ TEST(Limits, BoundNesting) {
   const auto nested = [](int depth) {
     std::string branch;
     for (int i = 0; i < depth; ++i) {
-      branch = R"({"#":"1.if","A":[],"I":[{"%":1}],"O":[],"regions":[{"blocks":[{"args":[],"ops":[)" +
-               branch + R"(]}]},{"blocks":[{"args":[],"ops":[]}]}]})";
+      branch.insert(0, R"({"#":"1.if","A":[],"I":[{"%":1}],"O":[],"regions":[{"blocks":[{"args":[],"ops":[)");
+      branch += R"(]}]},{"blocks":[{"args":[],"ops":[]}]}]})";
     }
     Files files = AddModel(4);
     absl::StrReplaceAll({{R"({"#":"1.fetch")", branch + R"(,{"#":"1.fetch")"}}, &files["inference.json"]);

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from p2o_client._credentials import Credentials
 from p2o_client._options import InspectOptions, Options, options_to_json
 from p2o_client._outputs import deliver
 from p2o_client._results import Capabilities, Inspection, Report
@@ -17,15 +18,25 @@ class Client:
     """A connection to p2o-server at HOST:PORT, which threads may share. It needs `p2o-client[remote]`.
 
     Files are streamed in both directions. A busy or unreachable server is tried five times, and `timeout`
-    covers all attempts of a call.
+    covers all attempts of a call. The other options are p2o-client's flags of the same names.
     """
 
-    def __init__(self, address: str, *, timeout: float | None = None) -> None:
+    def __init__(
+        self,
+        address: str,
+        *,
+        timeout: float | None = None,
+        token_file: AnyPath | None = None,
+        tls: bool = False,
+        tls_ca: AnyPath | None = None,
+        tls_cert: AnyPath | None = None,
+        tls_key: AnyPath | None = None,
+    ) -> None:
         try:
             from p2o_client._remote import Remote
         except ModuleNotFoundError as missing:
             raise ImportError(f"{missing}. Calling a server needs the extra p2o-client[remote].") from missing
-        self._remote = Remote(address)
+        self._remote = Remote(address, Credentials(token_file, tls, tls_ca, tls_cert, tls_key))
         self._timeout = timeout
 
     def convert(

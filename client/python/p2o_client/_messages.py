@@ -61,5 +61,5 @@ def to_error(failure: Any, address: str) -> errors.Error:
     return errors.UnavailableError.of(
         "SERVER_UNREACHABLE" if code == "UNAVAILABLE" else "CALL_FAILED",
         f"no answer from the server at {address} ({code}: {failure.details()})",
-        "Check that p2o-server runs at that address.",
+        "Check that p2o-server runs at that address, and that both ends agree on TLS and its certificates.",
     )

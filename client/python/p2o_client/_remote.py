@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import random
 import re
 import shutil
@@ -12,6 +13,7 @@ from typing import Any, TypeVar
 
 import grpc
 
+from p2o_client._credentials import Credentials
 from p2o_client._errors import InvalidInputError, UnsupportedError
 from p2o_client._messages import CLASSES, retry_seconds, to_error, to_json
 from p2o_client._outputs import SIDE_FILES, Destination, StagedFiles, names_folder, staged_files
@@ -39,7 +41,7 @@ _CHANNEL = {
 
 def _address(typed: str) -> str:
     match = re.fullmatch(
-        r"(?:(?:http|grpc|tcp)://|dns:///)?([^/\s]+:(\d{1,5}))/?", typed.strip(), re.IGNORECASE
+        r"(?:(?:https?|grpcs?|tcp)://|dns:///)?([^/\s]+:(\d{1,5}))/?", typed.strip(), re.IGNORECASE
     )
     if not match or not 0 < int(match[2]) < 65536:
         raise InvalidInputError.of(
@@ -67,19 +69,25 @@ def _copy_side_files(model: Model, selection: Selection, folder: Path, staged: S
 
 
 class Remote:
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, credentials: Credentials) -> None:
         self._address = _address(address)
-        self._channel = grpc.insecure_channel(f"dns:///{self._address}", options=list(_CHANNEL.items()))
+        self._credentials = credentials
+        target, options = f"dns:///{self._address}", list(_CHANNEL.items())
+        if texts := credentials.tls_texts(address):
+            self._channel = grpc.secure_channel(target, grpc.ssl_channel_credentials(*texts), options)
+        else:
+            self._channel = grpc.insecure_channel(target, options)
 
     def close(self) -> None:
         self._channel.close()
 
     def _method(self, streaming: str, name: str) -> Any:
-        return getattr(self._channel, streaming)(
+        method = getattr(self._channel, streaming)(
             f"/p2o.v1.ConverterService/{name}",
             request_serializer=CLASSES[f"p2o.v1.{name}Request"].SerializeToString,
             response_deserializer=CLASSES[f"p2o.v1.{name}Response"].FromString,
         )
+        return functools.partial(method, metadata=self._credentials.metadata())
 
     def _with_retries(self, call: Callable[[float | None], _T], timeout: float | None) -> _T:
         """gRPC's own retries stop at 256 KiB of request, so they do not cover an upload."""

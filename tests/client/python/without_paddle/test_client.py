@@ -144,3 +144,23 @@ def test_unreachable_server():
                     p2o.inspect(PIR, server=server, timeout=0.5)
     with pytest.raises(p2o.InvalidInputError, match="HOST:PORT"):
         p2o.Client("localhost")
+
+
+def test_tls_a_certificate_and_a_rotating_token(start_server):
+    for name in ("server", "client"):
+        request = f"req -config /dev/null -x509 -newkey rsa:2048 -nodes -subj /CN={name} -keyout {name}.key"
+        request += f" -out {name}.crt -addext subjectAltName=IP:127.0.0.1"
+        subprocess.run(["openssl", *request.split()], check=True)
+    Path("tokens").write_text("first\nsecond\n")
+    token = Path("token")
+    flags = "--tls-cert=server.crt --tls-key=server.key --tls-client-ca=client.crt --token-file=tokens"
+    files = {"tls_ca": "server.crt", "tls_cert": "client.crt", "tls_key": "client.key", "token_file": token}
+    with start_server(*flags.split()) as address, p2o.Client(address, **files) as client:
+        token.write_text("wrong")
+        with pytest.raises(p2o.UnavailableError, match="does not accept this token"):
+            client.capabilities()
+        token.write_bytes(b"\xef\xbb\xbf# rotated\r\nBearer second\r\n")
+        client.convert(PIR, "model.onnx")
+        assert Path("model.onnx").read_bytes() == native_bytes(PIR)
+    with pytest.raises(p2o.InvalidInputError, match="no unencrypted PEM certificate"):
+        p2o.Client(address, tls_ca="client.key")

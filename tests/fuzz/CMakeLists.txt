@@ -23,17 +23,17 @@ add_executable(fuzz_replay replay.cc)
 target_compile_definitions(fuzz_replay PRIVATE P2O_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(fuzz_replay PRIVATE p2o_fuzz_targets)
 
-# p2o_replay(TARGET inputs...) tests those inputs, the target's past findings, and 300 mutants of them all.
+# p2o_replay(TARGET inputs...) tests those inputs, those in inputs/TARGET, and 300 mutants of them all.
 function(p2o_replay target)
-  file(GLOB findings CONFIGURE_DEPENDS inputs/${target})
+  file(GLOB kept CONFIGURE_DEPENDS inputs/${target}/*)
   add_test(NAME fuzz_${target} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-           COMMAND fuzz_replay ${target} 300 0 ${PROJECT_BINARY_DIR}/findings ${findings} ${ARGN})
+           COMMAND fuzz_replay ${target} 300 0 ${PROJECT_BINARY_DIR}/findings ${kept} ${ARGN})
 endfunction()
 
 set(protobuf_graphs tests/data/tiny-cnn-fluid/__model__ tests/data/tiny-cnn-pdmodel/inference.pdmodel)
 p2o_replay(protobuf ${protobuf_graphs})
 p2o_replay(pir examples/tiny-cnn/inference.json)
-p2o_replay(weights examples/tiny-cnn/inference.pdiparams tests/data/tiny-cnn-fluid/conv2d_0.b_0)
+p2o_replay(weights examples/tiny-cnn/inference.pdiparams)
 p2o_replay(archive)
 p2o_replay(config)
 p2o_replay(npz)

@@ -120,6 +120,7 @@ bool ParseMessage(std::string_view bytes, Tree& message) {
   message.kind = Tree::kMessage;
   for (int i = 0; i < fields.field_count(); ++i) {
     const UnknownField& field = fields.field(i);
+    if (field.type() == UnknownField::TYPE_GROUP) return false;
     const std::string key = std::to_string(field.number());
     Tree tree{.key = key, .role = Format("{}/{}", message.role, key)};
     if (field.type() == UnknownField::TYPE_VARINT) {
@@ -132,8 +133,6 @@ bool ParseMessage(std::string_view bytes, Tree& message) {
     } else if (field.type() == UnknownField::TYPE_FIXED64) {
       tree.kind = Tree::kDouble;
       tree.real = std::bit_cast<double>(field.fixed64());
-    } else if (field.type() == UnknownField::TYPE_GROUP) {
-      return false;
     } else if (!std::ranges::contains(kMessages, tree.role)) {
       tree.kind = Tree::kText;
       tree.text = field.length_delimited();

@@ -14,7 +14,7 @@
 
 namespace p2o::fuzz {
 
-std::string RunPipeline(std::string_view input);
-std::string MutatePipelineInput(std::string_view input, std::string_view donor, Random& random);
+std::string RunPipeline(std::string_view bytes);
+std::string MutatePipelineInput(std::string_view bytes, std::string_view donor, Random& random);
 
 }  // namespace p2o::fuzz

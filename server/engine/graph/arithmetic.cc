@@ -102,6 +102,13 @@ std::optional<Tensor> ComputeElementwise(const Node& node) {
   const DType dtype = node.output()->dtype();
   const std::vector<int64_t> shape = *node.output()->fixed_shape();
   if (node.op == "Cast") return Cast(*node.input(0)->constant, dtype);
+  if (node.op == "Clip" && IsFloat(dtype) && node.input(1) && node.input(2)) {
+    const double low = node.input(1)->constant->Reals().at(0);
+    const double high = node.input(2)->constant->Reals().at(0);
+    std::vector<double> values = node.input(0)->constant->Reals();
+    for (double& value : values) value = std::min(std::max(value, low), high);
+    return Tensor::FromReals(dtype, shape, values);
+  }
   if (node.op == "Where") {
     return IsFloat(dtype) ? Tensor::FromReals(dtype, shape, Select(node, &Tensor::Reals))
                           : Tensor::FromInts(dtype, shape, Select(node, &Tensor::Ints));

@@ -98,8 +98,11 @@ class Scaled final : public Floats {
 
 class FilterSum final : public Floats {
  public:
-  FilterSum(const Tensor& large, const Tensor& small, std::vector<int64_t> offsets, int depth)
-      : Floats(large.size(), depth), large_(large), small_(small), offsets_(std::move(offsets)) {}
+  FilterSum(Tensor large, Tensor small, std::vector<int64_t> offsets, int depth)
+      : Floats(large.size(), depth),
+        large_(std::move(large)),
+        small_(std::move(small)),
+        offsets_(std::move(offsets)) {}
 
  private:
   // Where an element of a small kernel lies in a large one.

@@ -145,7 +145,8 @@ Value* FoldedIntoProducer(const Node& node, Builder& b) {
   if (Value* result = FoldedPastBias(node, *producer, b)) return result;
   const std::optional<double> number =
       node.op == "Mul" || node.op == "Div" ? operands->constant->AsReal() : std::nullopt;
-  if (!number || !(std::abs(*number) > 1e-6 && std::abs(*number) < 1e6)) return nullptr;
+  const bool is_modest = number && std::abs(*number) > 1e-6 && std::abs(*number) < 1e6;
+  if (!is_modest) return nullptr;
   return ScaledAtSource(x, node.op == "Div" ? 1 / *number : *number, kFarthestWeights, b);
 }
 

@@ -85,7 +85,8 @@ std::optional<Ramp> AsRamp(const Value* value) {
     return Ramp{ramp->input(0), ramp->Float("alpha", 0.2F), ramp->Float("beta", 0.5F), 1};
   const Node* clip = SoleProducerOf(value, "Clip");
   const std::optional<double> top = clip && clip->input(2) ? clip->input(2)->AsReal() : std::nullopt;
-  if (!top || !(*top > 0 && *top <= 1e3) || !IsFilledWith(clip->input(1), 0)) return std::nullopt;
+  const bool is_modest = top > 0 && top <= 1e3;
+  if (!is_modest || !IsFilledWith(clip->input(1), 0)) return std::nullopt;
   Value* x = Core(clip->input(0));
   const std::optional<Polynomial> line = PolynomialIn(x, clip->input(0));
   if (!line || !std::isfinite((*line)[0] + (*line)[1])) return std::nullopt;

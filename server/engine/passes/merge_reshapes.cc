@@ -65,13 +65,14 @@ std::optional<std::vector<int64_t>> ConstantTarget(const Value* from, const Valu
   return target;
 }
 
-// True for a reshape, and for a transpose that moves only axes of length 1.
+// True for a reshape, and for a transpose or a reduction that concerns only axes of length 1.
 bool KeepsOrder(const Node* node) {
   if (!node || !node->input(0) || !node->input(0)->type.shape) return false;
-  if (node->Is("Squeeze")) {
-    // One of a free axis must stay, as it fails for the lengths at which Paddle would keep the axis.
+  if (node->Is("Squeeze") || node->Is("ReduceMean") || node->Is("ReduceSum") || node->Is("ReduceMax")) {
+    // A squeeze of a free axis must stay, as it fails for the lengths at which Paddle would keep the axis.
     const auto axes = node->input(1) ? node->input(1)->AsInts() : std::nullopt;
-    return axes && std::ranges::all_of(*axes, [&](int64_t axis) { return node->input(0)->dim(axis) == 1; });
+    return axes && !axes->empty() &&
+           std::ranges::all_of(*axes, [&](int64_t axis) { return node->input(0)->dim(axis) == 1; });
   }
   if (!node->Is("Transpose")) return OnlyReshapes(*node);
   std::vector<int64_t> order = node->Ints("perm");
@@ -122,6 +123,8 @@ bool CopiesNoLength(const Node& reshape, const FilledLengths& is_filled) {
 
 // True for a Reshape that computes its target, or leaves to the runtime a length that is known.
 bool HasPlainerTarget(const Node& node) {
+  // OpenCV 4 inserts only one axis at a time.
+  if (node.Is("Unsqueeze")) return node.input(1)->fixed_size() > 1 && node.output()->fixed_size() > 0;
   if (!node.Is("Reshape")) return false;
   if (!node.input(1)->constant) return true;
   return node.output()->fixed_size() > 0 && node.output()->fixed_shape() != node.input(1)->AsInts();

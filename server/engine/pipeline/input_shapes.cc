@@ -24,6 +24,7 @@ Error InvalidShape(std::string message, std::string remedy) {
 VariableId FindInput(const paddle::Program& program, const std::vector<VariableId>& inputs, std::string name,
                      const v1::ConvertOptions& options) {
   std::vector<std::string> names;
+  names.reserve(inputs.size());
   for (const VariableId id : inputs) names.push_back(program.variables[id].name);
   if (name.empty() && inputs.size() == 1) return inputs.front();
   const auto renamed = std::ranges::find(options.renames(), name, &v1::Rename::new_name);

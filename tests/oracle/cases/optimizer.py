@@ -304,6 +304,14 @@ CASES = [
     Case(
         "cast_that_rounds_stays", lambda x: x.astype("int32").astype("float32"), becomes="Cast Cast", x=ROWS
     ),
+    Case(
+        "mean_of_one",
+        lambda x: F.relu(x).unsqueeze(1).mean(1),
+        becomes="Relu",
+        x=ROWS,
+    ),
+    Case("two_new_axes", lambda x: x.unsqueeze([1, 2]), becomes="Reshape", x=Fixed[2, 3]),
+    Case("clipped_weight", lambda x, w: x * w.clip(-0.5, 0.5), becomes="Mul", x=ROWS, w=Weight[8]),
     Case("one_minus", lambda x: 1 - x, becomes="Sub", x=ROWS),
     Case("zero_states", ZeroStates(), becomes="LSTM Squeeze", x=Fixed[5, 2, 3].free(0, 1)),
     Case("ones_like_factor", lambda x: F.relu(x * paddle.ones_like(x)), becomes="Relu", x=Dynamic[2, 3]),

@@ -1,4 +1,4 @@
-# An image with p2o-server and p2o-client. Both bases must be x86-64 with glibc, and the first must have apt.
+# An image with p2o-server and p2o-client. Both bases must be x86-64 with glibc 2.34 or later, and the first must have apt.
 ARG BASE_IMAGE=debian:12-slim
 ARG BUILD_IMAGE=${BASE_IMAGE}
 

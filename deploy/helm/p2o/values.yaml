@@ -11,7 +11,7 @@ server:
   workers: 2 # Conversions at once in each pod. Each keeps one CPU busy.
   isolation: process # With `thread`, a model that crashes the engine ends the pod.
   jobMemoryGiB: 2 # For each worker. It follows the graph's size, not the weights'.
-  spoolGiB: 40 # Disk for all calls together. A conversion takes twice its upload.
+  spoolGiB: 40 # Disk for all calls together. One upload, expanded archive or result may take a quarter.
   shutdownDelaySeconds: 5 # A stopping pod takes calls for this long, while Services forget it.
   shutdownTimeoutSeconds: 120 # Then running calls get this long to finish.
   flags: {} # Any other flag of p2o-server, such as {max-queue: 16, max-upload-bytes: 8GiB}.

@@ -39,12 +39,17 @@ Error Stateful(const paddle::Variable& weight) {
 }
 
 // Floating-point weights do not steer the graph's structure, so ones will do. Integers might, so they stay
-// unknown.
-Value* StandIn(const paddle::Variable& weight, const Type& type, Model& model) {
+// unknown. So do large ones once `bytes_left` is spent: a small file may declare terabytes, and quantization
+// scans its weights.
+Value* StandIn(const paddle::Variable& weight, const Type& type, int64_t& bytes_left, Model& model) {
+  constexpr int64_t kSmallBytes = 1 << 18;
   const auto shape = type.shape ? AsNumbers(*type.shape) : std::nullopt;
-  if (!shape || !IsFloat(type.dtype)) return model.graph().inputs.emplace_back(model.NewValue(type));
+  const int64_t bytes = shape && IsFloat(type.dtype) ? ByteSize(type.dtype, *shape) : INT64_MAX;
+  if (bytes > std::max(bytes_left, kSmallBytes))
+    return model.graph().inputs.emplace_back(model.NewValue(type));
+  bytes_left -= bytes;
   const std::string one = Tensor::FromInts(type.dtype, {}, std::vector<int64_t>{1}).Load();
-  return model.Constant({type.dtype, *shape, RepeatedBytes(one, ByteSize(type.dtype, *shape))}, weight.name);
+  return model.Constant({type.dtype, *shape, RepeatedBytes(one, bytes)}, weight.name);
 }
 
 }  // namespace
@@ -64,12 +69,14 @@ void Lower(const paddle::Program& program, const LoweringOptions& options, Model
     RequireTensor(scope.variable(id), input->type, "input", scope);
   }
   model.graph().inputs = inputs;
+  int64_t stand_in_bytes = int64_t{512} << 20;
   for (const paddle::VariableId id : program.weights) {
     if (!scope.variable(id).is_used) continue;
     const paddle::Variable weight = AsRealWeight(scope.variable(id));
     const Type type = InRealForm(scope.DeclaredType(id));
     RequireTensor(weight, type, "weight", scope);
-    scope.Bind(id, weight.data ? model.Constant(*weight.data, weight.name) : StandIn(weight, type, model));
+    scope.Bind(id, weight.data ? model.Constant(*weight.data, weight.name)
+                               : StandIn(weight, type, stand_in_bytes, model));
   }
 
   const Values outputs = scope.LowerBlock(program.main, inputs);

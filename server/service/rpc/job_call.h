@@ -122,6 +122,7 @@ class JobCall : public Reactor, public std::enable_shared_from_this<JobCall<Reac
 
   // An upload has stalled until this much more arrives. Otherwise a trickle could hold a place for ever.
   static constexpr int64_t kProgressBytes = 64 << 10;
+  static constexpr size_t kMostOptionBytes = 6 << 20;
 
   template <typename Action>
   static std::optional<Error> Attempt(Action action) {
@@ -169,6 +170,9 @@ class JobCall : public Reactor, public std::enable_shared_from_this<JobCall<Reac
   void Admit() {
     if (!request_.has_header()) throw MalformedRequest("the first message is not a header");
     const Header& header = request_.header();
+    // Millions of empty entries fit in one message, and would be held for as long as the call waits.
+    if (header.options().SpaceUsedLong() > kMostOptionBytes)
+      throw LimitExceeded(Format("the options take more than {} bytes of memory", kMostOptionBytes));
     Describe(header, job_);
     *job_.mutable_limits() = backend_.limits;
     *job_.mutable_options() = header.options();
@@ -190,6 +194,7 @@ class JobCall : public Reactor, public std::enable_shared_from_this<JobCall<Reac
         std::make_unique<Workspace>(files, job_.kind() != Job::INSPECT, options.spool_dir, backend_.budget);
     // A call that is cancelled gets no trailers. Before admission, headers would stop gRPC's own retries.
     context_.AddInitialMetadata(kRequestIdKey, record_.id);
+    Request().Swap(&request_);
   }
 
   void Receive() {

@@ -52,6 +52,9 @@ spec:
             - --metrics-listen=0.0.0.0:9464
             - --spool-dir=/spool
             - --max-spool-bytes={{ $server.spoolGiB }}GiB
+            {{- range list "upload" "expanded" "output" }}
+            - --max-{{ . }}-bytes={{ mul $server.spoolGiB 256 }}MiB
+            {{- end }}
             - --workers={{ $server.workers }}
             - --isolation={{ $server.isolation }}
             {{- if eq $server.isolation "process" }}

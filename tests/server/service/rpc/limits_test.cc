@@ -55,6 +55,13 @@ TEST(Limits, BoundTheGraphAndTheResult) {
   EXPECT_TRUE(server.BecomesIdle());
 }
 
+TEST(Limits, BoundTheMemoryOfOptions) {
+  const ServerProcess server;
+  Requests requests = ConvertRequests(AddModel(4));
+  for (int i = 0; i < 500'000; ++i) requests[0].mutable_header()->mutable_options()->add_renames();
+  EXPECT_EQ(OnHeader(Caller(server.address()), requests[0]).verdict(), "RESOURCE_EXHAUSTED LIMIT_EXCEEDED");
+}
+
 TEST(Limits, BoundNesting) {
   const auto nested = [](int depth) {
     std::string branch;

@@ -1,14 +1,19 @@
 find_package(LibArchive REQUIRED)
+find_package(Protobuf CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 
 add_library(p2o_fuzz_targets STATIC container_targets.cc graph_tree.cc mutation.cc pipeline_target.cc targets.cc
                                     verdict.cc)
 target_include_directories(p2o_fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(p2o_fuzz_targets PUBLIC p2o_pipeline p2o_warnings
-                                       PRIVATE p2o_paddle LibArchive::LibArchive simdjson::simdjson)
-# The client's reader of arrays, without the rest of `verify`, which the engine's presets do not build.
+                                       PRIVATE p2o_paddle LibArchive::LibArchive simdjson::simdjson absl::strings
+                                               utf8_range::utf8_validity)
+# The client's parsers, without the rest of it, which the engine's presets do not build.
 target_sources(p2o_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/client/verify/npz.cc
                                         ${PROJECT_SOURCE_DIR}/client/verify/readable_file.cc)
+foreach(parser input_shapes option_values python_literal)
+  target_sources(p2o_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/client/cli/${parser}.cc)
+endforeach()
 target_include_directories(p2o_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/client)
 
 if(P2O_SANITIZERS MATCHES fuzzer)
@@ -37,4 +42,5 @@ p2o_replay(weights examples/tiny-cnn/inference.pdiparams)
 p2o_replay(archive)
 p2o_replay(config)
 p2o_replay(npz)
+p2o_replay(arguments)
 p2o_replay(pipeline examples/tiny-cnn/inference.json ${protobuf_graphs})

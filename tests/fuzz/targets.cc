@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <stdexcept>
 
+#include "cli/input_shapes.h"
+#include "cli/option_values.h"
+#include "cli/python_literal.h"
 #include "engine/base/error.h"
 #include "engine/paddle/model_files.h"
 #include "engine/paddle/read_program.h"
@@ -47,6 +51,27 @@ std::string ReadConfig(std::string_view input) {
   return Verdict([&] { ReadOcrDictionary(*MemoryBytes(std::string(input))); });
 }
 
+// The values of flags that have a grammar. A usage error is a refusal too.
+std::string ReadArguments(std::string_view input) {
+  v1::ConvertOptions options;
+  std::string verdict;
+  for (const std::function<void()>& parse : std::initializer_list<std::function<void()>>{
+           [&] { cli::ParsePythonLiteral(input); },
+           [&] { cli::AddInputShapes(input, options); },
+           [&] { cli::AddRenames(input, options); },
+           [&] { cli::AddCustomOps(input, options); },
+           [&] { cli::ToNames(input); },
+           [&] { cli::ToAddress(input); },
+       }) {
+    try {
+      verdict = Verdict(parse);
+    } catch (const std::invalid_argument&) {
+      continue;
+    }
+  }
+  return verdict.empty() ? "USAGE" : verdict;
+}
+
 // One reader finds the format of both kinds of graph, so those two targets differ only in their seeds.
 constexpr std::array kTargets = {
     Target{"protobuf", ReadGraph, MutateGraph},
@@ -55,6 +80,7 @@ constexpr std::array kTargets = {
     Target{"archive", ReadArchive, MutateTar},
     Target{"config", ReadConfig},
     Target{"npz", ReadArrays},
+    Target{"arguments", ReadArguments},
     Target{"pipeline", RunPipeline, MutatePipelineInput},
 };
 

@@ -83,6 +83,9 @@ class Given {
     for (words = words.subspan(1); !words.empty();) {
       std::string word = words.front();
       words = words.subspan(1);
+      // As a beginning of --output_names, our own flag for the file would rename an output after it.
+      if (word == "--output" || word.starts_with("--output="))
+        throw Mistake("--output", "write --save_file for the file, or --output_names for the outputs");
       std::vector<const Flag*> flags = Matches(word);
       // As in "-mmodel/" and "-dtensorrt".
       if (flags.empty() && word.size() > 2 && !Matches(word.substr(0, 2)).empty())

@@ -5,8 +5,10 @@ Each also takes `convert`'s keywords, such as `verify` and `server`. With no `sa
 
 from __future__ import annotations
 
+import difflib
 import logging
 import sys
+import types
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -81,8 +83,10 @@ def _translate(configs: Mapping[str, Any]) -> dict[str, Any]:
             ours["external_data_name"] = Path(value).name
         elif name == "custom_op_info":
             ours["custom_ops"] = {operator: f"Paddle::{node}" for operator, node in value.items()}
+        elif near := difflib.get_close_matches(name, _OURS, n=1, cutoff=0.8):
+            raise TypeError(f"{name} is not a known option; did you mean {near[0]}?")
         else:
-            _log.warning("%s is not a known option, and has no effect", name)  # The originals took any.
+            _log.warning("%s is not a known option, and has no effect", name)  # Most originals took any.
     return ours
 
 
@@ -282,6 +286,9 @@ def run_convert(
 
 def stand_in_for_paddle2onnx() -> None:
     """From now on `import paddle2onnx` gives this package, so `paddle.onnx.export` uses it too."""
-    sys.modules["paddle2onnx"] = sys.modules["p2o_client"]
+    # A copy, because `convert` is a function of ours and a module of theirs.
+    stand_in = types.ModuleType("paddle2onnx")
+    vars(stand_in).update(vars(sys.modules["p2o_client"]), convert=sys.modules[__name__])
+    sys.modules["paddle2onnx"] = stand_in
     sys.modules["paddle2onnx.command"] = sys.modules["p2o_client.command"]
     sys.modules["paddle2onnx.convert"] = sys.modules[__name__]

@@ -23,6 +23,7 @@ from p2o_client._transfer import Upload, download
 
 _T = TypeVar("_T")
 _ATTEMPTS = 5
+_BUSY_SECONDS = 30  # A server that names a delay is tried for this long, if there is no timeout.
 # gRPC itself gives the latter two for a call that reaches a server just as it stops.
 _TRANSIENT = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED, grpc.StatusCode.UNKNOWN)
 _CHANNEL = {
@@ -94,15 +95,17 @@ class Remote:
         if timeout is not None and not 0 < timeout <= 1e9:
             raise InvalidInputError.of("USAGE", f"timeout={timeout} is not a positive number of seconds")
         deadline = None if timeout is None else time.monotonic() + timeout
+        patience = deadline or time.monotonic() + _BUSY_SECONDS
         attempt = 0
         while True:
             try:
                 return call(None if deadline is None else deadline - time.monotonic())
             except grpc.RpcError as failure:
-                delay = retry_seconds(failure) + 0.2 * 2**attempt * random.uniform(0.5, 1.5)
+                delay = retry_seconds(failure) + 0.2 * 2 ** min(attempt, 4) * random.uniform(0.5, 1.5)
                 attempt += 1
                 too_late = deadline is not None and time.monotonic() + delay >= deadline
-                if failure.code() not in _TRANSIENT or attempt == _ATTEMPTS or too_late:
+                is_busy = retry_seconds(failure) > 0 and time.monotonic() + delay < patience
+                if failure.code() not in _TRANSIENT or (attempt >= _ATTEMPTS and not is_busy) or too_late:
                     raise to_error(failure, self._address) from None
             time.sleep(delay)
 

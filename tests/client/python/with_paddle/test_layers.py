@@ -109,3 +109,4 @@ def test_paddle_onnx_export_uses_us_only_on_request():
     from paddle2onnx.command import c_paddle_to_onnx
 
     assert c_paddle_to_onnx is p2o.command.c_paddle_to_onnx
+    assert __import__("paddle2onnx.convert").convert.export_onnx is p2o.export_onnx

@@ -140,7 +140,10 @@ std::string TrtexecCommand(const v1::Report& report, const SavedFiles& saved) {
   std::vector<std::string> words = absl::StrSplit(report.trtexec_command(), ' ');
   for (std::string& word : words) {
     const size_t value = word.find('=') + 1;
-    const auto artifact = std::ranges::find(report.artifacts(), word.substr(value), &v1::Artifact::name);
+    // The caller names the external data, perhaps as another artifact is labelled.
+    const auto artifact = std::ranges::find_if(report.artifacts(), [&](const v1::Artifact& each) {
+      return each.kind() != v1::ARTIFACT_KIND_EXTERNAL_DATA && each.name() == word.substr(value);
+    });
     if (artifact == report.artifacts().end()) continue;
     word.resize(value);
     word += ShellWord(saved.artifacts.at(artifact->kind()));

@@ -81,12 +81,22 @@ std::string ShapeFlags(const Graph& graph, Names& names) {
 }
 
 // From version 11 on, the graph alone sets each precision.
-std::string PrecisionFlags(Graph& graph, const Target& target, const v1::ConvertOptions& options,
+std::string PrecisionFlags(Model& model, const Target& target, const v1::ConvertOptions& options,
                            bool has_cache) {
   if (target.tensorrt.major >= 11) return "";
   bool has_pairs = false;
-  ForEachNode(graph, [&](const Node& node) { has_pairs = has_pairs || node.Is("DequantizeLinear"); });
-  std::string flags = options.fp16() || options.fp16_io() ? " --fp16" : "";
+  ForEachNode(model.graph(), [&](const Node& node) { has_pairs = has_pairs || node.Is("DequantizeLinear"); });
+  const bool is_half = options.fp16() || options.fp16_io();
+  // Otherwise TensorRT chooses each layer's precision, whatever the Casts say.
+  if (is_half && target.tensorrt.major >= 10 && !has_cache) return " --stronglyTyped";
+  if (is_half) {
+    model.Warn(
+        nullptr, "BACKEND_UNSUPPORTED",
+        "with a calibration cache or before version 10, TensorRT may run in float16 what stays float32 here",
+        "If results overflow, use TensorRT 10 with --tensorrt-version 10.0 and --explicit-quantization, or "
+        "pin those layers with trtexec's --precisionConstraints and --layerPrecisions.");
+  }
+  std::string flags = is_half ? " --fp16" : "";
   if (has_cache || has_pairs) flags += " --int8";
   return has_cache ? Format("{} --calib={}", flags, kCacheLabel) : flags;
 }
@@ -112,7 +122,7 @@ void AddBackendFiles(Model& model, Names& names, const Target& target, const v1:
                   CalibrationCache(ranged, names, target.tensorrt));
   }
   report.set_trtexec_command(Format("trtexec --onnx={} --saveEngine=model.engine{}{}", kModelLabel,
-                                    PrecisionFlags(model.graph(), target, options, !ranged.empty()),
+                                    PrecisionFlags(model, target, options, !ranged.empty()),
                                     ShapeFlags(model.graph(), names)));
 }
 

@@ -75,6 +75,11 @@ std::string Objection(const Node& node, const Target& target) {
   return target.backend == Backend::kRknn ? RknnObjection(node) : TensorRtObjection(node, target.tensorrt);
 }
 
+bool IsQuantizedProduct(const Node& node) {
+  const Node* producer = node.Is("MatMul") ? node.input(1)->producer() : nullptr;
+  return producer && producer->Is("DequantizeLinear");
+}
+
 bool HasFixedInputs(Model& model) {
   return std::ranges::all_of(model.graph().inputs,
                              [](const Value* x) { return x->fixed_shape().has_value(); });
@@ -111,6 +116,12 @@ void WarnOfObjections(Model& model, const Target& target) {
   if (target.backend != Backend::kRknn && target.backend != Backend::kTensorRt) return;
   if (target.backend == Backend::kRknn) WarnOfFreeInputs(model, target);
   ForEachNode(model.graph(), [&](const Node& node) {
+    if (target.backend == Backend::kRknn && IsQuantizedProduct(node)) {
+      model.Warn(
+          node.origin, "BACKEND_UNSUPPORTED",
+          Format("{} can stall or crash on a quantized MatMul, as it does in a Transformer", target.name()),
+          "If its build fails, pass --backend others, and let the toolkit quantize the float graph.");
+    }
     const std::string objection = Objection(node, target);
     if (objection.empty()) return;
     const std::string source =

@@ -56,6 +56,7 @@ TEST_P(Client, PassesOptionsOn) {
   ASSERT_EQ(result.code, 0) << result.err;
   EXPECT_TRUE(ReadFile(folder / "out.onnx") == EngineBytes(TinyCnn(), options));
   const auto report = FromJson<v1::Report>(result.out);
+  options.set_backend(v1::BACKEND_ONNXRUNTIME);  // The report resolves the default.
   EXPECT_EQ(report.options().SerializeAsString(), options.SerializeAsString());
   ASSERT_EQ(report.artifacts_size(), 1);
   EXPECT_EQ(report.artifacts(0).sha256().size(), 64U);

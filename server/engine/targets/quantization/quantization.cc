@@ -48,8 +48,14 @@ void StripQuantization(Model& model, const Target& target) {
 void ExpandQuantization(Model& model, const Target& target) {
   const QuantizationForm form = target.form;
   if (!HasComposites(model)) {
-    if (form != QuantizationForm::kFused) return;
-    model.Warn(nullptr, "OPTION_UNUSED", "the model is not quantized", "Leave out --fuse-quantization.");
+    const bool wants_pairs = form != QuantizationForm::kExact && form != QuantizationForm::kRangesOnly;
+    if (wants_pairs && !RangedValues(model.graph()).empty()) {
+      model.Warn(nullptr, "OPTION_UNUSED",
+                 "the model records ranges but has no quantizers, so it stays float",
+                 "To get the ranges, pass --backend others, or --backend tensorrt for a calibration cache.");
+    } else if (form == QuantizationForm::kFused) {
+      model.Warn(nullptr, "OPTION_UNUSED", "the model is not quantized", "Leave out --fuse-quantization.");
+    }
     return;
   }
   if (form != QuantizationForm::kRangesOnly) WarnOfForm(model, form);

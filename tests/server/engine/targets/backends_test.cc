@@ -66,6 +66,9 @@ TEST(Backends, LeaveAFloatModelAsItIs) {
     EXPECT_EQ(Converted(PirSample(), options).artifacts, plain.artifacts) << options;
   EXPECT_THAT(Converted(PirSample(), "fuse_quantization: true").WarningReasons(),
               ElementsAre("OPTION_UNUSED"));
+  EXPECT_THAT(Converted(PirSample(), "backend: BACKEND_TENSORRT tensorrt_version: '10.3' fp16: true")
+                  .report.trtexec_command(),
+              ::testing::HasSubstr(" --stronglyTyped "));
   EXPECT_EQ(Converted(PirSample(), "backend: BACKEND_TENSORRT").report.trtexec_command(),
             "trtexec --onnx=model.onnx --saveEngine=model.engine --minShapes=image:1x3x8x8 "
             "--optShapes=image:1x3x8x8 --maxShapes=image:8x3x8x8");

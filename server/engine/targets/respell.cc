@@ -99,7 +99,25 @@ void NoBroadcast(Node& node, Model& /*model*/, int /*opset*/) {
   }
 }
 
-void Pad(Node& node, Model& /*model*/, int opset) {
+// ONNX Runtime merges padding with zeros into the pool that follows. A maximum then ignores those zeros, a
+// mean miscounts them from opset 19, and a wide margin fails to load. It does not merge negative zeros,
+// except where the value is an attribute: there a sum of one term stands between.
+void KeepApartFromPool(Node& pad, Model& model, int opset) {
+  Value* padded = pad.output();
+  Node* pool = padded->uses().size() == 1 ? padded->uses().front().node : nullptr;
+  if (!pool || !(pool->Is("MaxPool") || pool->Is("AveragePool")) || !IsFloat(padded->dtype())) return;
+  if (pad.String("mode", "constant") != "constant" || (pad.input(2) && pad.input(2)->AsReal() != 0)) return;
+  Builder b(model, *pool);
+  if (opset < 11) {
+    pool->SetInput(0, b.Emit("Sum", {padded}));
+  } else {
+    pad.SetInput(2, b.Scalar(-0.0, padded->dtype()));
+  }
+}
+
+void Pad(Node& node, Model& model, int opset) {
+  KeepApartFromPool(node, model, opset);
+  if (opset >= 19) return;
   if (node.String("mode", "") == "wrap") throw Cannot(node, "does not wrap");
   if (opset >= 11) return;
   IntsToAttribute(node, 1, "pads");
@@ -168,7 +186,7 @@ constexpr auto kChanges = std::to_array<Change>({
     {"MatMul", INT32_MAX, MatMul},
     {"Max", 8, NoBroadcast},
     {"Min", 8, NoBroadcast},
-    {"Pad", 19, Pad},
+    {"Pad", INT32_MAX, Pad},
     {"ReduceL1", 18, Axes},
     {"ReduceL2", 18, Axes},
     {"ReduceLogSum", 18, Axes},

@@ -175,6 +175,15 @@ CASES = [
         x=IMAGE,
         w=FILTER,
     ),
+    # ONNX Runtime would merge these, wrongly.
+    Case("pad_max_pool", lambda x: F.max_pool2d(F.pad(x, [1, 0, 2, 1]), 3), x=IMAGE.between(-3, -1)),
+    Case(
+        "pad_avg_pool",
+        lambda x: F.avg_pool2d(F.pad(x, [2, 1, 0, 1]), 3, 1),
+        becomes="Pad AveragePool",
+        x=IMAGE,
+    ),
+    Case("wide_pad_avg_pool", lambda x: F.avg_pool2d(F.pad(x, [3, 3, 3, 3]), 2), x=IMAGE),
     Case(
         "pad_with_ones_stays",
         lambda x, w: F.conv2d(F.pad(x, [1, 1, 1, 1], value=1.0), w),

@@ -121,7 +121,9 @@ TEST(Endurance, SixtyFourClientsLeaveTheServerAsItWas) {
 
 TEST(Endurance, NoClientFailsWhileServersRestartAndOneIsKilled) {
   std::array<std::optional<ServerProcess>, 3> servers;
-  for (std::optional<ServerProcess>& server : servers) server.emplace();
+  // Clients connect from 127.0.0.1, and there one of them could take a port while its server restarts.
+  for (std::optional<ServerProcess>& server : servers)
+    server.emplace(std::vector<std::string>{"--listen", "127.0.0.2:0"});
   const std::string addresses =
       Format("ipv4:{},{},{}", servers[0]->address(), servers[1]->address(), servers[2]->address());
   const Files files = AddModel(4'000'000);

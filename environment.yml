@@ -23,6 +23,7 @@ dependencies:
   - libarchive=3.8=lgpl*
   - yaml-cpp=0.8
   - libcrc32c
+  - zlib
   - indicators
   - openssl=3
   # Tests

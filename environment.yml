@@ -24,10 +24,12 @@ dependencies:
   - yaml-cpp=0.8
   - libcrc32c
   - zlib
+  - libhwy=1.4
   - indicators
   - openssl=3
   # Tests
   - gtest=1.17
+  - benchmark
   - onnxruntime-cpp=1.24.2=*cpu*
   - python=3.11
   - uv

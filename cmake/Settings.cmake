@@ -18,6 +18,10 @@ if(P2O_SANITIZERS)
   add_compile_options(-fsanitize=${P2O_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${P2O_SANITIZERS})
 endif()
+if(P2O_SANITIZERS STREQUAL thread)
+  # Seeing this macro, protobuf's headers add a field to every message, which the prebuilt libonnx lacks.
+  add_compile_options(-U__SANITIZE_THREAD__ -D_GLIBCXX_TSAN=1)
+endif()
 
 add_library(p2o_warnings INTERFACE)
 target_compile_options(p2o_warnings INTERFACE -Wall -Wextra -Wno-missing-field-initializers

@@ -1,3 +1,7 @@
+if(P2O_SANITIZERS STREQUAL thread)
+  return() # Every target has one thread.
+endif()
+
 find_package(LibArchive REQUIRED)
 find_package(Protobuf CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)

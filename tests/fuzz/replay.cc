@@ -24,7 +24,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifdef __SANITIZE_ADDRESS__
 constexpr rlim_t kMostBytes = RLIM_INFINITY;  // A sanitizer reserves terabytes of addresses.
 constexpr rlim_t kMostCpuSeconds = 120;
 #else

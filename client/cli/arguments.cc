@@ -19,6 +19,7 @@ constexpr const char* kFooter = R"(Examples:
   p2o-client convert ch_PP-OCRv4_det_infer.tar -o det.onnx
   p2o-client convert model/inference.json -o out/ --opset 13 --server localhost:50051
   p2o-client inspect model/inference.pdmodel
+  p2o-client checkpoint best.pdparams -o model.safetensors
   p2o-client --model_dir model --save_file model.onnx      (Paddle2ONNX's flags, all of them)
 
 Exit codes: 0 done, 1 refused or a mismatch, 2 wrong usage, 3 no verdict on the model.)";
@@ -31,6 +32,7 @@ constexpr const char* kConvertFooter = R"(Examples:
   p2o-client convert rec/ -o rec.onnx --input-shape x=1,3,48,width --metadata character=@keys.txt
   p2o-client convert ppyoloe/ -o det.onnx --nms none --rename image=images --fp16
   p2o-client convert model/ -o backbone.onnx --outputs pool2d_0.tmp_0
+  p2o-client convert model/ -o model.onnx --weights epoch_12.pdparams
   p2o-client convert quantized/ -o model.onnx --backend tensorrt --calibration-file model.cache
   p2o-client convert model/ -o model.onnx --server localhost:50051 --json --sha256)";
 
@@ -38,7 +40,16 @@ constexpr const char* kInspectFooter = R"(Examples:
   p2o-client inspect model/
   p2o-client inspect model/inference.json --json
   p2o-client inspect model/ --tensors
-  p2o-client inspect model/ --input-shape x=1,3,640,640)";
+  p2o-client inspect model/ --input-shape x=1,3,640,640
+  p2o-client inspect best.pdparams)";
+
+constexpr const char* kCheckpointFooter = R"(Examples:
+  p2o-client checkpoint best.pdparams -o model.safetensors --fp16
+  p2o-client checkpoint checkpoints/ -o embedding.pt --only '*/Embedding_0.w_0'
+  p2o-client checkpoint model.safetensors -o variables/ --strip-prefix backbone.
+  p2o-client checkpoint bert_model.ckpt -o bert/model.safetensors --bert-config bert_config.json
+  p2o-client --tf_checkpoint_path bert_model.ckpt --bert_config_file bert_config.json \
+             --pytorch_dump_path pytorch_model.bin      (the flags of the well-known BERT script))";
 
 constexpr const char* kVerifyFooter = R"(Examples:
   p2o-client verify model.onnx --against io.npz
@@ -80,7 +91,8 @@ class Group {
     return Value(flag, type, help, [&path](const std::string& typed) { path = ToPath(typed); });
   }
 
-  void Switch(const char* flag, const char* help, Options& options, void (Options::*set)(bool)) const {
+  template <typename Message>
+  void Switch(const char* flag, const char* help, Message& options, void (Message::*set)(bool)) const {
     command_.add_flag_callback(flag, [&options, set] { (options.*set)(true); }, help)->group(title_);
   }
 
@@ -109,6 +121,10 @@ void AddFileOptions(CLI::App& command, Arguments& arguments) {
       ->required();
   group.Path("--params", "FILE", "The weights file, if it is elsewhere or not the only one",
              arguments.params);
+  group.Path("--weights", "CHECKPOINT", "Take the weights from this checkpoint, not from the export",
+             arguments.weights);
+  group.Values("--only", "GLOB", "With --weights, replace only these tensors; may be repeated",
+               [&](const std::string& typed) { options.add_only(ToName(typed)); });
   group.Switch("--external-data", "Put the weights in a second file, as happens anyway past 2 GiB", options,
                &Options::set_external_data);
   group.Value("--external-data-name", "NAME", "That file's name; default: the ONNX file's plus .data",
@@ -139,7 +155,7 @@ Group AddInterfaceOptions(CLI::App& command, Options& options) {
 void AddEditOptions(CLI::App& command, Arguments& arguments) {
   const Group group = AddInterfaceOptions(command, arguments.options);
   group.Values("--rename", "OLD=NEW", "Rename an input or output; may be repeated",
-               [&](const std::string& typed) { AddRenames(typed, arguments.options); });
+               [&](const std::string& typed) { AddRenames(typed, *arguments.options.mutable_renames()); });
   group.Values("--metadata", "KEY=VALUE|KEY=@FILE", "Add to the model's metadata; may be repeated",
                [&](const std::string& typed) {
                  const std::string file = AddMetadata(typed, arguments.options);
@@ -222,13 +238,71 @@ CLI::App& AddVerify(CLI::App& app, Arguments& arguments) {
   return *command.footer(kVerifyFooter);
 }
 
+CLI::App& AddCheckpoint(CLI::App& app, Arguments& arguments) {
+  using Options = v1::CheckpointOptions;
+  Options& options = arguments.checkpoint_options;
+  CLI::App& command =
+      *app.add_subcommand("checkpoint", "Convert a training checkpoint to another format")->ignore_case();
+  CLI::Option* source =
+      Group(command, "POSITIONALS")
+          .Path("SOURCE", "", "A .pdparams, .pdopt or .safetensors file, a TensorFlow prefix, or a folder",
+                arguments.model)
+          ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
+  AddRunOptions(command, arguments);
+
+  const Group files(command, "FILES");
+  CLI::Option* output =
+      files.Value("-o,--output", "PATH",
+                  "NAME.safetensors, .pt, .pth, .bin or .pdparams, or a new FOLDER/ of Paddle variables",
+                  [&](const std::string& typed) {
+                    options.set_format(ToCheckpointFormat(arguments.output = ToPath(typed)));
+                  });
+  files.Switch("--sha256", "Report each file's SHA-256", options, &Options::set_sha256);
+
+  const Group tensors(command, "TENSORS");
+  tensors.Switch("--keep-optimizer", "Keep optimizer state and step counters", options,
+                 &Options::set_keep_optimizer);
+  tensors.Values("--only", "GLOB", "Keep only these tensors; may be repeated",
+                 [&](const std::string& typed) { options.add_only(ToName(typed)); });
+  tensors.Value("--strip-prefix", "TEXT", "Take this off the names that start with it",
+                [&](const std::string& typed) { options.set_strip_prefix(ToName(typed)); });
+  tensors.Values("--rename", "OLD=NEW", "Rename a tensor; may be repeated",
+                 [&](const std::string& typed) { AddRenames(typed, *options.mutable_renames()); });
+  tensors.Switch("--fp16", "Narrow float32 tensors to float16", options, &Options::set_fp16);
+
+  const Group bert(command, "BERT");
+  bert.Value("--bert-config,--bert_config_file", "FILE",
+             "Google's bert_config.json: map that BERT's names, and write config.json",
+             [&](const std::string& typed) {
+               options.set_bert_config(ReadText(arguments.bert_config_file = ToPath(typed)));
+             });
+  bert.Value("--bert-names", "NAMES",
+             "Whose names to write: transformers (default), paddlenlp or bare-encoder",
+             [&](const std::string& typed) { options.set_bert_names(ToBertNames(typed)); });
+  bert.Path("--tf_checkpoint_path", "PREFIX", "As SOURCE", arguments.model)->excludes(source);
+  bert.Value("--pytorch_dump_path", "FILE", "As -o, for a PyTorch file with --bert-names bare-encoder",
+             [&](const std::string& typed) {
+               arguments.output = ToPath(typed);
+               options.set_format(v1::CHECKPOINT_FORMAT_PYTORCH);
+               if (options.bert_names() == v1::BERT_NAMES_UNSPECIFIED)
+                 options.set_bert_names(v1::BERT_NAMES_BARE_ENCODER);
+             })
+      ->excludes(output)
+      ->needs("--bert-config");
+  command.final_callback([&arguments] {
+    if (arguments.model.empty()) throw CLI::RequiredError("SOURCE");
+    if (arguments.output.empty()) throw CLI::RequiredError("--output");
+  });
+  return *command.footer(kCheckpointFooter);
+}
+
 void PrintMistake(const CLI::App& app, std::span<char*> words, const CLI::ParseError& error) {
   std::string message = error.what();
   std::string help = "p2o-client --help";
   if (!app.get_subcommands().empty()) {
     help = Format("p2o-client {} --help", app.get_subcommands().front()->get_name());
   } else {
-    message = Format("{}; the commands are convert, inspect and verify",
+    message = Format("{}; the commands are convert, inspect, verify and checkpoint",
                      words.size() > 1 ? Quoted(words[1]) + " is not a command" : "no command was given");
   }
   PrintUsageError(words, message, Format("Run `{}` for the options and examples.", help));
@@ -261,8 +335,9 @@ std::expected<Arguments, ExitCode> ParseArguments(std::span<char*> words) {
   AddPrecisionOptions(convert, arguments);
   convert.footer(kConvertFooter);
 
-  CLI::App& inspect =
-      AddCommand(app, "inspect", "Show a model's inputs, outputs, operators and problems", arguments);
+  CLI::App& inspect = AddCommand(
+      app, "inspect", "Show a model's inputs, outputs, operators and problems, or a checkpoint's tensors",
+      arguments);
   inspect.add_flag("--tensors", arguments.list_tensors,
                    "List the tensors at which --outputs can end the model");
   AddRunOptions(inspect, arguments);
@@ -270,6 +345,7 @@ std::expected<Arguments, ExitCode> ParseArguments(std::span<char*> words) {
   inspect.footer(kInspectFooter);
 
   const CLI::App& verify = AddVerify(app, arguments);
+  const CLI::App& checkpoint = AddCheckpoint(app, arguments);
 
   try {
     if (words.size() == 1) throw CLI::CallForHelp();
@@ -289,6 +365,7 @@ std::expected<Arguments, ExitCode> ParseArguments(std::span<char*> words) {
   }
   arguments.command = inspect.parsed() ? Command::kInspect : Command::kConvert;
   if (verify.parsed()) arguments.command = Command::kVerify;
+  if (checkpoint.parsed()) arguments.command = Command::kCheckpoint;
   return arguments;
 }
 

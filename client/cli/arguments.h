@@ -8,22 +8,26 @@
 #include <vector>
 
 #include "cli/server_choice.h"
+#include "p2o/v1/checkpoint.pb.h"
 #include "p2o/v1/conversion.pb.h"
 
 namespace p2o::cli {
 
 enum class ExitCode : uint8_t { kDone = 0, kRefused = 1, kUsage = 2, kNoVerdict = 3 };
 
-enum class Command : uint8_t { kConvert, kInspect, kVerify };
+enum class Command : uint8_t { kConvert, kInspect, kVerify, kCheckpoint };
 
 struct Arguments {
   Command command = Command::kConvert;
-  std::string model;
+  std::string model;  // Or the checkpoint to convert.
   std::string params;
+  std::string weights;
   std::string output;
   std::string calibration_file;
   std::vector<std::string> metadata_files;  // Already read into the options.
   v1::ConvertOptions options;
+  v1::CheckpointOptions checkpoint_options;
+  std::string bert_config_file;  // Already read into those.
   bool list_tensors = false;
   std::string against;
   bool half = false;

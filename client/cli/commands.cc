@@ -8,6 +8,7 @@
 #include <system_error>
 #include <vector>
 
+#include "cli/checkpoint_outputs.h"
 #include "cli/converter.h"
 #include "cli/interrupt.h"
 #include "cli/json_output.h"
@@ -83,7 +84,31 @@ ExitCode RunConvert(const Arguments& arguments, ModelInput& input) {
                    .remedy = "Only a quantized model has ranges, with --backend others or with tensorrt's "
                              "implicit quantization."});
   }
-  std::cerr << WarningsText(report);
+  std::cerr << WarningsText(report.warnings());
+  std::cout << (arguments.json ? ToJson(report) : SummaryText(report, saved, elapsed.count()));
+  return ExitCode::kDone;
+}
+
+std::pair<v1::CheckpointReport, SavedFiles> ConvertCheckpointAndSave(const Arguments& arguments) {
+  const ModelFiles input(arguments.model);
+  CheckpointOutputs outputs(arguments, input);
+  ProgressBar bar(!arguments.server.address.empty());
+  const InterruptGuard guard([&] {
+    outputs.Abandon();
+    bar.Erase();
+  });
+  const OpenArtifact open = [&](const v1::Artifact& artifact) -> ByteSink& { return outputs.Open(artifact); };
+  v1::CheckpointReport report =
+      MakeConverter(arguments, MakeControl(arguments, &bar))
+          ->ConvertCheckpoint(input.checkpoint(), arguments.checkpoint_options, open);
+  return {std::move(report), outputs.Commit()};
+}
+
+ExitCode RunCheckpoint(const Arguments& arguments) {
+  const auto start = std::chrono::steady_clock::now();
+  const auto [report, saved] = ConvertCheckpointAndSave(arguments);
+  const Seconds elapsed = std::chrono::steady_clock::now() - start;
+  std::cerr << WarningsText(report.warnings());
   std::cout << (arguments.json ? ToJson(report) : SummaryText(report, saved, elapsed.count()));
   return ExitCode::kDone;
 }
@@ -92,7 +117,7 @@ v1::Inspection InspectInput(const Arguments& arguments, ModelInput& input) {
   const ConverterControl control = MakeControl(arguments, nullptr);
   input.Unpack(control);
   return MakeConverter(arguments, control)
-      ->Inspect(input.source(), {arguments.options, arguments.list_tensors});
+      ->Inspect(input.SourceToInspect(), {arguments.options, arguments.list_tensors});
 }
 
 ExitCode RunInspect(const Arguments& arguments, ModelInput& input) {
@@ -118,9 +143,9 @@ ExitCode Fail(const Arguments& arguments, const std::optional<ModelInput>& input
   }
   for (const Problem& problem : error.problems()) problems.push_back(ToMessage(problem));
 
-  const char* verb = arguments.command == Command::kConvert   ? "convert"
+  const char* verb = arguments.command == Command::kVerify    ? "verify"
                      : arguments.command == Command::kInspect ? "inspect"
-                                                              : "verify";
+                                                              : "convert";
   std::cerr << FailureText(Format("{} {}", verb, Printable(arguments.model)), problems, omitted);
   if (arguments.json) std::cout << FailureJson(problems, omitted, error.kind());
   const bool refused = error.kind() == ErrorKind::kInvalidInput || error.kind() == ErrorKind::kUnsupported ||
@@ -133,9 +158,13 @@ ExitCode Fail(const Arguments& arguments, const std::optional<ModelInput>& input
 ExitCode Run(Arguments arguments, const Amend& amend) {
   std::optional<ModelInput> input;
   try {
-    if (amend) amend(InspectInput(arguments, input.emplace(arguments.model, "")), arguments);
+    if (amend) {
+      const v1::Inspection inspection = InspectInput(arguments, input.emplace(arguments.model, ""));
+      if (!inspection.has_checkpoint()) amend(inspection, arguments);
+    }
+    if (arguments.command == Command::kCheckpoint) return RunCheckpoint(arguments);
     if (arguments.command == Command::kVerify) return RunVerify(arguments);
-    input.emplace(arguments.model, arguments.params);
+    input.emplace(arguments.model, arguments.params, arguments.weights);
     return arguments.command == Command::kConvert ? RunConvert(arguments, *input)
                                                   : RunInspect(arguments, *input);
   } catch (const RemoteError& error) {

@@ -25,6 +25,9 @@ class Converter {
   // After a retry, `open` is called again for the same artifact, and must start it afresh.
   virtual v1::Report Convert(const ModelSource& source, const v1::ConvertOptions& options,
                              const OpenArtifact& open) = 0;
+  virtual v1::CheckpointReport ConvertCheckpoint(const CheckpointSource& source,
+                                                 const v1::CheckpointOptions& options,
+                                                 const OpenArtifact& open) = 0;
   virtual v1::Inspection Inspect(const ModelSource& source, const InspectOptions& options) = 0;
 };
 

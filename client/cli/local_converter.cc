@@ -26,6 +26,11 @@ class LocalConverter final : public Converter {
     return Timed([&] { return p2o::Convert(source, options, open, job_); });
   }
 
+  v1::CheckpointReport ConvertCheckpoint(const CheckpointSource& source, const v1::CheckpointOptions& options,
+                                         const OpenArtifact& open) override {
+    return Timed([&] { return p2o::ConvertCheckpoint(source, options, open, job_); });
+  }
+
   v1::Inspection Inspect(const ModelSource& source, const InspectOptions& options) override {
     return Timed([&] { return p2o::Inspect(source, options, job_); });
   }

@@ -1,8 +1,11 @@
 #include <malloc.h>
 
+#include <algorithm>
 #include <csignal>
 #include <iostream>
+#include <string>
 #include <tuple>
+#include <vector>
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
@@ -12,7 +15,20 @@
 namespace p2o::cli {
 namespace {
 
+// The flags of the well-known BERT script come without a command.
+bool IsBertScript(std::span<char*> words) {
+  return words.size() > 1 && words[1][0] == '-' && std::ranges::any_of(words, [](std::string_view word) {
+           return word.starts_with("--tf_checkpoint_path") || word.starts_with("--pytorch_dump_path");
+         });
+}
+
 ExitCode RunWords(std::span<char*> words) {
+  if (IsBertScript(words)) {
+    std::string command = "checkpoint";
+    std::vector with_command(words.begin(), words.end());
+    with_command.insert(with_command.begin() + 1, command.data());
+    return RunWords(with_command);
+  }
   if (IsPaddle2OnnxCommand(words)) return RunPaddle2Onnx(words);
   const auto arguments = ParseArguments(words);
   return arguments ? Run(*arguments) : arguments.error();

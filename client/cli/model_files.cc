@@ -157,6 +157,40 @@ ModelFiles::ModelFiles(const fs::path& model, const fs::path& params)
   std::ranges::sort(unreadable_, {}, &Problem::message);
 }
 
+ModelFiles::ModelFiles(const fs::path& checkpoint)
+    : folder_(FolderOf(checkpoint)), open_file_(std::make_shared<OpenFile>()) {
+  std::error_code ignored;
+  if (fs::is_directory(checkpoint, ignored)) {
+    folder_ = checkpoint;
+    ListAll();
+  } else {
+    graph_file_ = checkpoint.filename();
+    if (checkpoint.has_filename() && fs::is_directory(folder_, ignored)) List("");
+    const auto has_prefix = [&](const std::string& name) { return name.starts_with(graph_file_ + "."); };
+    if (!Probe(checkpoint) && std::ranges::none_of(names_, has_prefix))
+      throw NotThere(checkpoint,
+                     "Give the checkpoint's file, its folder, or a prefix such as bert_model.ckpt.");
+  }
+  std::ranges::sort(names_);
+}
+
+// It lists what cannot be read too, so that no variable is passed over in silence.
+void ModelFiles::ListAll() {
+  constexpr int64_t kMostEntries = 1'000'000;  // Links to folders may form a cycle.
+  int64_t count = 0;
+  for (const fs::directory_entry& entry :
+       fs::recursive_directory_iterator(folder_, fs::directory_options::follow_directory_symlink)) {
+    if (++count > kMostEntries) {
+      throw Error(ErrorKind::kLimitExceeded, "TOO_MANY_FILES",
+                  Format("{} holds more than {} files", Quoted(folder_.native()), kMostEntries),
+                  "Give the checkpoint's own folder.");
+    }
+    std::error_code ignored;
+    if (entry.is_regular_file(ignored) || !entry.exists(ignored))
+      names_.push_back(entry.path().lexically_relative(folder_));
+  }
+}
+
 // Lists the folder's top level: all of it, or only the files called `stem` plus an extension.
 void ModelFiles::List(std::string_view stem) {
   std::error_code code;
@@ -202,6 +236,11 @@ bool ModelFiles::Offers(const fs::path& file) const {
   // The last test is for weights in subfolders, which are not listed.
   return is_file(weights_file_) || std::ranges::any_of(names_, is_file) ||
          is_file(fs::relative(file, folder_));
+}
+
+bool ModelFiles::CheckpointHas(const fs::path& file) const {
+  const auto is_file = [&](const std::string& name) { return IsSameFile(file, PathOf(name)); };
+  return fs::exists(file) && std::ranges::any_of(SelectCheckpoint(checkpoint()), is_file);
 }
 
 SharedBytes ModelFiles::Find(std::string_view name) const {

@@ -13,12 +13,14 @@ namespace p2o::cli {
 // False if either does not exist.
 bool IsSameFile(const std::filesystem::path& a, const std::filesystem::path& b);
 
-// The files on disk that MODEL and --params stand for. It keeps one of them open at a time, since a model
-// may have thousands. Not thread-safe.
+// The files on disk that MODEL and --params stand for, or a checkpoint. It keeps one of them open at a time,
+// since there may be thousands. Not thread-safe.
 class ModelFiles final : public FileSet {
  public:
   // `model` is a folder, a graph file or a path prefix; `params` may be empty. Throws if either is not there.
   ModelFiles(const std::filesystem::path& model, const std::filesystem::path& params);
+  // `checkpoint` is a file, a path prefix, or a folder, whose subfolders are listed too.
+  explicit ModelFiles(const std::filesystem::path& checkpoint);
 
   std::vector<std::string> Names() const override { return names_; }
   SharedBytes Find(std::string_view name) const override;
@@ -26,6 +28,9 @@ class ModelFiles final : public FileSet {
   ModelSource source() const {
     return {.files = this, .graph_file = graph_file_, .weights_file = weights_file_};
   }
+  CheckpointSource checkpoint() const { return {.files = this, .path = graph_file_}; }
+  // Whether the checkpoint is read from this file, by any name.
+  bool CheckpointHas(const std::filesystem::path& file) const;
   // Empty if the name would lead out of the folder.
   std::filesystem::path PathOf(std::string_view name) const;
   // Whether the file exists and is among these, by any name.
@@ -38,6 +43,7 @@ class ModelFiles final : public FileSet {
   class Source;
 
   void List(std::string_view stem);
+  void ListAll();
   void AddParams(const std::filesystem::path& params);
 
   std::filesystem::path folder_;

@@ -31,12 +31,15 @@ std::string Inside(const fs::path& archive, const fs::path& path) {
 
 }  // namespace
 
-ModelInput::ModelInput(const fs::path& model, const fs::path& params)
-    : archive_path_(ArchiveOn(model)),
+ModelInput::ModelInput(const fs::path& model, const fs::path& params, const fs::path& checkpoint)
+    : model_(model),
+      archive_path_(ArchiveOn(model)),
       inside_(Inside(archive_path_, model)),
       weights_inside_(Inside(archive_path_, params)),
       files_(is_archive() ? archive_path_ : model, weights_inside_.empty() ? params : ""),
-      scratch_(nullptr, std::fclose) {}
+      scratch_(nullptr, std::fclose) {
+  if (!checkpoint.empty()) checkpoint_.emplace(checkpoint);
+}
 
 // Not std::tmpfile, which ignores TMPDIR.
 int ModelInput::OpenScratch() {
@@ -71,14 +74,36 @@ std::optional<v1::StageTime> ModelInput::Unpack(const ConverterControl& control)
 }
 
 ModelSource ModelInput::source() const {
-  return archive_ ? archive_->source(weights_inside_) : files_.source();
+  ModelSource source = archive_ ? archive_->source(weights_inside_) : files_.source();
+  if (checkpoint_) source.checkpoint = checkpoint_->checkpoint();
+  return source;
 }
 
-bool ModelInput::Needs(const fs::path& file) const {
+ModelSource ModelInput::SourceToInspect() {
+  // Where it is neither, inspecting the folder as a model says why.
+  const auto graph_among = [](const std::function<ModelSource()>& files) -> std::optional<std::string> {
+    try {
+      return SelectForInspect(files()).graph_file;
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::kIo) throw;
+      return std::nullopt;
+    } catch (const fs::filesystem_error&) {
+      return std::nullopt;
+    }
+  };
+  const ModelSource model = source();
+  const bool is_checkpoint = fs::is_directory(model_) &&
+                             graph_among([&] { return model; }).value_or("").empty() &&
+                             graph_among([&] { return checkpoint_.emplace(model_).source(); }) == "";
+  return is_checkpoint ? checkpoint_->source() : model;
+}
+
+bool ModelInput::Needs(const fs::path& file, const v1::ConvertOptions& options) const {
+  if (checkpoint_ && checkpoint_->CheckpointHas(file)) return true;
   if (is_archive())
     return IsSameFile(file, archive_path_) || IsSameFile(file, files_.PathOf(files_.source().weights_file));
   if (!files_.Offers(file)) return false;  // Selecting reads the whole graph.
-  return std::ranges::any_of(SelectForConvert(source()).names,
+  return std::ranges::any_of(SelectForConvert(source(), options).names,
                              [&](const std::string& name) { return IsAt(name, file); });
 }
 

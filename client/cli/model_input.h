@@ -13,20 +13,23 @@
 
 namespace p2o::cli {
 
-// What MODEL and --params stand for: files on disk, or the entries of an archive. A path may go on into the
-// archive, as in models.tar/det. The client unpacks an archive itself, so a server is sent only what it
-// needs.
+// What MODEL, --params and --weights stand for: files on disk, or the entries of an archive. A path may go on
+// into the archive, as in models.tar/det. The client unpacks an archive itself, so a server is sent only what
+// it needs.
 class ModelInput {
  public:
-  // Throws if either is not there. `params` may be empty.
-  ModelInput(const std::filesystem::path& model, const std::filesystem::path& params);
+  // Throws if one is not there. `params` and `checkpoint` may be empty.
+  ModelInput(const std::filesystem::path& model, const std::filesystem::path& params,
+             const std::filesystem::path& checkpoint = {});
 
   // Call it once, before source(). If there is an archive, it gives the time that unpacking took.
   std::optional<v1::StageTime> Unpack(const ConverterControl& control);
 
   ModelSource source() const;
+  // The same, unless MODEL is a folder that holds a checkpoint, whose subfolders then count too.
+  ModelSource SourceToInspect();
   // Whether a conversion reads this file on disk, by any name.
-  bool Needs(const std::filesystem::path& file) const;
+  bool Needs(const std::filesystem::path& file, const v1::ConvertOptions& options) const;
   // Whether the source's file `name` is this one on disk.
   bool IsAt(const std::string& name, const std::filesystem::path& file) const;
   const std::vector<Problem>& unreadable() const { return files_.unreadable(); }
@@ -35,10 +38,12 @@ class ModelInput {
   bool is_archive() const { return !archive_path_.empty(); }
   int OpenScratch();
 
+  std::filesystem::path model_;
   std::filesystem::path archive_path_;
   std::string inside_;
   std::string weights_inside_;
   ModelFiles files_;
+  std::optional<ModelFiles> checkpoint_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> scratch_;
   std::optional<ArchivedModel> archive_;
 };

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <stdexcept>
 #include <system_error>
@@ -39,7 +40,9 @@ std::string Keyword(std::string_view typed) {
       absl::StrReplaceAll(absl::StripAsciiWhitespace(typed), {{" ", ""}, {"-", ""}, {"_", ""}}));
 }
 
-// As on Linux, whichever system saved it. It reads no further than is needed to see that a file is too long.
+}  // namespace
+
+// It reads no further than is needed to see that a file is too long.
 std::string ReadText(const std::string& path) {
   std::string text(kMostMetadataBytes * 2, '\0');
   std::ifstream file(path, std::ios::binary);
@@ -47,13 +50,11 @@ std::string ReadText(const std::string& path) {
   if (!file.eof() && !file) throw Mistake(path, "cannot be read: " + std::generic_category().message(errno));
   if (!file.eof()) throw Mistake(path, Format("is larger than the {} MiB allowed", kMostMetadataBytes >> 20));
   text.resize(file.gcount());
-  if (text.empty()) throw Mistake(path, "is empty; for an empty value, write KEY=");
+  if (text.empty()) throw Mistake(path, "is empty");
   if (!utf8_range::IsStructurallyValid(text) || text.contains('\0'))
     throw Mistake(path, "is not UTF-8 text; save it as UTF-8");
   return absl::StrReplaceAll(absl::StripPrefix(text, "\xEF\xBB\xBF"), {{"\r\n", "\n"}, {"\r", "\n"}});
 }
-
-}  // namespace
 
 // A shell leaves the tilde of `--output=~/x` as it is.
 std::string ToPath(std::string path) {
@@ -137,6 +138,25 @@ v1::Backend ToBackend(std::string_view typed) {
   throw Mistake(typed, "is not onnxruntime, tensorrt, rknn or others");
 }
 
+v1::BertNames ToBertNames(std::string_view typed) {
+  const std::string name = Keyword(typed);
+  if (name == "TRANSFORMERS" || name == "HUGGINGFACE" || name == "HF") return v1::BERT_NAMES_TRANSFORMERS;
+  if (name == "PADDLENLP") return v1::BERT_NAMES_PADDLENLP;
+  if (name == "BAREENCODER") return v1::BERT_NAMES_BARE_ENCODER;
+  throw Mistake(typed, "is not transformers, paddlenlp or bare-encoder");
+}
+
+v1::CheckpointFormat ToCheckpointFormat(std::string_view path) {
+  const std::string extension = absl::AsciiStrToLower(std::filesystem::path(path).extension().native());
+  if (extension == ".safetensors") return v1::CHECKPOINT_FORMAT_SAFETENSORS;
+  if (extension == ".pt" || extension == ".pth" || extension == ".bin") return v1::CHECKPOINT_FORMAT_PYTORCH;
+  if (extension == ".pdparams" || extension == ".pdopt") return v1::CHECKPOINT_FORMAT_PDPARAMS;
+  if (extension.empty() || extension == ".model") return v1::CHECKPOINT_FORMAT_PADDLE_FOLDER;
+  throw Mistake(path,
+                "names no format; end it with .safetensors, .pt, .pth, .bin or .pdparams, or with a slash "
+                "for a Paddle folder");
+}
+
 void AddCustomOps(std::string_view typed, v1::ConvertOptions& options) {
   for (const std::string& item : ToNames(typed)) {
     std::vector<std::string> parts = absl::StrSplit(item, absl::MaxSplits('=', 1));
@@ -157,11 +177,11 @@ void AddCustomOps(std::string_view typed, v1::ConvertOptions& options) {
   }
 }
 
-void AddRenames(std::string_view typed, v1::ConvertOptions& options) {
+void AddRenames(std::string_view typed, google::protobuf::RepeatedPtrField<v1::Rename>& renames) {
   for (const std::string& item : ToNames(typed)) {
     const std::vector<std::string_view> names = absl::StrSplit(item, '=', absl::SkipWhitespace());
     if (names.size() != 2 || std::ranges::count(item, '=') != 1) throw Mistake(item, "is not OLD=NEW");
-    v1::Rename& rename = *options.add_renames();
+    v1::Rename& rename = *renames.Add();
     rename.set_old_name(ToName(names[0]));
     rename.set_new_name(ToName(names[1]));
   }

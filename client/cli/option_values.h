@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "p2o/v1/checkpoint.pb.h"
 #include "p2o/v1/conversion.pb.h"
 
 namespace p2o::cli {
@@ -26,10 +27,16 @@ std::vector<std::string> ToNames(std::string_view typed);
 
 v1::NmsMode ToNmsMode(std::string_view typed);
 v1::Backend ToBackend(std::string_view typed);
+v1::BertNames ToBertNames(std::string_view typed);
+// The format that an output's name asks for.
+v1::CheckpointFormat ToCheckpointFormat(std::string_view path);
+
+// A small UTF-8 file as on Linux, whichever system saved it.
+std::string ReadText(const std::string& path);
 
 // These take several, with commas between them.
 void AddCustomOps(std::string_view typed, v1::ConvertOptions& options);
-void AddRenames(std::string_view typed, v1::ConvertOptions& options);
+void AddRenames(std::string_view typed, google::protobuf::RepeatedPtrField<v1::Rename>& renames);
 
 // KEY=VALUE or KEY=@FILE. Gives the path of the file that it read, if any.
 std::string AddMetadata(std::string_view typed, v1::ConvertOptions& options);

@@ -77,10 +77,7 @@ fs::path Outputs::PathFor(const v1::Artifact& artifact) const {
     case v1::ARTIFACT_KIND_TENSOR_RANGES:
       return calibration_file(model_.stem().native() + ".ranges.json");
     default:
-      throw Error(ErrorKind::kInternal, "UNKNOWN_ARTIFACT",
-                  Format("the result includes {}, a kind of file that this client does not know",
-                         Quoted(artifact.name())),
-                  "Use a client of the server's version.");
+      throw UnknownArtifact(artifact);
   }
 }
 
@@ -94,7 +91,7 @@ void Outputs::Claim(const fs::path& path, const std::string& role) {
   if (!is_new) return;
   const bool is_metadata = std::ranges::any_of(
       arguments_.metadata_files, [&](const std::string& file) { return IsSameFile(path, file); });
-  if (is_metadata || input_.Needs(path)) {
+  if (is_metadata || input_.Needs(path, arguments_.options)) {
     throw Error(ErrorKind::kInvalidInput, "OUTPUT_IS_INPUT",
                 Format("the output {} is {}", Quoted(path.native()),
                        is_metadata ? "a file that --metadata reads" : "one of the model's own files"),

@@ -23,18 +23,20 @@ class RemoteConverter final : public Converter {
 
   v1::Report Convert(const ModelSource& source, const v1::ConvertOptions& options,
                      const OpenArtifact& open) override {
-    const Upload upload(source, SelectForConvert(source));
+    const Upload upload(source, SelectForConvert(source, options));
     v1::Report report;
-    const grpc::Status status = WithRetries([&](Stub& stub, grpc::ClientContext& context) {
-      const auto stream = stub.Convert(&context);
-      Send<v1::ConvertRequest>(*stream, upload.ConvertHeader(options), upload);
-      Reply reply(open, control_);
-      for (v1::ConvertResponse response; stream->Read(&response);) reply.Take(response);
-      grpc::Status end = stream->Finish();
-      if (end.ok()) report = reply.Finish();
-      return end;
-    });
+    const grpc::Status status = Exchange(&Stub::Convert, upload.ConvertHeader(options), upload, open, report);
     if (!status.ok()) throw WithAllProblems(ToError(status, connector_), source, options);
+    return report;
+  }
+
+  v1::CheckpointReport ConvertCheckpoint(const CheckpointSource& source, const v1::CheckpointOptions& options,
+                                         const OpenArtifact& open) override {
+    const Upload upload(source);
+    v1::CheckpointReport report;
+    const grpc::Status status =
+        Exchange(&Stub::ConvertCheckpoint, upload.CheckpointHeader(options), upload, open, report);
+    if (!status.ok()) throw ToError(status, connector_);
     return report;
   }
 
@@ -51,6 +53,28 @@ class RemoteConverter final : public Converter {
   }
 
  private:
+  // A call that returns files and a report.
+  template <typename Request, typename Response, typename Header, typename Report>
+  grpc::Status Exchange(
+      std::unique_ptr<grpc::ClientReaderWriter<Request, Response>> (Stub::*start)(grpc::ClientContext*),
+      const Header& header, const Upload& upload, const OpenArtifact& open, Report& report) const {
+    return WithRetries([&](Stub& stub, grpc::ClientContext& context) {
+      const auto stream = (stub.*start)(&context);
+      Send<Request>(*stream, header, upload);
+      Reply reply(open, control_);
+      report.Clear();
+      for (Response response; stream->Read(&response);) {
+        if (response.has_progress()) control_.on_progress(response.progress());
+        if (response.has_artifact()) reply.Start(response.artifact());
+        if (response.has_chunk()) reply.Store(response.chunk());
+        if (response.has_report()) report = response.report();
+      }
+      grpc::Status end = stream->Finish();
+      if (end.ok()) reply.Finish(report.artifacts());
+      return end;
+    });
+  }
+
   // A write fails once the server has ended the call, and the status then says why.
   template <typename Request, typename Stream, typename Header>
   void Send(Stream& stream, Header header, const Upload& upload) const {

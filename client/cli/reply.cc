@@ -14,20 +14,20 @@ Error DamagedReply(std::string_view fault) {
           "Try again. If it recurs, check any proxy on the way to the server."};
 }
 
+// Only a folder's variables are several of one kind.
+std::pair<v1::ArtifactKind, std::string> Key(const v1::Artifact& artifact) {
+  return {artifact.kind(), artifact.kind() == v1::ARTIFACT_KIND_VARIABLE ? artifact.name() : ""};
+}
+
 }  // namespace
 
-void Reply::Take(const v1::ConvertResponse& response) {
-  if (response.has_progress()) control_.on_progress(response.progress());
-  if (response.has_chunk()) Store(response.chunk());
-  if (response.has_report()) report_ = response.report();
-  if (response.has_artifact()) {
-    if (sink_ != nullptr) throw DamagedReply("a file is cut short");
-    if (!kinds_.insert(response.artifact().kind()).second) throw DamagedReply("a file comes twice");
-    sink_ = &open_(response.artifact());
-    size_ = response.artifact().size();
-    received_ = 0;
-    crc32c_ = 0;
-  }
+void Reply::Start(const v1::Artifact& artifact) {
+  if (sink_ != nullptr) throw DamagedReply("a file is cut short");
+  if (!arrived_.insert(Key(artifact)).second) throw DamagedReply("a file comes twice");
+  sink_ = &open_(artifact);
+  size_ = artifact.size();
+  received_ = 0;
+  crc32c_ = 0;
 }
 
 void Reply::Store(const v1::Chunk& chunk) {
@@ -44,13 +44,15 @@ void Reply::Store(const v1::Chunk& chunk) {
   sink_ = nullptr;
 }
 
-v1::Report Reply::Finish() const {
-  const auto arrived = [&](const v1::Artifact& artifact) { return kinds_.contains(artifact.kind()); };
-  if (sink_ != nullptr || !kinds_.contains(v1::ARTIFACT_KIND_MODEL) || !report_ ||
-      !std::ranges::all_of(report_->artifacts(), arrived)) {
+void Reply::Finish(const google::protobuf::RepeatedPtrField<v1::Artifact>& listed) const {
+  const auto arrived = [&](const v1::Artifact& artifact) { return arrived_.contains(Key(artifact)); };
+  const auto is_result = [](const v1::Artifact& artifact) {
+    const v1::ArtifactKind kind = artifact.kind();
+    return kind == v1::ARTIFACT_KIND_MODEL || kind == v1::ARTIFACT_KIND_CHECKPOINT ||
+           kind == v1::ARTIFACT_KIND_VARIABLE;
+  };
+  if (sink_ != nullptr || std::ranges::none_of(listed, is_result) || !std::ranges::all_of(listed, arrived))
     throw DamagedReply("it is incomplete");
-  }
-  return *report_;
 }
 
 }  // namespace p2o::cli

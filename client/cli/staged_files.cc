@@ -44,12 +44,15 @@ fs::path WritableTarget(const fs::path& path) {
   return target;
 }
 
+// Not mkstemp, whose file would be private whatever the umask says.
+fs::path StagingPath(const fs::path& target) {
+  std::random_device random;
+  return StagingFolder(target) / Format(".p2o-{:08x}{:08x}.part", random(), random());
+}
+
 class StagedFiles::File {
  public:
-  explicit File(const fs::path& path) : target_(WritableTarget(path)) {
-    // Not mkstemp, whose file would be private whatever the umask says.
-    std::random_device random;
-    staged_ = StagingFolder(target_) / Format(".p2o-{:08x}{:08x}.part", random(), random());
+  explicit File(const fs::path& path) : target_(WritableTarget(path)), staged_(StagingPath(target_)) {
     fd_ = open(staged_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (fd_ < 0) throw IoError("create a file in " + Quoted(staged_.parent_path().native()));
     sink_.emplace(fd_);

@@ -14,6 +14,9 @@ namespace p2o::cli {
 // cannot be written.
 std::filesystem::path WritableTarget(const std::filesystem::path& path);
 
+// A fresh name under which to write what will become `target`, on the same file system.
+std::filesystem::path StagingPath(const std::filesystem::path& target);
+
 // Files that appear together and whole, or not at all: each is written under a temporary name, and renamed on
 // Commit. Until then nothing that exists is changed, and no folder is made.
 class StagedFiles {

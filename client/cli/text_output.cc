@@ -8,6 +8,7 @@
 #include <utf8_validity.h>
 
 #include <algorithm>
+#include <map>
 #include <vector>
 
 #include "engine/base/error.h"
@@ -91,6 +92,47 @@ std::string Fp16Row(const v1::Fp16Summary& fp16) {
                             Counted(fp16.float32_nodes(), "node")));
 }
 
+std::string CheckpointOrigin(const v1::CheckpointContents& contents) {
+  const v1::CheckpointFormat format = contents.format();
+  const char* name = format == v1::CHECKPOINT_FORMAT_TENSORFLOW      ? "TensorFlow"
+                     : format == v1::CHECKPOINT_FORMAT_PDPARAMS      ? "Paddle pickle"
+                     : format == v1::CHECKPOINT_FORMAT_PADDLE_FOLDER ? "Paddle folder"
+                                                                     : "safetensors";
+  return contents.path().empty() ? name : Format("{} ({})", Printable(contents.path()), name);
+}
+
+// A row for each reason, with the first few names. The JSON has them all.
+std::string DroppedRows(std::string_view label, const v1::CheckpointContents& contents) {
+  constexpr size_t kMostShown = 3;
+  std::map<v1::DropReason, std::vector<std::string>> by_reason;
+  for (const v1::DroppedEntry& entry : contents.dropped())
+    by_reason[entry.reason()].push_back(Printable(entry.name()));
+  std::string text;
+  for (const auto& [reason, names] : by_reason) {
+    const char* why = reason == v1::DROP_REASON_OPTIMIZER_STATE
+                          ? "of optimizer state, which --keep-optimizer keeps"
+                      : reason == v1::DROP_REASON_NOT_NUMERIC  ? "of strings or variants"
+                      : reason == v1::DROP_REASON_NOT_A_TENSOR ? "with no tensor"
+                                                               : "not asked for";
+    text += Row(label, Format("{} {}: {}{}", names.size(), why,
+                              absl::StrJoin(std::span(names).first(std::min(names.size(), kMostShown)), ", "),
+                              names.size() > kMostShown ? ", ..." : ""));
+  }
+  return text;
+}
+
+std::string CheckpointText(const v1::Inspection& inspection) {
+  const v1::CheckpointContents& contents = inspection.checkpoint();
+  std::string text = "Checkpoint\n" + Row("from", CheckpointOrigin(contents));
+  text += Row("weights", Format("{}, {}", Counted(inspection.weight_count(), "tensor"),
+                                SizeText(inspection.weight_bytes())));
+  text += DroppedRows("other", contents) + "\nTensors\n";
+  for (const v1::CheckpointTensor& tensor : contents.tensors())
+    text += Format("  {}{}\n", TensorText(tensor.tensor()),
+                   tensor.optimizer_state() ? "  (optimizer state)" : "");
+  return text;
+}
+
 std::string ShellWord(const std::string& word) {
   const auto is_plain = [](char c) {
     return absl::ascii_isalnum(c) || std::string_view("_-./+,@%").contains(c);
@@ -128,12 +170,36 @@ std::string SummaryText(const v1::Report& report, const SavedFiles& saved, doubl
   std::string text = Format("Wrote {}\n", Printable(saved.artifacts.at(v1::ARTIFACT_KIND_MODEL)));
   text += TensorRows("input", report.inputs()) + TensorRows("output", report.outputs());
   text += Row("opset", std::to_string(report.options().opset()));
+  if (report.replaced_weights() > 0)
+    text += Row("replaced", Counted(report.replaced_weights(), "weight") + ", from the checkpoint");
   if (report.has_fp16()) text += Fp16Row(report.fp16());
   for (const v1::Artifact& artifact : report.artifacts()) text += ArtifactRows(artifact, report, saved);
   for (const std::string& path : saved.side_files) text += Row("copied", Printable(path));
   text += Row("time", Format("{:.2f} s", seconds));
   if (report.trtexec_command().empty()) return text;
   return text + Format("\nTo build a TensorRT engine:\n  {}\n", Inert(report.trtexec_command()));
+}
+
+std::string SummaryText(const v1::CheckpointReport& report, const SavedFiles& saved, double seconds) {
+  const v1::CheckpointContents& contents = report.contents();
+  int64_t size = 0;
+  for (const v1::Artifact& artifact : report.artifacts()) size += artifact.size();
+  std::string text = Format("Wrote {}\n", Printable(saved.artifacts.at(v1::ARTIFACT_KIND_CHECKPOINT)));
+  text += Row("from", CheckpointOrigin(contents));
+  text += Row("size", Format("{}, {}", SizeText(size), Counted(contents.tensors_size(), "tensor")));
+  text += DroppedRows("dropped", contents);
+  if (report.has_fp16()) {
+    text += Row("fp16",
+                Format("{} clamped, {} flushed to zero", Counted(report.fp16().clamped_weights(), "weight"),
+                       report.fp16().flushed_weights()));
+  }
+  if (saved.artifacts.contains(v1::ARTIFACT_KIND_CONFIG))
+    text += Row("config", Printable(saved.artifacts.at(v1::ARTIFACT_KIND_CONFIG)));
+  for (const v1::Artifact& artifact : report.artifacts()) {
+    if (!artifact.sha256().empty())
+      text += Row("sha256", Format("{}  {}", Printable(artifact.sha256()), Printable(artifact.name())));
+  }
+  return text + Row("time", Format("{:.2f} s", seconds));
 }
 
 std::string TrtexecCommand(const v1::Report& report, const SavedFiles& saved) {
@@ -151,15 +217,16 @@ std::string TrtexecCommand(const v1::Report& report, const SavedFiles& saved) {
   return absl::StrJoin(words, " ");
 }
 
-std::string WarningsText(const v1::Report& report) {
+std::string WarningsText(const google::protobuf::RepeatedPtrField<v1::Problem>& warnings) {
   std::string text;
-  for (const v1::Problem& warning : report.warnings()) {
+  for (const v1::Problem& warning : warnings) {
     text += Format("warning: {}\n{}", Cause(warning), Remedy(warning));
   }
   return text;
 }
 
 std::string InspectionText(const v1::Inspection& inspection) {
+  if (inspection.has_checkpoint()) return CheckpointText(inspection);
   std::string text = inspection.format() == v1::MODEL_FORMAT_PIR
                          ? "Paddle model, in the PIR format of Paddle 3\n"
                          : "Paddle model, in the protobuf format\n";

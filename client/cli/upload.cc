@@ -21,11 +21,26 @@ std::string Label(const std::string& name) {
 Upload::Upload(const ModelSource& source, const FileSelection& selection)
     : graph_file_(Label(source.graph_file)),
       weights_file_(selection.weights_file.empty() ? "" : Label(source.weights_file)) {
-  for (const std::string& name : selection.names) {
-    SharedBytes bytes = source.files->Find(name);
+  Add(*source.files, selection.names, "");
+  if (source.checkpoint.files == nullptr) return;
+  std::string folder = "checkpoint/";
+  while (
+      std::ranges::any_of(selection.names, [&](const std::string& name) { return name.starts_with(folder); }))
+    folder.insert(0, "_");
+  checkpoint_ = Label(folder + source.checkpoint.path);
+  Add(*source.checkpoint.files, SelectCheckpoint(source.checkpoint), folder);
+}
+
+Upload::Upload(const CheckpointSource& source) : checkpoint_(Label(source.path)) {
+  Add(*source.files, SelectCheckpoint(source), "");
+}
+
+void Upload::Add(const FileSet& files, const std::vector<std::string>& names, const std::string& folder) {
+  for (const std::string& name : names) {
+    SharedBytes bytes = files.Find(name);
     if (!bytes) continue;  // The server's engine says what is missing.
     v1::FileInfo& file = files_.emplace_back();
-    file.set_name(Label(name));
+    file.set_name(Label(folder + name));
     file.set_size(bytes->size());
     total_bytes_ += bytes->size();
     contents_.push_back(std::move(bytes));
@@ -38,6 +53,15 @@ v1::ConvertHeader Upload::ConvertHeader(const v1::ConvertOptions& options) const
   header.mutable_files()->Assign(files_.begin(), files_.end());
   header.set_graph_file(graph_file_);
   header.set_weights_file(weights_file_);
+  header.set_checkpoint(checkpoint_);
+  return header;
+}
+
+v1::ConvertCheckpointHeader Upload::CheckpointHeader(const v1::CheckpointOptions& options) const {
+  v1::ConvertCheckpointHeader header;
+  *header.mutable_options() = options;
+  header.mutable_files()->Assign(files_.begin(), files_.end());
+  header.set_checkpoint(checkpoint_);
   return header;
 }
 

@@ -1,4 +1,6 @@
 find_package(Protobuf CONFIG REQUIRED)
+find_package(Crc32c CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
@@ -7,6 +9,6 @@ find_package(yaml-cpp CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 
 # Each folder is one library, and depends only on those before it.
-foreach(folder base archive graph paddle ops passes targets onnx pipeline)
+foreach(folder base archive graph paddle ops passes targets onnx checkpoint pipeline)
   add_subdirectory(${folder})
 endforeach()

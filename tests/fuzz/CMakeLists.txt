@@ -2,16 +2,17 @@ if(P2O_SANITIZERS STREQUAL thread)
   return() # Every target has one thread.
 endif()
 
+find_package(Crc32c CONFIG REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(Protobuf CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 
-add_library(p2o_fuzz_targets STATIC container_targets.cc graph_tree.cc mutation.cc pipeline_target.cc targets.cc
-                                    verdict.cc)
+add_library(p2o_fuzz_targets STATIC checkpoint_targets.cc container_targets.cc graph_tree.cc mutation.cc
+                                    pipeline_target.cc targets.cc verdict.cc)
 target_include_directories(p2o_fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(p2o_fuzz_targets PUBLIC p2o_pipeline p2o_warnings
-                                       PRIVATE p2o_paddle LibArchive::LibArchive simdjson::simdjson absl::strings
-                                               utf8_range::utf8_validity)
+                                       PRIVATE p2o_checkpoint Crc32c::crc32c LibArchive::LibArchive simdjson::simdjson
+                                               absl::strings utf8_range::utf8_validity)
 # The client's parsers, without the rest of it, which the engine's presets do not build.
 target_sources(p2o_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/client/verify/npz.cc
                                         ${PROJECT_SOURCE_DIR}/client/verify/readable_file.cc)
@@ -47,4 +48,7 @@ p2o_replay(archive)
 p2o_replay(config)
 p2o_replay(npz)
 p2o_replay(arguments)
+foreach(target bert_config pickle safetensors tensorflow variable)
+  p2o_replay(${target})
+endforeach()
 p2o_replay(pipeline examples/tiny-cnn/inference.json ${protobuf_graphs})

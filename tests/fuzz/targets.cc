@@ -14,6 +14,7 @@
 #include "engine/paddle/weight_record.h"
 #include "engine/paddle/weights.h"
 #include "engine/pipeline/ocr_dictionary.h"
+#include "tests/fuzz/checkpoint_targets.h"
 #include "tests/fuzz/container_targets.h"
 #include "tests/fuzz/pipeline_target.h"
 #include "tests/fuzz/verdict.h"
@@ -58,7 +59,7 @@ std::string ReadArguments(std::string_view input) {
   for (const std::function<void()>& parse : std::initializer_list<std::function<void()>>{
            [&] { cli::ParsePythonLiteral(input); },
            [&] { cli::AddInputShapes(input, options); },
-           [&] { cli::AddRenames(input, options); },
+           [&] { cli::AddRenames(input, *options.mutable_renames()); },
            [&] { cli::AddCustomOps(input, options); },
            [&] { cli::ToNames(input); },
            [&] { cli::ToAddress(input); },
@@ -72,7 +73,7 @@ std::string ReadArguments(std::string_view input) {
   return verdict.empty() ? "USAGE" : verdict;
 }
 
-// One reader finds the format of both kinds of graph, so those two targets differ only in their seeds.
+// A reader finds the format by itself, so some targets differ only in their seeds.
 constexpr std::array kTargets = {
     Target{"protobuf", ReadGraph, MutateGraph},
     Target{"pir", ReadGraph, MutateGraph},
@@ -81,6 +82,11 @@ constexpr std::array kTargets = {
     Target{"config", ReadConfig},
     Target{"npz", ReadArrays},
     Target{"arguments", ReadArguments},
+    Target{"pickle", ReadPickle},
+    Target{"safetensors", ReadCheckpointFile},
+    Target{"variable", ReadCheckpointFile},
+    Target{"tensorflow", ReadBundle, MutateIndex},
+    Target{"bert_config", ReadBertConfig},
     Target{"pipeline", RunPipeline, MutatePipelineInput},
 };
 

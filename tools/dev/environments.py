@@ -7,10 +7,13 @@ from dev.workspace import CACHE, CONDA, ROOT, digest, locked, run, say
 
 # The groups that do not run on the Python of environment.yml.
 OLDER_PYTHON = {"paddle1": "3.7"} | dict.fromkeys(
-    ["paddle2", "paddle2onnx-106", "paddle2onnx-131", "paddlenlp", "pytest", "python-client"], "3.10"
+    ["paddle2", "paddle2onnx-106", "paddle2onnx-131", "paddlenlp", "pytest", "python-client", "pytorch"],
+    "3.10",
 )
-# Groups that also see conda-forge packages. RKNN needs PyTorch, whose wheel would bring gigabytes of CUDA.
-CONDA_BASE = {"consumer-rknn": ["python=3.10", "pytorch=2.4.0=cpu_generic*", "numpy=1.26.4", "pip"]}
+# Groups that also see conda-forge packages. PyTorch's wheel would bring gigabytes of CUDA.
+CONDA_BASE = dict.fromkeys(
+    ["consumer-rknn", "pytorch"], ("python=3.10", "pytorch=2.4.0=cpu_generic*", "numpy=1.26.4", "pip")
+)
 # Requirements that are not installed from PyPI.
 LEFT_OUT = {"consumer-rknn": ["torch"], "consumer-openvino": ["openvino-telemetry"]}
 

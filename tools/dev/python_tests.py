@@ -11,7 +11,7 @@ SOURCE = ROOT / "client/python"
 TESTS = ROOT / "tests/client/python"
 DESCRIPTORS = SOURCE / "p2o_client/api.binpb"
 DEFAULT_SUITES = ["types", "client", "paddle2", "paddle3"]
-SUITES = [*DEFAULT_SUITES, "paddle2onnx", "paddlenlp", "paddlex", "packages", "git-url"]
+SUITES = [*DEFAULT_SUITES, "paddle2onnx", "paddlenlp", "paddlex", "pytorch", "packages", "git-url"]
 
 
 def descriptors_are_fresh() -> bool:
@@ -62,7 +62,11 @@ def passes(suite: str) -> bool:
             peers = environments("paddle2onnx-106", "paddle2onnx-131", "paddle2onnx-210")
             return pytest("model-suite", "full/test_paddle2onnx.py", **peers)
         case "paddlenlp":
-            return pytest(suite, "full/test_export_nlp.py")
+            return all(
+                [pytest(suite, "full/test_export_nlp.py"), pytest(suite, "full/test_paddlenlp_bert.py")]
+            )
+        case "pytorch":
+            return pytest(suite, "full/test_pytorch.py")
         case "paddlex":
             return pytest("consumer-paddlex", "full/test_paddlex.py")
         case "packages":

@@ -4,8 +4,9 @@ Paddle, NumPy and gRPC are imported only by the calls that need them.
 """
 
 from p2o_client import command
+from p2o_client._checkpoint_options import CheckpointOptions
 from p2o_client._client import Client
-from p2o_client._conversion import convert, inspect
+from p2o_client._conversion import convert, convert_checkpoint, inspect
 from p2o_client._errors import (
     DeadlineExceededError,
     Error,
@@ -28,6 +29,9 @@ from p2o_client._paddle2onnx import (
 from p2o_client._results import (
     Artifact,
     Capabilities,
+    CheckpointContents,
+    CheckpointReport,
+    CheckpointTensor,
     Comparison,
     Fp16Summary,
     InnerTensor,
@@ -44,6 +48,10 @@ __version__ = "0.1.0"
 __all__ = [
     "Artifact",
     "Capabilities",
+    "CheckpointContents",
+    "CheckpointOptions",
+    "CheckpointReport",
+    "CheckpointTensor",
     "Client",
     "Comparison",
     "DeadlineExceededError",
@@ -65,6 +73,7 @@ __all__ = [
     "Verification",
     "command",
     "convert",
+    "convert_checkpoint",
     "dygraph2onnx",
     "export",
     "export_onnx",

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from p2o_client._checkpoint_options import CheckpointOptions, checkpoint_options_to_json
 from p2o_client._credentials import Credentials
 from p2o_client._options import InspectOptions, Options, options_to_json
 from p2o_client._outputs import deliver
-from p2o_client._results import Capabilities, Inspection, Report
-from p2o_client._sources import AnyPath, File, Model
+from p2o_client._results import Capabilities, CheckpointReport, Inspection, Report
+from p2o_client._sources import AnyPath, File, Model, as_path
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -45,6 +46,7 @@ class Client:
         output: AnyPath | None = None,
         *,
         params: File | None = None,
+        weights: Model | None = None,
         calibration_file: AnyPath | None = None,
         timeout: float | None = None,
         **options: Unpack[Options],
@@ -53,8 +55,23 @@ class Client:
         json = options_to_json(options)
         seconds = self._timeout if timeout is None else timeout
         return deliver(
-            lambda to: self._remote.convert(model, params, to, json, seconds), output, calibration_file
+            lambda to: self._remote.convert(model, params, weights, to, json, seconds),
+            output,
+            calibration_file,
         )
+
+    def convert_checkpoint(
+        self,
+        source: Model,
+        output: AnyPath,
+        *,
+        timeout: float | None = None,
+        **options: Unpack[CheckpointOptions],
+    ) -> CheckpointReport:
+        """As `p2o_client.convert_checkpoint`. All of a folder is uploaded, so name one step among many."""
+        json = checkpoint_options_to_json(options, output)
+        seconds = self._timeout if timeout is None else timeout
+        return self._remote.convert_checkpoint(source, as_path(output), json, seconds)
 
     def inspect(
         self,

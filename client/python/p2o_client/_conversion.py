@@ -1,4 +1,4 @@
-"""`convert` and `inspect`, wherever the work is done."""
+"""`convert`, `convert_checkpoint` and `inspect`, wherever the work is done."""
 
 from __future__ import annotations
 
@@ -9,11 +9,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from p2o_client import _program
+from p2o_client._checkpoint_options import CheckpointOptions, checkpoint_options_to_json
 from p2o_client._client import Client
 from p2o_client._options import InspectOptions, Options, options_to_json
 from p2o_client._outputs import deliver
 from p2o_client._paddle_saving import saved_if_layer
-from p2o_client._results import Inspection, Report
+from p2o_client._results import CheckpointReport, Inspection, Report
 from p2o_client._sources import AnyPath, File, Model, scratch_folder
 from p2o_client._verification import prove, require_provable
 
@@ -44,6 +45,7 @@ def convert(
     output: AnyPath | None = None,
     *,
     params: File | None = None,
+    weights: Model | None = None,
     input_spec: Any = None,
     calibration_file: AnyPath | None = None,
     verify: bool = False,
@@ -59,6 +61,7 @@ def convert(
             archive. A dict of the model's files by name. Or a `paddle.nn.Layer`.
         output: The ONNX file, or `DIR/`. With None, the bytes are in `report.model.data`.
         params: The weights, unless they lie beside the graph.
+        weights: A checkpoint, as `convert_checkpoint` takes it, whose tensors replace those.
         input_spec: For a layer, as `paddle.jit.save` takes it.
         calibration_file: Where a quantized model's ranges go. Default: beside the output.
         verify: Run both Paddle and ONNX Runtime first, and raise `MismatchError` unless they agree.
@@ -69,15 +72,21 @@ def convert(
     json = options_to_json(options)
     verify = verify or verify_inputs is not None
     if verify:
-        require_provable(options)
+        require_provable(options, has_new_weights=weights is not None)
     with saved_if_layer(model, input_spec) as saved, _worker(server, timeout) as worker:
 
         def convert_to(path: AnyPath | None, ranges: AnyPath | None) -> Report:
             if isinstance(worker, Client):
                 return worker.convert(
-                    saved, path, params=params, calibration_file=ranges, timeout=timeout, **options
+                    saved,
+                    path,
+                    params=params,
+                    weights=weights,
+                    calibration_file=ranges,
+                    timeout=timeout,
+                    **options,
                 )
-            return deliver(lambda to: worker.convert(saved, params, to, json), path, ranges)
+            return deliver(lambda to: worker.convert(saved, params, weights, to, json), path, ranges)
 
         if not verify:
             return convert_to(output, calibration_file)
@@ -85,6 +94,28 @@ def convert(
         with scratch_folder() as scratch:
             verification = prove(saved, params, convert_to(scratch / "trial.onnx", None), verify_inputs)
         return replace(convert_to(output, calibration_file), verification=verification)
+
+
+def convert_checkpoint(
+    source: Model,
+    output: AnyPath,
+    *,
+    server: Server = None,
+    timeout: float | None = None,
+    **options: Unpack[CheckpointOptions],
+) -> CheckpointReport:
+    """Converts a training checkpoint to another format. A failure raises an `Error`, and writes nothing.
+
+    Args:
+        source: A file, a TensorFlow prefix or a folder. The bytes or open file of a `.pdparams` or
+            safetensors checkpoint. Or a dict of a folder's files by name.
+        output: Its name picks the format: `.safetensors`, `.pt`, `.pth`, `.bin`, `.pdparams` or a new `DIR/`.
+        server: As for `convert`, and so is `timeout`.
+    """
+    with _worker(server, timeout) as worker:
+        if isinstance(worker, Client):
+            return worker.convert_checkpoint(source, output, timeout=timeout, **options)
+        return worker.convert_checkpoint(source, output, checkpoint_options_to_json(options, output))
 
 
 def inspect(
@@ -97,6 +128,8 @@ def inspect(
     **options: Unpack[InspectOptions],
 ) -> Inspection:
     """Describes a model from its graph alone. What would stop a conversion is listed, not raised.
+
+    Given a checkpoint, it lists the tensors in `checkpoint`.
 
     With `tensors`, it lists those at which `outputs` can end the model. The rest is as for `convert`.
     """

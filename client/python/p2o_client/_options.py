@@ -42,11 +42,13 @@ class Options(InspectOptions, total=False):
     keep_fp32: Sequence[str]
     external_data: bool
     external_data_name: str
+    only: Sequence[str]
 
 
 _ENUMS = {
     "nms": ("NMS_MODE_", ("paddle", "padded", "none")),
     "backend": ("BACKEND_", ("onnxruntime", "tensorrt", "rknn", "others")),
+    "bert_names": ("BERT_NAMES_", ("transformers", "paddlenlp", "bare_encoder")),
 }
 _LONGEST_FLAG = 16_000  # Characters. The kernel limits one argument to 128 KiB.
 
@@ -79,7 +81,7 @@ def _to_json(key: str, value: Any) -> Any:
     match key:
         case "opset":
             return int(value) if isinstance(value, str) else operator.index(value)
-        case "nms" | "backend":
+        case "nms" | "backend" | "bert_names":
             prefix, words = _ENUMS[key]
             if (word := value.strip().lower()) not in words:
                 raise ValueError(f"it is none of {', '.join(words)}")
@@ -92,11 +94,11 @@ def _to_json(key: str, value: Any) -> Any:
             return [{"old_name": str(old), "new_name": str(new)} for old, new in value.items()]
         case "custom_ops":
             return _custom_ops(value)
-        case "outputs" | "keep_fp32":
+        case "outputs" | "keep_fp32" | "only":
             return _names(value)
         case "metadata":
             return {str(name): str(text) for name, text in value.items()}
-        case "tensorrt_version" | "external_data_name":
+        case "tensorrt_version" | "external_data_name" | "strip_prefix":
             return str(value)
     if isinstance(value, str):  # "False" would count as true.
         raise ValueError("it is neither True nor False")
@@ -118,7 +120,7 @@ def options_to_json(options: Mapping[str, Any], known: type = Options) -> dict[s
 
 def _from_json(key: str, value: Any) -> Any:
     match key:
-        case "nms" | "backend":
+        case "nms" | "backend" | "bert_names":
             return enum_word(value, _ENUMS[key][0])
         case "input_shapes":
             return {entry.get("name", ""): shape_from_json(entry) for entry in value}
@@ -159,7 +161,7 @@ def _flags(key: str, value: Any, scratch: Path) -> Iterable[str]:
             yield from (f"--rename={entry['old_name']}={entry['new_name']}" for entry in value)
         case "custom_ops":
             yield from ("--custom-op={operator}={domain}::{name}".format(**entry) for entry in value)
-        case "outputs" | "keep_fp32":
+        case "outputs" | "keep_fp32" | "only":
             yield from (f"{flag}={name}" for name in value)
         case "metadata":
             yield from _metadata_flags(value, scratch)

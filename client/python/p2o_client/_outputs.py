@@ -21,6 +21,11 @@ def names_folder(path: AnyPath) -> bool:
     return os.fspath(path).endswith(("/", os.sep)) or as_path(path).is_dir()
 
 
+def unknown_artifact(artifact: Artifact) -> InternalError:
+    message = f"the result includes {artifact.name!r}, a kind of file that this client does not know"
+    return InternalError.of("UNKNOWN_ARTIFACT", message, "Use a client of the server's version.")
+
+
 @dataclass(frozen=True)
 class Destination:
     output: AnyPath
@@ -38,8 +43,7 @@ class Destination:
         if artifact.kind == "external_data":
             return self.model.parent / external_data_name
         if artifact.kind not in usual:
-            message = f"the result includes {artifact.name!r}, a kind of file that this client does not know"
-            raise InternalError.of("UNKNOWN_ARTIFACT", message, "Use a client of the server's version.")
+            raise unknown_artifact(artifact)
         if self.calibration_file is None:
             return self.model.parent / usual[artifact.kind]
         chosen = as_path(self.calibration_file)
@@ -76,7 +80,7 @@ class StagedFiles:
         """Returns the folder in which to stage the file. Missing ones are made only on success."""
         target = path.resolve()
         if target in self._inputs:
-            message = f'the output "{path}" is one of the model\'s own files'
+            message = f'the output "{path}" is one of the files to be read'
             raise InvalidInputError.of("OUTPUT_IS_INPUT", message, "Give it another path.")
         if target in self._parts:
             message = f'two files of the result would both be "{path}"'

@@ -11,10 +11,20 @@ from pathlib import Path
 from typing import Any
 
 from p2o_client import _errors as errors
+from p2o_client._checkpoint_options import checkpoint_flags
+from p2o_client._checkpoint_outputs import with_paths
 from p2o_client._options import json_to_flags
 from p2o_client._outputs import Destination
-from p2o_client._results import Inspection, Report, inspection_from_json, problem_from_json, report_from_json
-from p2o_client._sources import File, Model, on_disk, scratch_folder
+from p2o_client._results import (
+    CheckpointReport,
+    Inspection,
+    Report,
+    checkpoint_report_from_json,
+    inspection_from_json,
+    problem_from_json,
+    report_from_json,
+)
+from p2o_client._sources import AnyPath, File, Model, as_path, on_disk, scratch_folder
 
 BUNDLED = Path(__file__).parent / "_bundle/bin/p2o-client"
 _ERRORS = {
@@ -80,17 +90,36 @@ class Program:
         self._flags = ["--server", server, *([] if timeout is None else [f"--timeout={timeout}"])]
 
     def convert(
-        self, model: Model, params: File | None, to: Destination, options: Mapping[str, Any]
+        self,
+        model: Model,
+        params: File | None,
+        weights: Model | None,
+        to: Destination,
+        options: Mapping[str, Any],
     ) -> Report:
         with scratch_folder() as scratch:
-            path, weights = on_disk(model, params, scratch)
-            files = {"--output": to.output, "--params": weights, "--calibration-file": to.calibration_file}
+            path, exported = on_disk(model, params, scratch)
+            files = {
+                "--output": to.output,
+                "--params": exported,
+                "--weights": None if weights is None else on_disk(weights, None, scratch / "checkpoint")[0],
+                "--calibration-file": to.calibration_file,
+            }
             flags = [
                 word for flag, file in files.items() if file is not None for word in (flag, os.fspath(file))
             ]
             result = run("convert", operand(path), *flags, *json_to_flags(options, scratch), *self._flags)
         report = report_from_json(result)
         return to.with_paths(report, report.options.get("external_data_name", ""))
+
+    def convert_checkpoint(
+        self, source: Model, output: AnyPath, options: Mapping[str, Any]
+    ) -> CheckpointReport:
+        with scratch_folder() as scratch:
+            path, _ = on_disk(source, None, scratch)
+            flags = ["--output", os.fspath(output), *checkpoint_flags(options, scratch), *self._flags]
+            result = run("checkpoint", operand(path), *flags)
+        return with_paths(checkpoint_report_from_json(result), as_path(output))
 
     def inspect(self, model: Model, tensors: bool, options: Mapping[str, Any]) -> Inspection:
         with scratch_folder() as scratch:

@@ -8,16 +8,30 @@ import re
 import shutil
 import time
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 import grpc
 
+from p2o_client._checkpoint_options import FOLDER
+from p2o_client._checkpoint_outputs import open_variable, path_for, staged_folder, with_paths
+from p2o_client._checkpoint_sources import select_checkpoint, select_to_inspect, with_checkpoint
 from p2o_client._credentials import Credentials
 from p2o_client._errors import InvalidInputError, UnsupportedError
 from p2o_client._messages import CLASSES, retry_seconds, to_error, to_json
 from p2o_client._outputs import SIDE_FILES, Destination, StagedFiles, names_folder, staged_files
-from p2o_client._results import Capabilities, Inspection, Report, capabilities_from_json, inspection_from_json
+from p2o_client._results import (
+    Artifact,
+    Capabilities,
+    CheckpointReport,
+    Inspection,
+    Report,
+    capabilities_from_json,
+    checkpoint_report_from_json,
+    inspection_from_json,
+    report_from_json,
+)
 from p2o_client._sources import File, Model, Selection, is_archive, opened, path_of, select
 from p2o_client._transfer import Upload, download
 
@@ -113,30 +127,30 @@ class Remote:
         self,
         model: Model,
         params: File | None,
+        weights: Model | None,
         to: Destination,
         options: Mapping[str, Any],
         timeout: float | None,
     ) -> Report:
         selection = select(model, params, with_weights=True)
+        files, checkpoint = (selection.files, "") if weights is None else with_checkpoint(selection, weights)
         data_name = _external_data_name(options, to)
         header = {
             "options": {**options, "external_data_name": data_name},
             "graph_file": selection.graph,
             "weights_file": selection.weights,
+            "checkpoint": checkpoint,
         }
 
         def attempt(seconds: float | None) -> Report:
-            with staged_files(filter(None, map(path_of, selection.files.values()))) as staged:
+            with staged_files(filter(None, map(path_of, files.values()))) as staged:
                 staged.check(to.model)
-                with Upload("ConvertRequest", header, selection.files) as requests:
+                with Upload("ConvertRequest", header, files) as requests:
                     call = self._method("stream_stream", "Convert")(requests, timeout=seconds)
-                    try:
-                        report = download(call, lambda each: staged.open(to.path_for(each, data_name)))
-                    finally:
-                        call.cancel()
+                    report = download(call, lambda each: staged.open(to.path_for(each, data_name)))
                 if names_folder(to.output):
                     _copy_side_files(model, selection, to.model.parent, staged)
-            return to.with_paths(report, data_name)
+            return to.with_paths(report_from_json(report), data_name)
 
         try:
             return self._with_retries(attempt, timeout)
@@ -147,10 +161,38 @@ class Remote:
                     raise UnsupportedError(problems) from None
             raise
 
+    def convert_checkpoint(
+        self, source: Model, output: Path, options: Mapping[str, Any], timeout: float | None
+    ) -> CheckpointReport:
+        files, checkpoint = select_checkpoint(source)
+        header = {"options": options, "checkpoint": checkpoint}
+        # Of a folder, an earlier result is among the files, and may be replaced.
+        inputs = list(filter(None, map(path_of, files.values()))) if checkpoint else []
+
+        def attempt(seconds: float | None) -> CheckpointReport:
+            folder = staged_folder(output) if options["format"] == FOLDER else nullcontext(None)
+            with staged_files(inputs) as staged, folder as variables:
+
+                def open_file(artifact: Artifact) -> IO[bytes]:
+                    if variables and artifact.kind == "variable":
+                        return open_variable(variables, artifact.name)
+                    return staged.open(path_for(artifact, output))
+
+                staged.check(output)
+                with Upload("ConvertCheckpointRequest", header, files) as requests:
+                    call = self._method("stream_stream", "ConvertCheckpoint")(requests, timeout=seconds)
+                    report = checkpoint_report_from_json(download(call, open_file))
+                if (read := path_of(files.get(report.contents.path))) and read.resolve() == output.resolve():
+                    message = f'the output "{output}" is one of the files to be read'
+                    raise InvalidInputError.of("OUTPUT_IS_INPUT", message, "Give it another path.")
+            return with_paths(report, output)
+
+        return self._with_retries(attempt, timeout)
+
     def inspect(
         self, model: Model, tensors: bool, options: Mapping[str, Any], timeout: float | None
     ) -> Inspection:
-        selection = select(model, None, with_weights=False)
+        selection = select_to_inspect(model)
         header = {"options": options, "graph_file": selection.graph, "list_tensors": tensors}
 
         def attempt(seconds: float | None) -> Inspection:

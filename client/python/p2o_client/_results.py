@@ -46,7 +46,7 @@ class Artifact:
     """A file of the result. It has a `path` if it was saved, and otherwise `data`."""
 
     kind: str
-    """model, external_data, calibration_cache or tensor_ranges."""
+    """model, external_data, calibration_cache, tensor_ranges, checkpoint, variable or config."""
     name: str
     size: int
     sha256: str = ""
@@ -99,11 +99,39 @@ class Report:
     fp16: Fp16Summary | None = None
     trtexec_command: str = ""
     verification: Verification | None = None
+    replaced_weights: int = 0
 
     @property
     def model(self) -> Artifact:
         """The ONNX file."""
         return next(artifact for artifact in self.artifacts if artifact.kind == "model")
+
+
+@dataclass(frozen=True)
+class CheckpointTensor(TensorInfo):
+    source_name: str
+    optimizer_state: bool
+
+
+@dataclass(frozen=True)
+class CheckpointContents:
+    format: str
+    """As read: tensorflow, pdparams, paddle_folder or safetensors."""
+    path: str
+    tensors: tuple[CheckpointTensor, ...] = field(repr=False)
+    dropped: Mapping[str, str] = field(repr=False)
+    """Each name's reason: optimizer_state, not_numeric, not_a_tensor or not_selected."""
+
+
+@dataclass(frozen=True)
+class CheckpointReport:
+    converter_version: str
+    contents: CheckpointContents
+    """The tensors are as written."""
+    artifacts: tuple[Artifact, ...] = field(repr=False)
+    warnings: tuple[Problem, ...]
+    stage_seconds: Mapping[str, float] = field(repr=False, compare=False)
+    fp16: Fp16Summary | None = None
 
 
 @dataclass(frozen=True)
@@ -118,6 +146,8 @@ class Inspection:
     """None if there are problems."""
     problems: tuple[Problem, ...]
     tensors: tuple[InnerTensor, ...]
+    checkpoint: CheckpointContents | None = None
+    """Set for a checkpoint, which otherwise has only `weight_count` and `weight_bytes`."""
 
 
 @dataclass(frozen=True)
@@ -150,6 +180,11 @@ def _fp16(json: Json) -> Fp16Summary:
     return Fp16Summary(*(int(json.get(key, 0)) for key in keys))
 
 
+def _stage_seconds(json: Json) -> dict[str, float]:
+    times = json.get("stage_times", ())
+    return {enum_word(time.get("stage"), "STAGE_"): time.get("seconds", 0.0) for time in times}
+
+
 def report_from_json(json: Json) -> Report:
     options = options_from_json(json.get("options", {}))
     return Report(
@@ -163,12 +198,41 @@ def report_from_json(json: Json) -> Report:
         artifacts=tuple(map(artifact_from_json, json.get("artifacts", ()))),
         warnings=tuple(map(problem_from_json, json.get("warnings", ()))),
         options=options,
-        stage_seconds={
-            enum_word(time.get("stage"), "STAGE_"): time.get("seconds", 0.0)
-            for time in json.get("stage_times", ())
-        },
+        stage_seconds=_stage_seconds(json),
         fp16=_fp16(json["fp16"]) if "fp16" in json else None,
         trtexec_command=json.get("trtexec_command", ""),
+        replaced_weights=int(json.get("replaced_weights", 0)),
+    )
+
+
+def _contents(json: Json) -> CheckpointContents:
+    tensors = (
+        CheckpointTensor(
+            **vars(_tensor(each["tensor"])),
+            source_name=each.get("source_name", ""),
+            optimizer_state=each.get("optimizer_state", False),
+        )
+        for each in json.get("tensors", ())
+    )
+    return CheckpointContents(
+        format=enum_word(json.get("format"), "CHECKPOINT_FORMAT_"),
+        path=json.get("path", ""),
+        tensors=tuple(tensors),
+        dropped={
+            each.get("name", ""): enum_word(each.get("reason"), "DROP_REASON_")
+            for each in json.get("dropped", ())
+        },
+    )
+
+
+def checkpoint_report_from_json(json: Json) -> CheckpointReport:
+    return CheckpointReport(
+        converter_version=json.get("converter_version", ""),
+        contents=_contents(json["contents"]),
+        artifacts=tuple(map(artifact_from_json, json.get("artifacts", ()))),
+        warnings=tuple(map(problem_from_json, json.get("warnings", ()))),
+        stage_seconds=_stage_seconds(json),
+        fp16=_fp16(json["fp16"]) if "fp16" in json else None,
     )
 
 
@@ -186,6 +250,7 @@ def inspection_from_json(json: Json) -> Inspection:
             InnerTensor(**vars(_tensor(inner["tensor"])), operator=inner.get("operator", ""))
             for inner in json.get("tensors", ())
         ),
+        checkpoint=_contents(json["checkpoint"]) if "checkpoint" in json else None,
     )
 
 

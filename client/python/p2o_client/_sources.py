@@ -98,13 +98,13 @@ def on_disk(model: Model, params: File | None, scratch: Path) -> tuple[Path, Pat
     if not isinstance(model, Mapping):
         return path_of(model) or _spill(model, scratch / "in" / GRAPH_LABEL), weights
     folder = scratch / "files"
-    folder.mkdir()
+    folder.mkdir(parents=True)
     for name, file in model.items():
         if not name or Path(name).anchor or ".." in Path(name).parts:
             message = f"{name!r} is not a path within the model's folder"
             raise InvalidInputError.of("USAGE", message, "Name each file as that folder would.")
         path = _spill(file, folder / name)
-        if len(model) == 1:  # It may be an archive.
+        if len(model) == 1 and is_archive(path):
             return path, weights
     return folder, weights
 
@@ -160,7 +160,11 @@ def select(model: Model, params: File | None, with_weights: bool) -> Selection:
         folder = path if path.is_dir() else path.parent
         paths = _graphs(path)
         if with_weights:
-            paths += _listing(folder, _CONFIG) + ([] if params is not None else _weights(paths, folder))
+            paths += (
+                _listing(folder, _CONFIG)
+                + _listing(folder, "*.pdiparams.info")
+                + ([] if params is not None else _weights(paths, folder))
+            )
         files = {each.relative_to(folder).as_posix(): each for each in paths}
         graph = path.name if path.is_file() else ""
     if params is None or not with_weights:

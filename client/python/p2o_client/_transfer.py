@@ -11,7 +11,7 @@ import google_crc32c
 
 from p2o_client._errors import UnavailableError
 from p2o_client._messages import CLASSES, from_json, to_json
-from p2o_client._results import Artifact, Report, artifact_from_json, report_from_json
+from p2o_client._results import Artifact, artifact_from_json
 from p2o_client._sources import File, opened
 
 _CHUNK_BYTES = 256 << 10
@@ -34,7 +34,7 @@ class Upload:
     def __init__(self, request: str, header: Mapping[str, Any], files: Mapping[str, File]) -> None:
         self._files = [(_label(name), file, _size(file)) for name, file in files.items()]
         listed = [{"name": name, "size": size} for name, _, size in self._files]
-        labelled = {key: _label(value) if key.endswith("_file") else value for key, value in header.items()}
+        labelled = {key: _label(value) if isinstance(value, str) else value for key, value in header.items()}
         self._requests = self._all(from_json(request, {"header": labelled | {"files": listed}}))
         self._lock = threading.Lock()
         self._failure: Exception | None = None
@@ -102,17 +102,22 @@ def _store(responses: Iterator[Any], size: int, file: IO[bytes]) -> None:
     raise _damaged("a file is cut short")
 
 
-def download(responses: Iterator[Any], open_file: Callable[[Artifact], IO[bytes]]) -> Report:
-    report = None
-    kinds = set()
-    for response in responses:
-        if response.HasField("artifact"):
-            artifact = artifact_from_json(to_json(response.artifact))
-            kinds.add(artifact.kind)
-            with open_file(artifact) as file:
-                _store(responses, artifact.size, file)
-        elif response.HasField("report"):
-            report = report_from_json(to_json(response.report))
-    if report is None or "model" not in kinds or kinds != {artifact.kind for artifact in report.artifacts}:
+def download(call: Any, open_file: Callable[[Artifact], IO[bytes]]) -> dict[str, Any]:
+    """Stores the reply's files, and gives its report as JSON."""
+    report: dict[str, Any] = {}
+    stored = []
+    try:
+        for response in call:
+            if response.HasField("artifact"):
+                artifact = artifact_from_json(to_json(response.artifact))
+                stored.append((artifact.kind, artifact.name))
+                with open_file(artifact) as file:
+                    _store(call, artifact.size, file)
+            elif response.HasField("report"):
+                report = to_json(response.report)
+    finally:
+        call.cancel()
+    listed = [(each.kind, each.name) for each in map(artifact_from_json, report.get("artifacts", ()))]
+    if stored != listed or not any(kind in ("model", "checkpoint", "variable") for kind, _ in stored):
         raise _damaged("it is incomplete")
     return report

@@ -94,8 +94,14 @@ def verify(
     raise error
 
 
-def require_provable(options: Options) -> None:
+def require_provable(options: Options, *, has_new_weights: bool = False) -> None:
     _program.require()
+    if has_new_weights:
+        raise InvalidInputError.of(
+            "INVALID_OPTION",
+            "with weights, the ONNX model is not the one that Paddle would load from these files",
+            "Load the checkpoint into the network, and use record() and verify().",
+        )
     if options.get("outputs") or options.get("nms") not in (None, "paddle"):
         raise InvalidInputError.of(
             "INVALID_OPTION",

@@ -53,6 +53,11 @@ int64_t WireReader::Int() const {
   return static_cast<int64_t>(varint_);
 }
 
+uint32_t WireReader::Fixed32() const {
+  if (type_ != WireType::kFixed32) throw WireError();
+  return Load<uint32_t>(payload_);
+}
+
 double WireReader::Real() const {
   if (type_ == WireType::kFixed32) return Load<float>(payload_);
   if (type_ == WireType::kFixed64) return Load<double>(payload_);

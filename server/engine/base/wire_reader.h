@@ -21,6 +21,7 @@ class WireReader {
   uint64_t field() const { return field_; }
 
   int64_t Int() const;
+  uint32_t Fixed32() const;
   double Real() const;  // A float or a double.
   std::string_view Bytes() const;
   WireReader Message() const { return WireReader(Bytes()); }

@@ -54,7 +54,8 @@ Error WrongFile(std::string_view name, FileKind kind, std::string_view wanted) {
       return Mistake("EMPTY_FILE", name, "is empty", "The download or the export failed. Do it again.");
     case FileKind::kCheckpoint:
       return Mistake("TRAINING_CHECKPOINT", name, Format("is a training checkpoint, not {}", wanted),
-                     "Load it into its network and export that with paddle.jit.save.");
+                     "Pass it as --weights beside an exported graph, or load it into its network and export "
+                     "that with paddle.jit.save.");
     case FileKind::kArchive:
       return Mistake("ARCHIVE", name, Format("is an archive, not {}", wanted),
                      "Give the archive alone as the model, or unpack it and give the folder.");
@@ -105,6 +106,21 @@ Error NotAGraph(std::string_view name, FileKind kind) {
 
 Error NotWeights(std::string_view name, FileKind kind) {
   return WrongFile(name, kind, "Paddle inference weights");
+}
+
+Error NotACheckpoint(std::string_view name, FileKind kind) {
+  if (IsFailedDownload(kind)) return WrongFile(name, kind, "a checkpoint");
+  if (kind == FileKind::kArchive) {
+    return Mistake("ARCHIVE", name, "is an archive, or a PyTorch file, which p2o writes but does not read",
+                   "Unpack an archive and give its folder. Save a PyTorch model as safetensors.");
+  }
+  if (IsGraph(kind) || kind == FileKind::kOnnx) {
+    return Mistake("NOT_A_CHECKPOINT", name, "is a model, not a checkpoint",
+                   "Give a training checkpoint. To convert a Paddle model, use `p2o-client convert`.");
+  }
+  return Mistake(
+      "UNRECOGNIZED_FILE", name, "is not a checkpoint, or is truncated",
+      "Give what paddle.save, save_persistables, TensorFlow or safetensors wrote, or download it again.");
 }
 
 }  // namespace p2o::paddle

@@ -29,8 +29,13 @@ constexpr bool IsGraph(FileKind kind) {
   return kind == FileKind::kProtobufGraph || kind == FileKind::kPirGraph;
 }
 
-// Says what the file is instead of a graph, or instead of weights, and what to do.
+constexpr bool IsFailedDownload(FileKind kind) {
+  return kind == FileKind::kEmpty || kind == FileKind::kLfsPointer || kind == FileKind::kWebPage;
+}
+
+// Says what the file is instead of a graph, weights or a checkpoint, and what to do.
 Error NotAGraph(std::string_view name, FileKind kind);
 Error NotWeights(std::string_view name, FileKind kind);
+Error NotACheckpoint(std::string_view name, FileKind kind);
 
 }  // namespace p2o::paddle

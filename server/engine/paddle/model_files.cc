@@ -96,8 +96,7 @@ void RequireNoFailedDownload(const FileSet& files, const Names& names,
   for (const std::string& name : NamedAsGraphs(names)) {
     if (json_stems.contains(Stem(name))) continue;
     const FileKind kind = KindOfBystander(files, name);
-    if (kind == FileKind::kEmpty || kind == FileKind::kLfsPointer || kind == FileKind::kWebPage)
-      throw NotAGraph(name, kind);
+    if (IsFailedDownload(kind)) throw NotAGraph(name, kind);
   }
 }
 
@@ -208,6 +207,8 @@ std::string FindWeightsFile(const FileSet& files, std::string_view graph_file, c
               Format("Put the weights file (usually {}) beside the graph, or name it with --params.",
                      Quoted(Stem(graph_file) == graph_file ? "__params__" : twin)));
 }
+
+std::string ParameterInfoName(std::string_view graph_file) { return Stem(graph_file) + ".pdiparams.info"; }
 
 std::string WeightFileName(std::string_view graph_file, const Variable& weight) {
   return Folder(graph_file) + weight.name;

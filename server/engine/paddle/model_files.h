@@ -19,6 +19,9 @@ std::string FindGraphFile(const FileSet& files, std::string_view chosen);
 std::string FindWeightsFile(const FileSet& files, std::string_view graph_file, const Program& program,
                             std::string_view chosen);
 
+// Where Paddle 2 notes each parameter's key in the state dict.
+std::string ParameterInfoName(std::string_view graph_file);
+
 // The file of one weight, in a model that has one for each.
 std::string WeightFileName(std::string_view graph_file, const Variable& weight);
 

@@ -26,7 +26,11 @@ void ValidateExternalDataName(std::string_view name) {
 }
 
 void Artifacts::Add(v1::ArtifactKind kind, std::string name, std::string bytes) {
-  files_[kind] = {.name = std::move(name), .pieces = {MemoryBytes(std::move(bytes))}};
+  Add(kind, std::move(name), {MemoryBytes(std::move(bytes))});
+}
+
+void Artifacts::Add(v1::ArtifactKind kind, std::string name, std::vector<SharedBytes> pieces) {
+  files_.emplace(kind, File{std::move(name), std::move(pieces)});
 }
 
 void Artifacts::AddModel(Skeleton skeleton, v1::Report& report) {
@@ -34,13 +38,13 @@ void Artifacts::AddModel(Skeleton skeleton, v1::Report& report) {
   ExternalData external{.name = options.external_data_name(), .always = options.external_data()};
   if (external.name.empty()) external.name = Format("{}.data", kModelLabel);
   OnnxFiles onnx = LayOut(std::move(skeleton), external);
-  files_[v1::ARTIFACT_KIND_MODEL] = {.name = std::string(kModelLabel), .pieces = std::move(onnx.model)};
+  Add(v1::ARTIFACT_KIND_MODEL, std::string(kModelLabel), std::move(onnx.model));
 
   const bool has_data = !onnx.data.empty();
   options.set_external_data(has_data);
   options.set_external_data_name(has_data ? external.name : "");
   if (has_data) {
-    files_[v1::ARTIFACT_KIND_EXTERNAL_DATA] = {.name = external.name, .pieces = std::move(onnx.data)};
+    Add(v1::ARTIFACT_KIND_EXTERNAL_DATA, external.name, std::move(onnx.data));
   } else if (external.always) {
     *report.add_warnings() =
         ToMessage({.reason = "OPTION_UNUSED",
@@ -49,27 +53,28 @@ void Artifacts::AddModel(Skeleton skeleton, v1::Report& report) {
   }
 }
 
-void Artifacts::Write(const OpenArtifact& open, v1::Report& report,
-                      const std::function<void(int64_t, int64_t)>& on_progress) const {
+void Artifacts::Write(const OpenArtifact& open, bool sha256, const Stages& stages,
+                      google::protobuf::RepeatedPtrField<v1::Artifact>& written) const {
   constexpr int64_t kStepBytes = 8 << 20;
   int64_t total = 0;
   for (const auto& [kind, file] : files_) total += SizeOf(file.pieces);
-  int64_t written = 0;
+  int64_t done = 0;
   int64_t reported = 0;
   for (const auto& [kind, file] : files_) {
-    v1::Artifact& artifact = *report.add_artifacts();
+    v1::Artifact& artifact = *written.Add();
     artifact.set_kind(kind);
     artifact.set_name(file.name);
     artifact.set_size(SizeOf(file.pieces));
     ByteSink* sink = &open(artifact);
     std::optional<HashingSink> hashing;
-    if (report.options().sha256()) sink = &hashing.emplace(*sink);
+    if (sha256) sink = &hashing.emplace(*sink);
     for (const SharedBytes& piece : file.pieces) {
       for (int64_t offset = 0; offset < piece->size(); offset += kStepBytes) {
         const int64_t count = std::min(kStepBytes, piece->size() - offset);
         sink->Copy(*piece, offset, count);
-        written += count;
-        if (written - reported >= kStepBytes || written == total) on_progress(reported = written, total);
+        done += count;
+        if (done - reported >= kStepBytes || done == total)
+          stages.Announce(v1::STAGE_WRITE, reported = done, total);
       }
     }
     if (hashing) artifact.set_sha256(hashing->Finish());

@@ -1,14 +1,13 @@
-#include <chrono>
 #include <utility>
 
-#include "engine/base/cancellation.h"
+#include "engine/checkpoint/read.h"
 #include "engine/onnx/checker.h"
 #include "engine/paddle/model_files.h"
 #include "engine/paddle/read_program.h"
-#include "engine/paddle/weights.h"
 #include "engine/pipeline/artifacts.h"
 #include "engine/pipeline/backend_files.h"
 #include "engine/pipeline/backend_options.h"
+#include "engine/pipeline/chosen_weights.h"
 #include "engine/pipeline/half_choices.h"
 #include "engine/pipeline/lowering_choices.h"
 #include "engine/pipeline/messages.h"
@@ -16,6 +15,7 @@
 #include "engine/pipeline/only_errors.h"
 #include "engine/pipeline/pipeline.h"
 #include "engine/pipeline/renames.h"
+#include "engine/pipeline/stages.h"
 #include "engine/targets/legalize.h"
 #include "engine/targets/quantization/quantization.h"
 
@@ -32,17 +32,16 @@ class Conversion {
     AddMetadata(*legal.model, options_, *source.files, graph_file_);
     Names names(*legal.model);
     Skeleton skeleton;
-    Timed(v1::STAGE_CHECK, [&] {
+    stages_.Run(v1::STAGE_CHECK, [&] {
       skeleton = BuildSkeleton(*legal.model, names, legal.opset, Version());
       if (!options_.no_check()) Check(skeleton);
     });
     report_.set_ir_version(skeleton.proto.ir_version());
     AddBackendFiles(*legal.model, names, target_, options_, artifacts_, report_);
     Describe(legal, names);
-    Timed(v1::STAGE_WRITE, [&] {
+    stages_.Run(v1::STAGE_WRITE, [&] {
       artifacts_.AddModel(std::move(skeleton), report_);
-      artifacts_.Write(open, report_,
-                       [&](int64_t done, int64_t total) { Announce(v1::STAGE_WRITE, done, total); });
+      artifacts_.Write(open, options_.sha256(), stages_, *report_.mutable_artifacts());
     });
     return std::move(report_);
   }
@@ -50,24 +49,26 @@ class Conversion {
  private:
   LegalModel BuildModel(const ModelSource& source) {
     paddle::Program program;
-    Timed(v1::STAGE_READ, [&] {
+    stages_.Run(v1::STAGE_READ, [&] {
       const FileSet& files = *source.files;
       const std::string& graph = graph_file_ = paddle::FindGraphFile(files, source.graph_file);
       program = paddle::ReadProgram(files, graph, control_.limits, CustomOperators(options_));
-      paddle::AttachWeights(program, files, graph,
-                            paddle::FindWeightsFile(files, graph, program, source.weights_file));
+      const ChosenWeights weights = AttachChosenWeights(source, graph, options_, control_, program);
+      checkpoint::VerifyChecksums(weights.checkpoint, control_.stop);
+      report_.set_replaced_weights(weights.replaced);
+      for (const Problem& warning : weights.checkpoint.warnings) *report_.add_warnings() = ToMessage(warning);
     });
     report_.set_format(ToMessage(program.format));
     Model model(control_.limits, control_.stop);
-    Timed(v1::STAGE_LOWER, [&] {
+    stages_.Run(v1::STAGE_LOWER, [&] {
       LowerAsChosen(program, options_, model);
       Rename(options_, model);
       StripQuantization(model, target_);
     });
     const SimplifyOptions simplify{.optimize = !options_.no_optimize(), .verify = control_.verify_graphs};
-    Timed(v1::STAGE_SIMPLIFY, [&] { Optimize(model, simplify); });
+    stages_.Run(v1::STAGE_SIMPLIFY, [&] { Optimize(model, simplify); });
     LegalModel legal{};
-    Timed(v1::STAGE_LEGALIZE, [&] {
+    stages_.Run(v1::STAGE_LEGALIZE, [&] {
       legal = Legalize(model, FirstOpset(options_, target_), options_.exact_opset(), simplify, target_,
                        HalfChoices(options_));
     });
@@ -87,31 +88,13 @@ class Conversion {
     for (const Problem& warning : legal.model->warnings) *report_.add_warnings() = ToMessage(warning);
   }
 
-  void Timed(v1::Stage stage, const std::function<void()>& work) {
-    Announce(stage, 0, 0);
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    v1::StageTime& time = *report_.add_stage_times();
-    time.set_stage(stage);
-    time.set_seconds(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-  }
-
-  void Announce(v1::Stage stage, int64_t done, int64_t total) const {
-    ThrowIfCancelled(control_.stop);
-    if (!control_.on_progress) return;
-    v1::Progress progress;
-    progress.set_stage(stage);
-    progress.set_done_bytes(done);
-    progress.set_total_bytes(total);
-    control_.on_progress(progress);
-  }
-
   const v1::ConvertOptions& options_;
   const JobControl& control_;
   const Target target_;
   std::string graph_file_;
   Artifacts artifacts_;
   v1::Report report_;
+  const Stages stages_{control_, *report_.mutable_stage_times()};
 };
 
 }  // namespace

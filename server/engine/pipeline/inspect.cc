@@ -5,6 +5,7 @@
 #include "engine/paddle/cut.h"
 #include "engine/paddle/model_files.h"
 #include "engine/paddle/read_program.h"
+#include "engine/pipeline/checkpoint_contents.h"
 #include "engine/pipeline/lowering_choices.h"
 #include "engine/pipeline/messages.h"
 #include "engine/pipeline/only_errors.h"
@@ -80,6 +81,8 @@ void Rehearse(paddle::Program& program, const v1::ConvertOptions& options, const
 v1::Inspection Inspect(const ModelSource& source, const InspectOptions& options, const JobControl& control) {
   ValidateOptions(options.conversion);
   return OnlyErrors([&] {
+    if (const auto location = CheckpointInPlaceOfModel(source))
+      return InspectCheckpoint(*source.files, *location, control);
     const std::string graph = paddle::FindGraphFile(*source.files, source.graph_file);
     paddle::Program program =
         paddle::ReadProgram(*source.files, graph, control.limits, CustomOperators(options.conversion));

@@ -1,6 +1,7 @@
 #include "engine/paddle/model_files.h"
 #include "engine/paddle/read_program.h"
-#include "engine/paddle/weights.h"
+#include "engine/pipeline/checkpoint_contents.h"
+#include "engine/pipeline/chosen_weights.h"
 #include "engine/pipeline/ocr_dictionary.h"
 #include "engine/pipeline/only_errors.h"
 #include "engine/pipeline/pipeline.h"
@@ -9,31 +10,29 @@ namespace p2o {
 
 FileSelection SelectForInspect(const ModelSource& source) {
   return OnlyErrors([&] {
+    if (auto location = CheckpointInPlaceOfModel(source))
+      return FileSelection{.names = std::move(location->files)};
     const std::string graph = paddle::FindGraphFile(*source.files, source.graph_file);
     return FileSelection{.graph_file = graph, .names = {graph}};
   });
 }
 
-FileSelection SelectForConvert(const ModelSource& source) {
-  FileSelection selection = SelectForInspect(source);
-  OnlyErrors([&] {
+FileSelection SelectForConvert(const ModelSource& source, const v1::ConvertOptions& options) {
+  return OnlyErrors([&] {
     const FileSet& files = *source.files;
-    paddle::Program program = paddle::ReadProgram(files, selection.graph_file, {});
-    selection.weights_file =
-        paddle::FindWeightsFile(files, selection.graph_file, program, source.weights_file);
+    const std::string graph = paddle::FindGraphFile(files, source.graph_file);
+    paddle::Program program = paddle::ReadProgram(files, graph, {});
     // Reading the headers is cheap, and saves an upload that could only be refused.
-    paddle::AttachWeights(program, files, selection.graph_file, selection.weights_file);
-    if (HasInferenceConfig(files, selection.graph_file))
-      selection.names.push_back(InferenceConfigName(selection.graph_file));
-    if (!selection.weights_file.empty()) {
-      selection.names.push_back(selection.weights_file);
-      return;
-    }
-    for (const paddle::VariableId id : program.weights) {
-      selection.names.push_back(paddle::WeightFileName(selection.graph_file, program.variables[id]));
-    }
+    const ChosenWeights weights = AttachChosenWeights(source, graph, options, {}, program);
+    FileSelection selection{.graph_file = graph, .weights_file = weights.weights_file, .names = {graph}};
+    if (HasInferenceConfig(files, graph)) selection.names.push_back(InferenceConfigName(graph));
+    selection.names.append_range(weights.files);
+    return selection;
   });
-  return selection;
+}
+
+std::vector<std::string> SelectCheckpoint(const CheckpointSource& source) {
+  return OnlyErrors([&] { return checkpoint::Locate(*source.files, source.path).files; });
 }
 
 }  // namespace p2o

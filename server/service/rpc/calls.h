@@ -56,10 +56,13 @@ struct Backend {
 };
 
 using ConvertReactor = grpc::ServerBidiReactor<v1::ConvertRequest, v1::ConvertResponse>;
+using CheckpointReactor =
+    grpc::ServerBidiReactor<v1::ConvertCheckpointRequest, v1::ConvertCheckpointResponse>;
 using InspectReactor = grpc::ServerReadReactor<v1::InspectRequest>;
 
 // The reactors own themselves.
 ConvertReactor* StartConvertCall(const Backend& backend, grpc::CallbackServerContext& context);
+CheckpointReactor* StartCheckpointCall(const Backend& backend, grpc::CallbackServerContext& context);
 InspectReactor* StartInspectCall(const Backend& backend, grpc::CallbackServerContext& context,
                                  v1::InspectResponse& response);
 

@@ -9,11 +9,13 @@
 
 namespace p2o::service {
 
-Download::Download(std::unique_ptr<Workspace> workspace, std::deque<v1::Artifact> artifacts,
-                   v1::Report report)
+template <typename Response>
+Download<Response>::Download(std::unique_ptr<Workspace> workspace, std::deque<v1::Artifact> artifacts,
+                             Report report)
     : workspace_(std::move(workspace)), unsent_(std::move(artifacts)), report_(std::move(report)) {}
 
-bool Download::Next(v1::ConvertResponse& response) {
+template <typename Response>
+bool Download<Response>::Next(Response& response) {
   if (announced_) {
     NextChunk(*response.mutable_chunk());
   } else if (!unsent_.empty()) {
@@ -28,7 +30,8 @@ bool Download::Next(v1::ConvertResponse& response) {
   return true;
 }
 
-void Download::NextChunk(v1::Chunk& chunk) {
+template <typename Response>
+void Download<Response>::NextChunk(v1::Chunk& chunk) {
   constexpr int64_t kChunkBytes = 256 << 10;
   const v1::Artifact& artifact = unsent_.front();
   std::string& data = *chunk.mutable_data();
@@ -45,5 +48,8 @@ void Download::NextChunk(v1::Chunk& chunk) {
   announced_ = false;
   unsent_.pop_front();
 }
+
+template class Download<v1::ConvertResponse>;
+template class Download<v1::ConvertCheckpointResponse>;
 
 }  // namespace p2o::service

@@ -14,6 +14,8 @@ class InspectCall final : public JobCall<InspectReactor, v1::InspectRequest> {
  protected:
   void Describe(const Header& header, Job& job) override {
     job.set_kind(Job::INSPECT);
+    *job.mutable_options() = header.options();
+    job.set_graph_file(header.graph_file());
     job.set_list_tensors(header.list_tensors());
   }
 

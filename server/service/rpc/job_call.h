@@ -72,7 +72,7 @@ class JobCall : public Reactor, public std::enable_shared_from_this<JobCall<Reac
 
  protected:
   // All of these are called within a Step.
-  // Sets the job's kind, and what only this kind of header holds.
+  // Sets the job's kind, and all that the header holds but its files.
   virtual void Describe(const Header& header, Job& job) = 0;
   virtual void OnJobEvent(const JobEvent& /*event*/) {}
   // The job has succeeded. This must lead to End.
@@ -175,8 +175,6 @@ class JobCall : public Reactor, public std::enable_shared_from_this<JobCall<Reac
       throw LimitExceeded(Format("the options take more than {} bytes of memory", kMostOptionBytes));
     Describe(header, job_);
     *job_.mutable_limits() = backend_.limits;
-    *job_.mutable_options() = header.options();
-    job_.set_graph_file(header.graph_file());
     ValidateOptions(header.options());
 
     const ServerOptions& options = backend_.options;
@@ -184,7 +182,7 @@ class JobCall : public Reactor, public std::enable_shared_from_this<JobCall<Reac
     for (const v1::FileInfo& file : header.files())
       files.push_back({.name = file.name(), .size = file.size()});
     CheckDeclaredFiles(files, options.upload_limits);
-    CheckDeclaredGraph(files, header.graph_file(), options.graph_limits.graph_bytes);
+    CheckDeclaredGraph(files, job_.graph_file(), options.graph_limits.graph_bytes);
     place_ = backend_.pool.TryReserve();
     if (!place_) {
       throw Error(ErrorKind::kIo, "SERVER_BUSY", "the server's queue is full",

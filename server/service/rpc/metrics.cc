@@ -80,7 +80,7 @@ class Metrics::Series final : public prometheus::Collectable {
   void AddRequestSeries() {
     auto& durations =
         Histograms("p2o_request_duration_seconds", "Time from a call's start to its end, with transfers.");
-    for (const char* rpc : {"Convert", "Inspect", "GetCapabilities"}) {
+    for (const char* rpc : {"Convert", "ConvertCheckpoint", "Inspect", "GetCapabilities"}) {
       durations_[rpc] = &durations.Add({{"rpc", rpc}}, kSeconds);
     }
     for (const grpc::StatusCode code : {grpc::OK, grpc::UNAUTHENTICATED})
@@ -91,6 +91,7 @@ class Metrics::Series final : public prometheus::Collectable {
           grpc::DATA_LOSS, grpc::UNAUTHENTICATED}) {
       Requests("Inspect", code, {});
       Requests("Convert", code, {});
+      Requests("ConvertCheckpoint", code, {});
       for (int backend = v1::Backend_MIN; backend <= v1::Backend_MAX; ++backend) {
         Requests("Convert", code, static_cast<v1::Backend>(backend));
       }

@@ -63,6 +63,10 @@ class ConverterService final : public v1::ConverterService::CallbackService {
     return StartConvertCall(backend_, *context);
   }
 
+  CheckpointReactor* ConvertCheckpoint(grpc::CallbackServerContext* context) override {
+    return StartCheckpointCall(backend_, *context);
+  }
+
   InspectReactor* Inspect(grpc::CallbackServerContext* context, v1::InspectResponse* response) override {
     return StartInspectCall(backend_, *context, *response);
   }

@@ -7,18 +7,20 @@
 
 namespace p2o::service {
 
-// The model that a request stands for: its files, or the entries of its only file if that is an archive. The
-// header's names then choose among those entries. The upload must outlive it.
+// The model that a request stands for: its files apart from any checkpoint's, or the entries of the only such
+// file if that is an archive. The header's names then choose among those entries. The upload must outlive it.
 class RequestSource {
  public:
-  RequestSource(const ModelSource& upload, int scratch_fd, const JobLimits& limits,
-                const JobControl& control);
+  RequestSource(const FileSet& upload, const Job& job, int scratch_fd, const JobControl& control);
 
   const ModelSource& get() const { return source_; }
   // Set if there was an archive.
   const std::optional<v1::StageTime>& unpack_time() const { return unpack_time_; }
 
  private:
+  void Unpack(const std::string& name, const Job& job, int scratch_fd, const JobControl& control);
+
+  FileMap model_files_;
   std::optional<ArchivedModel> archive_;
   ModelSource source_;
   std::optional<v1::StageTime> unpack_time_;

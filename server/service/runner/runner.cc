@@ -38,15 +38,6 @@ JobEvent ThreadRunner::Run(const Job& job, const JobFiles& files, const OnJobEve
     uploaded.Add(file.name(), FileBytes({.fd = files.input, .offset = file.offset()}, file.size()));
   }
   const JobControl control = ControlFor(job.limits(), on_event, std::move(stop));
-  const RequestSource source(
-      {.files = &uploaded, .graph_file = job.graph_file(), .weights_file = job.weights_file()}, files.scratch,
-      job.limits(), control);
-
-  JobEvent result;
-  if (job.kind() == Job::INSPECT) {
-    *result.mutable_inspection() = Inspect(source.get(), {job.options(), job.list_tensors()}, control);
-    return result;
-  }
   FileSink sink(files.output);
   int64_t room = job.limits().output_bytes();
   const OpenArtifact open = [&](const v1::Artifact& artifact) -> ByteSink& {
@@ -57,6 +48,18 @@ JobEvent ThreadRunner::Run(const Job& job, const JobFiles& files, const OnJobEve
     on_event(event);
     return sink;
   };
+
+  JobEvent result;
+  if (job.kind() == Job::CONVERT_CHECKPOINT) {
+    *result.mutable_checkpoint_report() =
+        ConvertCheckpoint({&uploaded, job.checkpoint()}, job.checkpoint_options(), open, control);
+    return result;
+  }
+  const RequestSource source(uploaded, job, files.scratch, control);
+  if (job.kind() == Job::INSPECT) {
+    *result.mutable_inspection() = Inspect(source.get(), {job.options(), job.list_tensors()}, control);
+    return result;
+  }
   *result.mutable_report() = Convert(source.get(), job.options(), open, control);
   if (source.unpack_time()) {
     auto& times = *result.mutable_report()->mutable_stage_times();

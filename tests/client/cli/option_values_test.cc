@@ -93,7 +93,7 @@ TEST(OptionValues, ListsAndKeywords) {
   EXPECT_THAT([] { cli::ToBackend("unspecified"); }, IsMistake("rknn or others"));
   for (const char* typed : {"a", "a=", "=b", "a=b=c", "a==b"}) {
     v1::ConvertOptions options;
-    EXPECT_THAT([&] { cli::AddRenames(typed, options); }, IsMistake("OLD=NEW")) << typed;
+    EXPECT_THAT([&] { cli::AddRenames(typed, *options.mutable_renames()); }, IsMistake("OLD=NEW")) << typed;
   }
 }
 

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "cli/arguments.h"
+#include "cli/model_files.h"
+#include "cli/saved_files.h"
+#include "cli/staged_files.h"
+#include "cli/staged_folder.h"
+
+namespace p2o::cli {
+
+// Chooses where the files of a converted checkpoint go, and sees that none replaces an input.
+class CheckpointOutputs {
+ public:
+  // Throws if they plainly cannot be written, so that no conversion is wasted.
+  CheckpointOutputs(const Arguments& arguments, const ModelFiles& input);
+
+  // Starts the artifact's file, anew if it was started before.
+  ByteSink& Open(const v1::Artifact& artifact);
+  SavedFiles Commit();
+  // See StagedFiles::Abandon.
+  void Abandon();
+
+ private:
+  std::filesystem::path output_;
+  std::filesystem::path config_;  // Empty if there is none.
+  std::optional<StagedFolder> folder_;
+  StagedFiles files_;
+};
+
+}  // namespace p2o::cli

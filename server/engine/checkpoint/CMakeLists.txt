@@ -1,0 +1,1 @@
+p2o_library(checkpoint PUBLIC p2o_paddle PRIVATE absl::strings Crc32c::crc32c hwy::hwy simdjson::simdjson ZLIB::ZLIB)

@@ -1,0 +1,164 @@
+"""Checkpoints that this Paddle saves and loads, and new weights for the graphs that it exports."""
+
+import copy
+from pathlib import Path
+
+import numpy as np
+import paddle
+import pytest
+from paddle import nn
+
+import p2o_client
+from checkpoint_files import CHECKPOINTS, SHARED, read_tensors
+
+X = np.random.RandomState(0).uniform(-1, 1, (3, 4)).astype("float32")
+HAS_INFO = paddle.__version__ < "3"  # Only then does an export note the state dict's keys.
+
+
+class Net(nn.Layer):
+    def __init__(self):
+        super().__init__()
+        self.head, self.norm, self.hidden = nn.Linear(4, 4), nn.BatchNorm1D(4), nn.Linear(4, 4)
+        self.tied = self.hidden.weight
+        self.unused = nn.Linear(4, 4)
+
+    def forward(self, x):
+        return self.head(paddle.tanh(self.norm(self.hidden(x))))
+
+
+def new_net(layers_before=0):
+    """As a process of its own would number it."""
+    with paddle.utils.unique_name.guard():
+        for _ in range(layers_before):
+            nn.Linear(1, 1)
+        net = Net()
+    for tensor in net.state_dict().values():
+        tensor.set_value(np.random.uniform(0.2, 1, tensor.shape).astype("float32"))
+    net.eval()
+    return net
+
+
+def export(net):
+    paddle.jit.save(net, "export/model", [paddle.static.InputSpec([-1, 4], name="x")])
+    return "export"
+
+
+def computes(net, report):
+    np.savez("io.npz", **{"input/x": X, f"output/{report.outputs[0].name}": net(paddle.to_tensor(X)).numpy()})
+    return p2o_client.verify(report.model.path, "io.npz").match
+
+
+def refusal_reasons(model, weights, **options):
+    with pytest.raises(p2o_client.InvalidInputError) as caught:
+        p2o_client.convert(model, "out.onnx", weights=weights, **options)
+    assert not Path("out.onnx").exists()
+    return {problem.reason for problem in caught.value.problems}
+
+
+def contents(arrays):
+    return {name: (list(array.shape), array.tobytes()) for name, array in arrays.items()}
+
+
+def test_paddle_loads_what_we_write():
+    expected = read_tensors(CHECKPOINTS / "protocol2.pdparams.expected")
+    p2o_client.convert_checkpoint(CHECKPOINTS / "protocol2.pdparams", "out.pdparams")
+    loaded = paddle.load("out.pdparams")
+    assert loaded["bfloat16"].dtype == paddle.bfloat16
+    assert contents({name: each.numpy() for name, each in loaded.items()}) == {
+        name: tensor[1:] for name, tensor in expected.items()
+    }
+    p2o_client.convert_checkpoint("out.pdparams", "folder/", only=["matrix", "int64"])
+    variables = {path.name: np.array(paddle.load(str(path))) for path in Path("folder").iterdir()}
+    assert contents(variables) == {name: expected[name][1:] for name in ("matrix", "int64")}
+
+
+@pytest.mark.parametrize("protocol", [2, 3, 4])
+def test_large_and_column_major_arrays(protocol):
+    random = np.random.RandomState(0)
+    shapes = {"tall": (2100, 1030), "wide": (2, 2_200_000), "cube": (3, 1500, 1500), "small": (5, 1, 7, 3)}
+    arrays = {
+        name: np.asfortranarray(random.rand(*shape).astype("float32")) for name, shape in shapes.items()
+    }
+    paddle.save(arrays, "in.pdparams", protocol=protocol)
+    p2o_client.convert_checkpoint("in.pdparams", "out.safetensors")
+    same = {
+        name: tensor[1:] == contents(arrays)[name] for name, tensor in read_tensors("out.safetensors").items()
+    }
+    assert same == dict.fromkeys(shapes, True)
+
+
+@pytest.mark.parametrize(
+    "optimizer", ["Adam", "AdamW", "Momentum", "RMSProp", "Adagrad", "Adadelta", "Adamax", "Lamb"]
+)
+def test_an_optimizer_beside_the_model_is_left_out(optimizer):
+    net = new_net()
+    trainer = getattr(paddle.optimizer, optimizer)(
+        paddle.optimizer.lr.StepDecay(0.1, 1), parameters=net.parameters()
+    )
+    net(paddle.to_tensor(X)).sum().backward()
+    trainer.step()
+    paddle.save({"model": net.state_dict(), "opt": trainer.state_dict(), "epoch": 3}, "all.pdparams")
+    report = p2o_client.convert_checkpoint("all.pdparams", "model.pdparams", strip_prefix="model.")
+    assert {each.name for each in report.contents.tensors} == net.state_dict().keys()
+    assert report.contents.dropped["epoch"] == "not_a_tensor"
+    assert new_net().set_state_dict(paddle.load("model.pdparams")) == ([], [])
+
+
+def test_a_later_checkpoint_needs_no_new_export():
+    model, later = export(new_net()), new_net()
+    paddle.save(later.state_dict(), "flat.pdparams")
+    paddle.save({"model": later.state_dict(), "epoch": 3}, "nested.pdparams")
+    for weights in ("flat.pdparams", "nested.pdparams"):
+        assert computes(later, p2o_client.convert(model, "out.onnx", weights=weights))
+    with pytest.raises(p2o_client.MismatchError):
+        computes(later, p2o_client.convert(model, "out.onnx"))
+
+
+def test_the_export_of_a_copy():
+    model, later = export(copy.deepcopy(new_net())), new_net()
+    paddle.save(later.state_dict(), "later.pdparams")
+    assert computes(later, p2o_client.convert(model, "out.onnx", weights="later.pdparams"))
+
+
+def test_renumbered_layers_come_out_right_or_are_refused():
+    model, later = export(new_net()), new_net(layers_before=1)
+    paddle.save(later.state_dict(), "later.pdparams")
+    if HAS_INFO:
+        assert computes(later, p2o_client.convert(model, "right.onnx", weights="later.pdparams"))
+        Path(model, "model.pdiparams.info").unlink()
+    assert refusal_reasons(model, "later.pdparams") == {"MISSING_PARAMETER"}
+    assert refusal_reasons(model, "later.pdparams", only="head.*") == {"AMBIGUOUS_PARAMETER"}
+
+
+def test_two_state_dicts_are_ambiguous_until_one_is_chosen():
+    model, average = export(new_net()), new_net()
+    paddle.save({"model": new_net().state_dict(), "ema": average.state_dict()}, "both.pdparams")
+    assert refusal_reasons(model, "both.pdparams") == {"AMBIGUOUS_PARAMETER"}
+    assert computes(average, p2o_client.convert(model, "out.onnx", weights="both.pdparams", only="ema.*"))
+
+
+def test_only_replaces_just_those_tensors():
+    first, later = new_net(), new_net()
+    model = export(first)
+    paddle.save(later.state_dict(), "later.pdparams")
+    first.head.weight.set_value(later.head.weight)
+    assert computes(
+        first, p2o_client.convert(model, "out.onnx", weights="later.pdparams", only="head.weight")
+    )
+
+
+@pytest.mark.parametrize("folder", sorted(SHARED.glob("*-refit")), ids=lambda path: path.name)
+def test_the_shared_samples(folder):
+    report = p2o_client.convert(folder, "later.onnx", weights=folder / "later.pdparams")
+    recorded = np.load(folder / "outputs.npz")
+    arrays = {
+        f"input/{report.inputs[0].name}": recorded["x"],
+        f"output/{report.outputs[0].name}": recorded["later"],
+    }
+    np.savez("io.npz", **arrays)
+    assert p2o_client.verify("later.onnx", "io.npz", tolerance=1e-5).match
+    renumbered = folder / "later-renumbered.pdparams"
+    if (folder / "model.pdiparams.info").exists():
+        assert p2o_client.convert(folder, weights=renumbered).model.data == Path("later.onnx").read_bytes()
+    else:
+        assert refusal_reasons(folder, renumbered) == {"MISSING_PARAMETER"}

@@ -62,15 +62,15 @@ class RemoteConverter final : public Converter {
       const auto stream = (stub.*start)(&context);
       Send<Request>(*stream, header, upload);
       Reply reply(open, control_);
-      report.Clear();
+      const google::protobuf::RepeatedPtrField<v1::Artifact>* listed = nullptr;
       for (Response response; stream->Read(&response);) {
         if (response.has_progress()) control_.on_progress(response.progress());
         if (response.has_artifact()) reply.Start(response.artifact());
         if (response.has_chunk()) reply.Store(response.chunk());
-        if (response.has_report()) report = response.report();
+        if (response.has_report()) listed = &(report = response.report()).artifacts();
       }
       grpc::Status end = stream->Finish();
-      if (end.ok()) reply.Finish(report.artifacts());
+      if (end.ok()) reply.Finish(listed);
       return end;
     });
   }

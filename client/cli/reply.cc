@@ -3,6 +3,7 @@
 #include <crc32c/crc32c.h>
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 #include <string_view>
 
@@ -44,15 +45,16 @@ void Reply::Store(const v1::Chunk& chunk) {
   sink_ = nullptr;
 }
 
-void Reply::Finish(const google::protobuf::RepeatedPtrField<v1::Artifact>& listed) const {
+void Reply::Finish(const google::protobuf::RepeatedPtrField<v1::Artifact>* listed) const {
   const auto arrived = [&](const v1::Artifact& artifact) { return arrived_.contains(Key(artifact)); };
-  const auto is_result = [](const v1::Artifact& artifact) {
-    const v1::ArtifactKind kind = artifact.kind();
+  const auto is_result = [](v1::ArtifactKind kind) {
     return kind == v1::ARTIFACT_KIND_MODEL || kind == v1::ARTIFACT_KIND_CHECKPOINT ||
            kind == v1::ARTIFACT_KIND_VARIABLE;
   };
-  if (sink_ != nullptr || std::ranges::none_of(listed, is_result) || !std::ranges::all_of(listed, arrived))
+  if (sink_ != nullptr || listed == nullptr || !std::ranges::all_of(*listed, arrived) ||
+      std::ranges::none_of(arrived_ | std::views::keys, is_result)) {
     throw DamagedReply("it is incomplete");
+  }
 }
 
 }  // namespace p2o::cli

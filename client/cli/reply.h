@@ -17,8 +17,9 @@ class Reply {
 
   void Start(const v1::Artifact& artifact);
   void Store(const v1::Chunk& chunk);
-  // Call once the server has said OK, with what its report lists. Throws if the reply lacked anything.
-  void Finish(const google::protobuf::RepeatedPtrField<v1::Artifact>& listed) const;
+  // Call once the server has said OK, with what its report lists, or null if none came. Throws if the reply
+  // lacked anything.
+  void Finish(const google::protobuf::RepeatedPtrField<v1::Artifact>* listed) const;
 
  private:
   const OpenArtifact& open_;

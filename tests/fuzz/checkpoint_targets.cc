@@ -87,8 +87,8 @@ std::string ReadBertConfig(std::string_view input) {
   return Verdict([&] {
     const std::string json =
         checkpoint::BertConfig(input).ConfigFor(checkpoint::BertNames::kTransformers, true);
-    if (simdjson::dom::parser().parse(json).error() != simdjson::SUCCESS)
-      throw std::logic_error("the config is no JSON");
+    simdjson::dom::parser parser;
+    if (parser.parse(json).error() != simdjson::SUCCESS) throw std::logic_error("the config is no JSON");
   });
 }
 

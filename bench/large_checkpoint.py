@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures peak resident size and time for a 2 GiB checkpoint, in each format in turn, beside `cp`.
 
-Usage: bench/large_checkpoint.py [--bin build/release/bin] [--folder DIR], with 7 GiB free in DIR.
+Usage: bench/large_checkpoint.py [--bin build/release/bin] [--scratch DIR], with 7 GiB free in DIR.
 """
 
 import argparse
@@ -54,10 +54,10 @@ def remove(path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bin", type=Path, default=PROGRAMS)
-    parser.add_argument("--folder", type=Path)
+    parser.add_argument("--scratch", type=Path)
     arguments = parser.parse_args()
     client = (arguments.bin / "p2o-client", "checkpoint")
-    with tempfile.TemporaryDirectory(dir=arguments.folder) as scratch:
+    with tempfile.TemporaryDirectory(dir=arguments.scratch) as scratch:
         source = Path(scratch, "protocol2.pdparams")
         write_pickle(source)
         for name in ("model.safetensors", "folder", "model.pdparams"):

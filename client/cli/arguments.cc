@@ -124,7 +124,7 @@ void AddFileOptions(CLI::App& command, Arguments& arguments) {
   group.Path("--weights", "CHECKPOINT", "Take the weights from this checkpoint, not from the export",
              arguments.weights);
   group.Values("--only", "GLOB", "With --weights, replace only these tensors; may be repeated",
-               [&](const std::string& typed) { options.add_only(ToName(typed)); });
+               [&](const std::string& typed) { options.add_only_weights(ToName(typed)); });
   group.Switch("--external-data", "Put the weights in a second file, as happens anyway past 2 GiB", options,
                &Options::set_external_data);
   group.Value("--external-data-name", "NAME", "That file's name; default: the ONNX file's plus .data",

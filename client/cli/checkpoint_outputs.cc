@@ -6,7 +6,7 @@ namespace p2o::cli {
 
 namespace fs = std::filesystem;
 
-CheckpointOutputs::CheckpointOutputs(const Arguments& arguments, const ModelFiles& input)
+CheckpointOutputs::CheckpointOutputs(const Arguments& arguments, const CheckpointFiles& input)
     : output_(arguments.output) {
   const v1::CheckpointOptions& options = arguments.checkpoint_options;
   if (options.format() == v1::CHECKPOINT_FORMAT_PADDLE_FOLDER) folder_.emplace(output_);
@@ -15,7 +15,7 @@ CheckpointOutputs::CheckpointOutputs(const Arguments& arguments, const ModelFile
   for (const fs::path& path : {folder_ ? fs::path() : output_, config_}) {
     if (path.empty()) continue;
     WritableTarget(path);
-    if (!IsSameFile(path, arguments.bert_config_file) && !input.CheckpointHas(path)) continue;
+    if (!IsSameFile(path, arguments.bert_config_file) && !input.Needs(path)) continue;
     throw Error(ErrorKind::kInvalidInput, "OUTPUT_IS_INPUT",
                 Format("the output {} is one of the files to be read", Quoted(path.native())),
                 "Give -o another path, or another folder.");
@@ -25,15 +25,16 @@ CheckpointOutputs::CheckpointOutputs(const Arguments& arguments, const ModelFile
 ByteSink& CheckpointOutputs::Open(const v1::Artifact& artifact) {
   if (artifact.kind() == v1::ARTIFACT_KIND_VARIABLE && folder_) return folder_->Open(artifact.name());
   if (artifact.kind() == v1::ARTIFACT_KIND_CHECKPOINT && !folder_) return files_.Open(output_);
-  if (artifact.kind() == v1::ARTIFACT_KIND_CONFIG && !config_.empty()) return files_.Open(config_);
-  throw UnknownArtifact(artifact);
+  if (artifact.kind() != v1::ARTIFACT_KIND_CONFIG || config_.empty()) throw UnknownArtifact(artifact);
+  has_config_ = true;
+  return files_.Open(config_);
 }
 
 SavedFiles CheckpointOutputs::Commit() {
   SavedFiles saved;
   saved.artifacts[v1::ARTIFACT_KIND_CHECKPOINT] = output_;
   std::vector<fs::path> paths;
-  if (!config_.empty()) paths.emplace_back(saved.artifacts[v1::ARTIFACT_KIND_CONFIG] = config_);
+  if (has_config_) paths.emplace_back(saved.artifacts[v1::ARTIFACT_KIND_CONFIG] = config_);
   if (folder_) {
     folder_->Commit();
   } else {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "cli/arguments.h"
-#include "cli/model_files.h"
+#include "cli/checkpoint_files.h"
 #include "cli/saved_files.h"
 #include "cli/staged_files.h"
 #include "cli/staged_folder.h"
@@ -15,7 +15,7 @@ namespace p2o::cli {
 class CheckpointOutputs {
  public:
   // Throws if they plainly cannot be written, so that no conversion is wasted.
-  CheckpointOutputs(const Arguments& arguments, const ModelFiles& input);
+  CheckpointOutputs(const Arguments& arguments, const CheckpointFiles& input);
 
   // Starts the artifact's file, anew if it was started before.
   ByteSink& Open(const v1::Artifact& artifact);
@@ -25,7 +25,8 @@ class CheckpointOutputs {
 
  private:
   std::filesystem::path output_;
-  std::filesystem::path config_;  // Empty if there is none.
+  std::filesystem::path config_;  // Empty if none was asked for.
+  bool has_config_ = false;
   std::optional<StagedFolder> folder_;
   StagedFiles files_;
 };

@@ -60,13 +60,9 @@ Converted ConvertAndSave(const Arguments& arguments, ModelInput& input) {
   options.set_external_data_name(outputs.external_data_name());
   const OpenArtifact open = [&](const v1::Artifact& artifact) -> ByteSink& { return outputs.Open(artifact); };
   const ConverterControl control = MakeControl(arguments, &bar);
-  const std::optional<v1::StageTime> unpacking = input.Unpack(control);
+  input.Unpack(control);
   v1::Report report = MakeConverter(arguments, control)->Convert(input.source(), options, open);
-  if (unpacking) {
-    std::vector<v1::StageTime> times = {*unpacking};
-    times.insert(times.end(), report.stage_times().begin(), report.stage_times().end());
-    report.mutable_stage_times()->Assign(times.begin(), times.end());
-  }
+  if (input.archive()) input.archive()->AddTime(report);
   SavedFiles saved = outputs.Commit(report);
   return {.report = std::move(report), .saved = std::move(saved)};
 }
@@ -90,7 +86,7 @@ ExitCode RunConvert(const Arguments& arguments, ModelInput& input) {
 }
 
 std::pair<v1::CheckpointReport, SavedFiles> ConvertCheckpointAndSave(const Arguments& arguments) {
-  const ModelFiles input(arguments.model);
+  const CheckpointFiles input(arguments.model);
   CheckpointOutputs outputs(arguments, input);
   ProgressBar bar(!arguments.server.address.empty());
   const InterruptGuard guard([&] {
@@ -98,9 +94,8 @@ std::pair<v1::CheckpointReport, SavedFiles> ConvertCheckpointAndSave(const Argum
     bar.Erase();
   });
   const OpenArtifact open = [&](const v1::Artifact& artifact) -> ByteSink& { return outputs.Open(artifact); };
-  v1::CheckpointReport report =
-      MakeConverter(arguments, MakeControl(arguments, &bar))
-          ->ConvertCheckpoint(input.checkpoint(), arguments.checkpoint_options, open);
+  v1::CheckpointReport report = MakeConverter(arguments, MakeControl(arguments, &bar))
+                                    ->ConvertCheckpoint(input.source(), arguments.checkpoint_options, open);
   return {std::move(report), outputs.Commit()};
 }
 

@@ -51,31 +51,22 @@ int ModelInput::OpenScratch() {
   return fd;
 }
 
-std::optional<v1::StageTime> ModelInput::Unpack(const ConverterControl& control) {
-  if (!is_archive()) return std::nullopt;
-  const auto start = std::chrono::steady_clock::now();
-  UnpackControl unpack{.open_scratch = [this] { return OpenScratch(); }};
-  unpack.on_progress = [&](int64_t done_bytes, int64_t total_bytes) {
+void ModelInput::Unpack(const ConverterControl& control) {
+  if (!is_archive()) return;
+  const JobControl job{.on_progress = [&](const v1::Progress& progress) {
     if (control.deadline && std::chrono::system_clock::now() >= *control.deadline) throw TimedOut();
-    v1::Progress progress;
-    progress.set_stage(v1::STAGE_UNPACK);
-    progress.set_done_bytes(done_bytes);
-    progress.set_total_bytes(total_bytes);
     control.on_progress(progress);
-  };
+  }};
   const ModelSource on_disk = files_.source();
-  archive_.emplace(on_disk.graph_file, files_.Find(on_disk.graph_file), inside_, unpack);
+  archive_.emplace(on_disk.graph_file, files_.Find(on_disk.graph_file), inside_,
+                   UnpackControl{.open_scratch = [this] { return OpenScratch(); }}, job);
   if (!on_disk.weights_file.empty())
     weights_inside_ = archive_->Add(on_disk.weights_file, files_.Find(on_disk.weights_file));
-  v1::StageTime time;
-  time.set_stage(v1::STAGE_UNPACK);
-  time.set_seconds(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-  return time;
 }
 
 ModelSource ModelInput::source() const {
   ModelSource source = archive_ ? archive_->source(weights_inside_) : files_.source();
-  if (checkpoint_) source.checkpoint = checkpoint_->checkpoint();
+  if (checkpoint_) source.checkpoint = checkpoint_->source();
   return source;
 }
 
@@ -92,14 +83,14 @@ ModelSource ModelInput::SourceToInspect() {
     }
   };
   const ModelSource model = source();
-  const bool is_checkpoint = fs::is_directory(model_) &&
-                             graph_among([&] { return model; }).value_or("").empty() &&
-                             graph_among([&] { return checkpoint_.emplace(model_).source(); }) == "";
-  return is_checkpoint ? checkpoint_->source() : model;
+  const bool is_checkpoint =
+      fs::is_directory(model_) && graph_among([&] { return model; }).value_or("").empty() &&
+      graph_among([&] { return ModelSource{.files = &checkpoint_.emplace(model_)}; }) == "";
+  return is_checkpoint ? ModelSource{.files = &*checkpoint_} : model;
 }
 
 bool ModelInput::Needs(const fs::path& file, const v1::ConvertOptions& options) const {
-  if (checkpoint_ && checkpoint_->CheckpointHas(file)) return true;
+  if (checkpoint_ && checkpoint_->Needs(file)) return true;
   if (is_archive())
     return IsSameFile(file, archive_path_) || IsSameFile(file, files_.PathOf(files_.source().weights_file));
   if (!files_.Offers(file)) return false;  // Selecting reads the whole graph.

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/checkpoint_files.h"
 #include "cli/converter.h"
 #include "cli/model_files.h"
 #include "engine/pipeline/archived_model.h"
@@ -22,8 +23,9 @@ class ModelInput {
   ModelInput(const std::filesystem::path& model, const std::filesystem::path& params,
              const std::filesystem::path& checkpoint = {});
 
-  // Call it once, before source(). If there is an archive, it gives the time that unpacking took.
-  std::optional<v1::StageTime> Unpack(const ConverterControl& control);
+  // Call it once, before source().
+  void Unpack(const ConverterControl& control);
+  const std::optional<ArchivedModel>& archive() const { return archive_; }
 
   ModelSource source() const;
   // The same, unless MODEL is a folder that holds a checkpoint, whose subfolders then count too.
@@ -43,7 +45,7 @@ class ModelInput {
   std::string inside_;
   std::string weights_inside_;
   ModelFiles files_;
-  std::optional<ModelFiles> checkpoint_;
+  std::optional<CheckpointFiles> checkpoint_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> scratch_;
   std::optional<ArchivedModel> archive_;
 };

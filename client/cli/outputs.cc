@@ -7,8 +7,6 @@
 #include <system_error>
 #include <vector>
 
-#include "engine/pipeline/artifacts.h"
-
 namespace p2o::cli {
 namespace {
 

@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "cli/option_values.h"
 #include "cli/paddle2onnx_flags.h"
+#include "engine/base/invalid_option.h"
 #include "engine/pipeline/pipeline.h"
 
 namespace p2o::cli {
@@ -17,9 +18,9 @@ namespace {
 void RenameByPosition(const std::vector<std::string>& names, const v1::Inspection& graph,
                       v1::ConvertOptions& options) {
   if (std::ssize(names) != graph.outputs_size()) {
-    throw Error(ErrorKind::kInvalidInput, "INVALID_OPTION",
-                Format("--output_names lists {}, and the model has {}", names.size(), graph.outputs_size()),
-                "Give one name for each output, or a dict from old names to new ones.");
+    throw InvalidOption(
+        Format("--output_names lists {}, and the model has {}", names.size(), graph.outputs_size()),
+        "Give one name for each output, or a dict from old names to new ones.");
   }
   for (int i = 0; i < graph.outputs_size(); ++i) {
     v1::Rename& rename = *options.add_renames();

@@ -37,10 +37,10 @@ void ProgressBar::Show(const v1::Progress& progress) {
     Draw("unpack", kTransferShare * fraction);
     return;
   }
-  const double stages = progress.stage() - v1::STAGE_QUEUE + fraction;
+  const double stages = std::max(progress.stage() - v1::STAGE_UNPACK, 0) + fraction;
   const double start = remote_ ? kTransferShare : 0;
   Draw(absl::AsciiStrToLower(absl::StripPrefix(v1::Stage_Name(progress.stage()), "STAGE_")),
-       start + (1 - 2 * start) * stages / static_cast<int>(v1::STAGE_WRITE));
+       start + (1 - 2 * start) * stages / (v1::STAGE_WRITE - v1::STAGE_QUEUE));
 }
 
 void ProgressBar::Show(Transfer transfer, int64_t done_bytes, int64_t total_bytes) {

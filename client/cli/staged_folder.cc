@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "cli/staged_files.h"
-#include "engine/checkpoint/paddle_folder.h"
+#include "engine/base/file_names.h"
 
 namespace p2o::cli {
 namespace {
@@ -39,7 +39,7 @@ StagedFolder::~StagedFolder() {
 
 ByteSink& StagedFolder::Open(const std::string& name) {
   const std::scoped_lock lock(mutex_);
-  if (!checkpoint::IsPlainRelativePath(name)) {
+  if (!IsPlainRelativePath(name)) {
     throw Error(ErrorKind::kInvalidInput, "UNSAFE_NAME", Quoted(name) + " cannot name a file in the folder",
                 "Give it another name with --rename, or choose another format.");
   }

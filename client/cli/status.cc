@@ -105,13 +105,4 @@ std::chrono::milliseconds RetryDelay(const grpc::Status& status) {
          std::chrono::milliseconds(delay.nanos() / 1'000'000);
 }
 
-Problem FromMessage(const v1::Problem& problem) {
-  return {.reason = problem.reason(),
-          .message = problem.message(),
-          .remedy = problem.remedy(),
-          .op = problem.operator_(),
-          .location = problem.location(),
-          .count = problem.count()};
-}
-
 }  // namespace p2o::cli

@@ -20,6 +20,4 @@ bool IsBusy(const grpc::Status& status);
 // How long the server asks a retry to wait; zero if it does not say.
 std::chrono::milliseconds RetryDelay(const grpc::Status& status);
 
-Problem FromMessage(const v1::Problem& problem);
-
 }  // namespace p2o::cli

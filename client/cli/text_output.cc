@@ -1,17 +1,14 @@
 #include "cli/text_output.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/escaping.h>
 #include <absl/strings/str_join.h>
-#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
-#include <utf8_validity.h>
 
 #include <algorithm>
 #include <map>
 #include <vector>
 
 #include "engine/base/error.h"
+#include "engine/base/quoting.h"
 
 namespace p2o::cli {
 namespace {
@@ -88,7 +85,7 @@ std::string ArtifactRows(const v1::Artifact& artifact, const v1::Report& report,
 
 std::string Fp16Row(const v1::Fp16Summary& fp16) {
   return Row("fp16", Format("{} clamped, {} flushed to zero, {} kept in float32",
-                            Counted(fp16.clamped_weights(), "weight"), fp16.flushed_weights(),
+                            Counted(fp16.clamped_elements(), "weight"), fp16.flushed_elements(),
                             Counted(fp16.float32_nodes(), "node")));
 }
 
@@ -133,16 +130,6 @@ std::string CheckpointText(const v1::Inspection& inspection) {
   return text;
 }
 
-std::string ShellWord(const std::string& word) {
-  const auto is_plain = [](char c) {
-    return absl::ascii_isalnum(c) || std::string_view("_-./+,@%").contains(c);
-  };
-  if (std::ranges::all_of(word, is_plain)) return word;
-  if (Inert(word) != word || !utf8_range::IsStructurallyValid(word))
-    return Format("$'{}'", absl::CEscape(word));
-  return Format("'{}'", absl::StrReplaceAll(word, {{"'", R"('\'')"}}));
-}
-
 std::string Cause(const v1::Problem& problem) {
   std::string text = Inert(problem.message());
   if (problem.location().empty()) {
@@ -170,8 +157,8 @@ std::string SummaryText(const v1::Report& report, const SavedFiles& saved, doubl
   std::string text = Format("Wrote {}\n", Printable(saved.artifacts.at(v1::ARTIFACT_KIND_MODEL)));
   text += TensorRows("input", report.inputs()) + TensorRows("output", report.outputs());
   text += Row("opset", std::to_string(report.options().opset()));
-  if (report.replaced_weights() > 0)
-    text += Row("replaced", Counted(report.replaced_weights(), "weight") + ", from the checkpoint");
+  if (report.replaced_weight_count() > 0)
+    text += Row("replaced", Counted(report.replaced_weight_count(), "weight") + ", from the checkpoint");
   if (report.has_fp16()) text += Fp16Row(report.fp16());
   for (const v1::Artifact& artifact : report.artifacts()) text += ArtifactRows(artifact, report, saved);
   for (const std::string& path : saved.side_files) text += Row("copied", Printable(path));
@@ -190,8 +177,8 @@ std::string SummaryText(const v1::CheckpointReport& report, const SavedFiles& sa
   text += DroppedRows("dropped", contents);
   if (report.has_fp16()) {
     text += Row("fp16",
-                Format("{} clamped, {} flushed to zero", Counted(report.fp16().clamped_weights(), "weight"),
-                       report.fp16().flushed_weights()));
+                Format("{} clamped, {} flushed to zero", Counted(report.fp16().clamped_elements(), "weight"),
+                       report.fp16().flushed_elements()));
   }
   if (saved.artifacts.contains(v1::ARTIFACT_KIND_CONFIG))
     text += Row("config", Printable(saved.artifacts.at(v1::ARTIFACT_KIND_CONFIG)));

@@ -19,9 +19,10 @@ std::string Label(const std::string& name) {
 }  // namespace
 
 Upload::Upload(const ModelSource& source, const FileSelection& selection)
-    : graph_file_(Label(source.graph_file)),
+    : graph_file_(selection.graph_file.empty() ? "" : Label(source.graph_file)),
       weights_file_(selection.weights_file.empty() ? "" : Label(source.weights_file)) {
   Add(*source.files, selection.names, "");
+  if (selection.graph_file.empty()) checkpoint_ = Label(source.graph_file);
   if (source.checkpoint.files == nullptr) return;
   std::string folder = "checkpoint/";
   while (
@@ -52,7 +53,7 @@ v1::ConvertHeader Upload::ConvertHeader(const v1::ConvertOptions& options) const
   *header.mutable_options() = options;
   header.mutable_files()->Assign(files_.begin(), files_.end());
   header.set_graph_file(graph_file_);
-  header.set_weights_file(weights_file_);
+  header.set_params_file(weights_file_);
   header.set_checkpoint(checkpoint_);
   return header;
 }
@@ -71,6 +72,7 @@ v1::InspectHeader Upload::InspectHeader(const InspectOptions& options) const {
   header.set_list_tensors(options.list_tensors);
   header.mutable_files()->Assign(files_.begin(), files_.end());
   header.set_graph_file(graph_file_);
+  header.set_checkpoint(checkpoint_);
   return header;
 }
 

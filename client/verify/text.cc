@@ -1,8 +1,11 @@
+#include <absl/strings/str_join.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cmath>
 
 #include "engine/base/error.h"
+#include "engine/base/quoting.h"
 #include "verify/verify.h"
 
 namespace p2o::verify {
@@ -28,27 +31,14 @@ std::string FirstFew(const Strings& names) {
   return names.size() > kMostListed ? Format("{} and {} more", text, names.size() - kMostListed) : text;
 }
 
-// One word of a shell's command line.
-std::string ShellWord(const Strings& names) {
-  std::string list;
-  for (const std::string& name : names) list += (list.empty() ? "" : ",") + name;
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) || std::string_view("_-./,:@%+=").contains(c);
-  };
-  if (std::ranges::all_of(list, is_plain)) return list;
-  std::string word = "'";
-  for (const char c : list) word += c == '\'' ? R"('\'')" : std::string(1, c);
-  return word + "'";
-}
-
 std::string OverflowText(const Overflow& overflow) {
   std::string text =
       Format("\nThe first overflow is at node {}: {} reaches {:.6g}, and float16 ends at 65504.\n",
              overflow.node(), overflow.tensor(), overflow.magnitude());
   if (overflow.in_interface()) text += "An output is too large for float16, so leave out --fp16-io.\n";
   if (overflow.keep_fp32().empty()) return text;
-  return text +
-         Format("To cure it, convert with:\n  --fp16 --keep-fp32 {}\n", ShellWord(overflow.keep_fp32()));
+  return text + Format("To cure it, convert with:\n  --fp16 --keep-fp32 {}\n",
+                       ShellWord(absl::StrJoin(overflow.keep_fp32(), ",")));
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ std::string ReadArrays(std::string_view input) {
 std::string ReadArchive(std::string_view input) {
   const UnpackControl control{.open_scratch = ScratchFile, .limits = {.expanded_bytes = 16 << 20}};
   return Verdict([&] {
-    const ArchivedModel model("archive", MemoryBytes(std::string(input)), "", control);
+    const ArchivedModel model("archive", MemoryBytes(std::string(input)), "", control, {});
     SelectForConvert(model.source());
     for (const std::string& name : model.source().files->Names())
       model.source().files->Find(name)->ReadString(0, 1 << 20);

@@ -17,7 +17,7 @@ from p2o_client._errors import (
     UnavailableError,
     UnsupportedError,
 )
-from p2o_client._options import InspectOptions, Options
+from p2o_client._options import ConvertOptions, InspectOptions
 from p2o_client._paddle2onnx import (
     dygraph2onnx,
     export,
@@ -54,6 +54,7 @@ __all__ = [
     "CheckpointTensor",
     "Client",
     "Comparison",
+    "ConvertOptions",
     "DeadlineExceededError",
     "Error",
     "Fp16Summary",
@@ -64,7 +65,6 @@ __all__ = [
     "InvalidInputError",
     "LimitExceededError",
     "MismatchError",
-    "Options",
     "Problem",
     "Report",
     "TensorInfo",

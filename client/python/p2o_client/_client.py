@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from p2o_client._checkpoint_options import CheckpointOptions, checkpoint_options_to_json
 from p2o_client._credentials import Credentials
-from p2o_client._options import InspectOptions, Options, options_to_json
+from p2o_client._options import ConvertOptions, InspectOptions, options_to_json
 from p2o_client._outputs import deliver
 from p2o_client._results import Capabilities, CheckpointReport, Inspection, Report
 from p2o_client._sources import AnyPath, File, Model, as_path
@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 class Client:
     """A connection to p2o-server at HOST:PORT, which threads may share. It needs `p2o-client[remote]`.
 
-    Files are streamed in both directions. A busy or unreachable server is tried five times, and `timeout`
-    covers all attempts of a call. The other options are p2o-client's flags of the same names.
+    Files are streamed in both directions. An unreachable server is tried five times, and a busy one for
+    30 seconds or until `timeout`, which covers all attempts of a call. The other
+    options are p2o-client's flags of the same names.
     """
 
     def __init__(
@@ -49,7 +50,7 @@ class Client:
         weights: Model | None = None,
         calibration_file: AnyPath | None = None,
         timeout: float | None = None,
-        **options: Unpack[Options],
+        **options: Unpack[ConvertOptions],
     ) -> Report:
         """As `p2o_client.convert`. Memory stays bounded if there is an `output`."""
         json = options_to_json(options)

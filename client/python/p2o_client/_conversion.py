@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from p2o_client import _program
 from p2o_client._checkpoint_options import CheckpointOptions, checkpoint_options_to_json
 from p2o_client._client import Client
-from p2o_client._options import InspectOptions, Options, options_to_json
+from p2o_client._options import ConvertOptions, InspectOptions, options_to_json
 from p2o_client._outputs import deliver
 from p2o_client._paddle_saving import saved_if_layer
 from p2o_client._results import CheckpointReport, Inspection, Report
@@ -52,7 +52,7 @@ def convert(
     verify_inputs: Inputs | None = None,
     server: Server = None,
     timeout: float | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[ConvertOptions],
 ) -> Report:
     """Converts a Paddle model to ONNX. A failure raises an `Error`, and leaves `output` as it was.
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from p2o_client._errors import InvalidInputError
+from p2o_client._errors import InvalidInputError, UnavailableError
 from p2o_client._sources import AnyPath, as_path
 
 
-def _unfit(name: str, path: AnyPath, fault: str) -> InvalidInputError:
-    return InvalidInputError.of("BAD_CREDENTIALS", f"{name}={str(path)!r} {fault}", "Check the file.")
+def _unfit(name: str, path: AnyPath, fault: str) -> UnavailableError:
+    return UnavailableError.of("BAD_CREDENTIALS", f"{name}={str(path)!r} {fault}", "Check the file.")
 
 
 def _read(name: str, path: AnyPath) -> bytes:

@@ -52,11 +52,11 @@ def retry_seconds(failure: Any) -> float:
 def to_error(failure: Any, address: str) -> errors.Error:
     """`failure` is a grpc.RpcError."""
     code = failure.code().name
-    if code == "DEADLINE_EXCEEDED":
-        return errors.DeadlineExceededError.of(code, "the timeout ran out", "Try again with a longer one.")
     if problems := [problem_from_json(to_json(each)) for each in _details(failure, "p2o.v1.Problem")]:
         counts = [info.metadata.get("problem_count") for info in _details(failure, "google.rpc.ErrorInfo")]
         return _ERRORS.get(code, errors.UnavailableError)(problems, int(counts[0] or 0) if counts else 0)
+    if code == "DEADLINE_EXCEEDED":
+        return errors.DeadlineExceededError.of(code, "the timeout ran out", "Try again with a longer one.")
     # gRPC or a proxy made this status, so it says nothing of the model.
     return errors.UnavailableError.of(
         "SERVER_UNREACHABLE" if code == "UNAVAILABLE" else "CALL_FAILED",

@@ -23,8 +23,8 @@ class InspectOptions(TypedDict, total=False):
     """Paddle's operators, alone or with their nodes as "NAME" or "DOMAIN::NAME"."""
 
 
-class Options(InspectOptions, total=False):
-    """Each is the flag of that name in docs/cli.md."""
+class ConvertOptions(InspectOptions, total=False):
+    """Each is the field of that name in conversion.proto."""
 
     opset: int
     exact_opset: bool
@@ -42,7 +42,7 @@ class Options(InspectOptions, total=False):
     keep_fp32: Sequence[str]
     external_data: bool
     external_data_name: str
-    only: Sequence[str]
+    only_weights: Sequence[str]
 
 
 _ENUMS = {
@@ -83,7 +83,7 @@ def _to_json(key: str, value: Any) -> Any:
             return int(value) if isinstance(value, str) else operator.index(value)
         case "nms" | "backend" | "bert_names":
             prefix, words = _ENUMS[key]
-            if (word := value.strip().lower()) not in words:
+            if (word := value.strip().lower().replace("-", "_")) not in words:
                 raise ValueError(f"it is none of {', '.join(words)}")
             return prefix + word.upper()
         case "input_shapes":
@@ -94,7 +94,7 @@ def _to_json(key: str, value: Any) -> Any:
             return [{"old_name": str(old), "new_name": str(new)} for old, new in value.items()]
         case "custom_ops":
             return _custom_ops(value)
-        case "outputs" | "keep_fp32" | "only":
+        case "outputs" | "keep_fp32" | "only" | "only_weights":
             return _names(value)
         case "metadata":
             return {str(name): str(text) for name, text in value.items()}
@@ -105,7 +105,7 @@ def _to_json(key: str, value: Any) -> Any:
     return bool(value)
 
 
-def options_to_json(options: Mapping[str, Any], known: type = Options) -> dict[str, Any]:
+def options_to_json(options: Mapping[str, Any], known: type = ConvertOptions) -> dict[str, Any]:
     json = {}
     for key, value in options.items():
         if key not in known.__annotations__:
@@ -114,7 +114,9 @@ def options_to_json(options: Mapping[str, Any], known: type = Options) -> dict[s
             json[key] = None if value is None else _to_json(key, value)
         except (AttributeError, TypeError, ValueError) as fault:
             message = f"{key}={value!r} is not valid: {fault}"
-            raise InvalidInputError.of("INVALID_OPTION", message, "See p2o_client.Options.") from None
+            raise InvalidInputError.of(
+                "INVALID_OPTION", message, f"See p2o_client.{known.__name__}."
+            ) from None
     return {key: value for key, value in json.items() if value is not None}
 
 
@@ -131,10 +133,10 @@ def _from_json(key: str, value: Any) -> Any:
     return value
 
 
-def options_from_json(json: Mapping[str, Any]) -> Options:
+def options_from_json(json: Mapping[str, Any]) -> ConvertOptions:
     """Leaves out what is unset, and what only a newer server knows."""
-    options = {key: _from_json(key, json[key]) for key in Options.__annotations__ if json.get(key)}
-    return cast(Options, {k: v for k, v in options.items() if k not in _ENUMS or v != "unspecified"})
+    options = {key: _from_json(key, json[key]) for key in ConvertOptions.__annotations__ if json.get(key)}
+    return cast(ConvertOptions, {k: v for k, v in options.items() if k not in _ENUMS or v != "unspecified"})
 
 
 def _metadata_flags(metadata: Mapping[str, str], scratch: Path) -> Iterable[str]:
@@ -163,6 +165,8 @@ def _flags(key: str, value: Any, scratch: Path) -> Iterable[str]:
             yield from ("--custom-op={operator}={domain}::{name}".format(**entry) for entry in value)
         case "outputs" | "keep_fp32" | "only":
             yield from (f"{flag}={name}" for name in value)
+        case "only_weights":
+            yield from (f"--only={glob}" for glob in value)
         case "metadata":
             yield from _metadata_flags(value, scratch)
         case _ if value is True:

@@ -21,6 +21,11 @@ def names_folder(path: AnyPath) -> bool:
     return os.fspath(path).endswith(("/", os.sep)) or as_path(path).is_dir()
 
 
+def output_is_input(path: Path) -> InvalidInputError:
+    message = f'the output "{path}" is one of the files to be read'
+    return InvalidInputError.of("OUTPUT_IS_INPUT", message, "Give it another path.")
+
+
 def unknown_artifact(artifact: Artifact) -> InternalError:
     message = f"the result includes {artifact.name!r}, a kind of file that this client does not know"
     return InternalError.of("UNKNOWN_ARTIFACT", message, "Use a client of the server's version.")
@@ -80,8 +85,7 @@ class StagedFiles:
         """Returns the folder in which to stage the file. Missing ones are made only on success."""
         target = path.resolve()
         if target in self._inputs:
-            message = f'the output "{path}" is one of the files to be read'
-            raise InvalidInputError.of("OUTPUT_IS_INPUT", message, "Give it another path.")
+            raise output_is_input(path)
         if target in self._parts:
             message = f'two files of the result would both be "{path}"'
             raise InvalidInputError.of("OUTPUTS_COLLIDE", message, "Give each its own name.")

@@ -15,7 +15,7 @@ from typing import Any
 
 from p2o_client._conversion import convert, inspect
 from p2o_client._errors import InvalidInputError
-from p2o_client._options import Options
+from p2o_client._options import ConvertOptions
 from p2o_client._outputs import staged_files
 from p2o_client._paddle_saving import Layer, is_layer, saved_layer, saved_program
 from p2o_client._results import Inspection, Report
@@ -42,7 +42,7 @@ _IDLE = {
     "optimize_tool",
     "verbose",
 }
-_OURS = {*Options.__annotations__, "calibration_file", "server", "timeout", "verify", "verify_inputs"}
+_OURS = {*ConvertOptions.__annotations__, "calibration_file", "server", "timeout", "verify", "verify_inputs"}
 _SAVE_OPTIONS = {
     "clip_extra",
     "combine_params",

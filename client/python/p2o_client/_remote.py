@@ -16,11 +16,18 @@ import grpc
 
 from p2o_client._checkpoint_options import FOLDER
 from p2o_client._checkpoint_outputs import open_variable, path_for, staged_folder, with_paths
-from p2o_client._checkpoint_sources import select_checkpoint, select_to_inspect, with_checkpoint
+from p2o_client._checkpoint_sources import is_read, select_checkpoint, select_to_inspect, with_checkpoint
 from p2o_client._credentials import Credentials
 from p2o_client._errors import InvalidInputError, UnsupportedError
 from p2o_client._messages import CLASSES, retry_seconds, to_error, to_json
-from p2o_client._outputs import SIDE_FILES, Destination, StagedFiles, names_folder, staged_files
+from p2o_client._outputs import (
+    SIDE_FILES,
+    Destination,
+    StagedFiles,
+    names_folder,
+    output_is_input,
+    staged_files,
+)
 from p2o_client._results import (
     Artifact,
     Capabilities,
@@ -37,7 +44,8 @@ from p2o_client._transfer import Upload, download
 
 _T = TypeVar("_T")
 _ATTEMPTS = 5
-_BUSY_SECONDS = 30  # A server that names a delay is tried for this long, if there is no timeout.
+_BUSY = ("SERVER_BUSY", "SPOOL_FULL")
+_BUSY_SECONDS = 30  # A busy server is tried for this long, if there is no timeout.
 # gRPC itself gives the latter two for a call that reaches a server just as it stops.
 _TRANSIENT = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED, grpc.StatusCode.UNKNOWN)
 _CHANNEL = {
@@ -117,10 +125,11 @@ class Remote:
             except grpc.RpcError as failure:
                 delay = retry_seconds(failure) + 0.2 * 2 ** min(attempt, 4) * random.uniform(0.5, 1.5)
                 attempt += 1
+                error = to_error(failure, self._address)
                 too_late = deadline is not None and time.monotonic() + delay >= deadline
-                is_busy = retry_seconds(failure) > 0 and time.monotonic() + delay < patience
+                is_busy = error.reason in _BUSY and time.monotonic() + delay < patience
                 if failure.code() not in _TRANSIENT or (attempt >= _ATTEMPTS and not is_busy) or too_late:
-                    raise to_error(failure, self._address) from None
+                    raise error from None
             time.sleep(delay)
 
     def convert(
@@ -138,7 +147,7 @@ class Remote:
         header = {
             "options": {**options, "external_data_name": data_name},
             "graph_file": selection.graph,
-            "weights_file": selection.weights,
+            "params_file": selection.weights,
             "checkpoint": checkpoint,
         }
 
@@ -166,12 +175,11 @@ class Remote:
     ) -> CheckpointReport:
         files, checkpoint = select_checkpoint(source)
         header = {"options": options, "checkpoint": checkpoint}
-        # Of a folder, an earlier result is among the files, and may be replaced.
-        inputs = list(filter(None, map(path_of, files.values()))) if checkpoint else []
+        paths = {path.resolve(): name for name, file in files.items() if (path := path_of(file))}
 
         def attempt(seconds: float | None) -> CheckpointReport:
             folder = staged_folder(output) if options["format"] == FOLDER else nullcontext(None)
-            with staged_files(inputs) as staged, folder as variables:
+            with staged_files() as staged, folder as variables:
 
                 def open_file(artifact: Artifact) -> IO[bytes]:
                     if variables and artifact.kind == "variable":
@@ -182,9 +190,8 @@ class Remote:
                 with Upload("ConvertCheckpointRequest", header, files) as requests:
                     call = self._method("stream_stream", "ConvertCheckpoint")(requests, timeout=seconds)
                     report = checkpoint_report_from_json(download(call, open_file))
-                if (read := path_of(files.get(report.contents.path))) and read.resolve() == output.resolve():
-                    message = f'the output "{output}" is one of the files to be read'
-                    raise InvalidInputError.of("OUTPUT_IS_INPUT", message, "Give it another path.")
+                if (name := paths.get(output.resolve())) and is_read(name, report.contents):
+                    raise output_is_input(output)
             return with_paths(report, output)
 
         return self._with_retries(attempt, timeout)
@@ -192,11 +199,11 @@ class Remote:
     def inspect(
         self, model: Model, tensors: bool, options: Mapping[str, Any], timeout: float | None
     ) -> Inspection:
-        selection = select_to_inspect(model)
-        header = {"options": options, "graph_file": selection.graph, "list_tensors": tensors}
+        files, choice = select_to_inspect(model)
+        header = {"options": options, "list_tensors": tensors, **choice}
 
         def attempt(seconds: float | None) -> Inspection:
-            with Upload("InspectRequest", header, selection.files) as requests:
+            with Upload("InspectRequest", header, files) as requests:
                 response = self._method("stream_unary", "Inspect")(requests, timeout=seconds)
             return inspection_from_json(to_json(response.inspection))
 

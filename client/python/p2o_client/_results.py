@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from p2o_client._options import Options, enum_word, options_from_json, shape_from_json
+from p2o_client._options import ConvertOptions, enum_word, options_from_json, shape_from_json
 
 Json = Mapping[str, Any]
 
@@ -56,8 +56,8 @@ class Artifact:
 
 @dataclass(frozen=True)
 class Fp16Summary:
-    clamped_weights: int
-    flushed_weights: int
+    clamped_elements: int
+    flushed_elements: int
     float32_nodes: int
 
 
@@ -93,13 +93,13 @@ class Report:
     node_count: int
     artifacts: tuple[Artifact, ...]
     warnings: tuple[Problem, ...]
-    options: Options = field(repr=False)
+    options: ConvertOptions = field(repr=False)
     """As resolved."""
     stage_seconds: Mapping[str, float] = field(repr=False, compare=False)
     fp16: Fp16Summary | None = None
     trtexec_command: str = ""
     verification: Verification | None = None
-    replaced_weights: int = 0
+    replaced_weight_count: int = 0
 
     @property
     def model(self) -> Artifact:
@@ -176,7 +176,7 @@ def _tensor(json: Json) -> TensorInfo:
 
 
 def _fp16(json: Json) -> Fp16Summary:
-    keys = ("clamped_weights", "flushed_weights", "float32_nodes")
+    keys = ("clamped_elements", "flushed_elements", "float32_nodes")
     return Fp16Summary(*(int(json.get(key, 0)) for key in keys))
 
 
@@ -201,7 +201,7 @@ def report_from_json(json: Json) -> Report:
         stage_seconds=_stage_seconds(json),
         fp16=_fp16(json["fp16"]) if "fp16" in json else None,
         trtexec_command=json.get("trtexec_command", ""),
-        replaced_weights=int(json.get("replaced_weights", 0)),
+        replaced_weight_count=int(json.get("replaced_weight_count", 0)),
     )
 
 

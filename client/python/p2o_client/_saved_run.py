@@ -39,7 +39,7 @@ def _locate(model: Path, params: Path | None) -> tuple[Path, Path | None]:
     """Returns the graph and the combined weights."""
     if model.is_file() and is_archive(model):
         raise InvalidInputError.of(
-            "ARCHIVE", "Paddle cannot run an archive", "Unpack it, and give the folder."
+            "UNEXPECTED_ARCHIVE", "Paddle cannot run an archive", "Unpack it, and give the folder."
         )
     paths = [
         path for file in select(model, None, with_weights=True).files.values() if (path := path_of(file))

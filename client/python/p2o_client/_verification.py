@@ -10,7 +10,7 @@ from typing import Any
 from p2o_client import _program
 from p2o_client._eager_run import declared_inputs, run_layer
 from p2o_client._errors import InvalidInputError, MismatchError
-from p2o_client._options import Options, Shape
+from p2o_client._options import ConvertOptions, Shape
 from p2o_client._outputs import staged_files
 from p2o_client._paddle_saving import Layer, SavedLayer, is_layer, saved_if_layer
 from p2o_client._results import Problem, Report, Verification, verification_from_json
@@ -94,7 +94,7 @@ def verify(
     raise error
 
 
-def require_provable(options: Options, *, has_new_weights: bool = False) -> None:
+def require_provable(options: ConvertOptions, *, has_new_weights: bool = False) -> None:
     _program.require()
     if has_new_weights:
         raise InvalidInputError.of(

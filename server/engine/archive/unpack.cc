@@ -8,6 +8,7 @@
 
 #include "engine/archive/entry_reader.h"
 #include "engine/archive/gzip.h"
+#include "engine/base/file_names.h"
 
 namespace p2o {
 namespace {
@@ -17,13 +18,6 @@ using Links = std::map<std::string, std::string>;
 
 // "./a//b" and "/a/b" give "a/b". This only edits text.
 std::string Label(const std::filesystem::path& name) { return name.lexically_normal().relative_path(); }
-
-bool IsLitter(const std::filesystem::path& label) {
-  constexpr std::array kNames = {"__MACOSX", ".DS_Store", ".git", ".ipynb_checkpoints"};
-  return std::ranges::any_of(label, [&](const std::filesystem::path& part) {
-    return part.native().starts_with("._") || std::ranges::contains(kNames, part.native());
-  });
-}
 
 // Null for a link that leads to no file of the archive.
 SharedBytes Follow(std::string label, const Links& links, const Contents& contents) {
@@ -38,7 +32,7 @@ EntryReader OpenEntries(const SharedBytes& archive, Expansion& expansion) {
   if (file->size() > 262 && file->ReadString(257, 5) == "ustar")
     return {file, EntryReader::Container::kTar, expansion};
   if (archive->ReadString(0, 2) == "PK") return {archive, EntryReader::Container::kZip, expansion};
-  throw Error(ErrorKind::kInvalidInput, "ARCHIVE",
+  throw Error(ErrorKind::kInvalidInput, "UNEXPECTED_ARCHIVE",
               Format("{} is compressed, but is not a tar, tar.gz or zip archive", expansion.name()),
               "Unpack it, and give the folder.");
 }

@@ -4,13 +4,15 @@
 #include <absl/strings/str_join.h>
 #include <simdjson.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "engine/base/error.h"
-#include "engine/checkpoint/json_text.h"
+#include "engine/base/quoting.h"
 
 namespace p2o::checkpoint {
 namespace {
@@ -18,6 +20,8 @@ namespace {
 constexpr std::array kSizes = {"vocab_size",        "hidden_size",         "num_hidden_layers",
                                "intermediate_size", "num_attention_heads", "max_position_embeddings",
                                "type_vocab_size"};
+constexpr std::array kActivations = {"gelu",  "gelu_new", "gelu_pytorch_tanh", "linear", "relu", "silu",
+                                     "swish", "tanh"};
 constexpr int64_t kMostLayers = 1000;
 
 Problem Invalid(std::string_view fault) {
@@ -30,8 +34,10 @@ Problem Invalid(std::string_view fault) {
 BertConfig::BertConfig(std::string_view json) {
   simdjson::dom::parser parser;
   simdjson::dom::object config;
-  if (parser.parse(simdjson::padded_string(json)).get(config) != simdjson::SUCCESS)
-    throw Error(ErrorKind::kInvalidInput, {Invalid("is not a JSON object")});
+  if (const simdjson::error_code code = parser.parse(simdjson::padded_string(json)).get(config)) {
+    throw Error(ErrorKind::kInvalidInput,
+                {Invalid(Format("is not a JSON object ({})", simdjson::error_message(code)))});
+  }
   for (const auto [key, value] : config) members_[std::string(key)] = simdjson::minify(value);
 
   std::vector<Problem> problems;
@@ -49,9 +55,15 @@ BertConfig::BertConfig(std::string_view json) {
     problems.push_back(Invalid(R"(has a "hidden_size" that "num_attention_heads" does not divide)"));
   if (problems.empty() && Size("num_hidden_layers") > kMostLayers)
     problems.push_back(Invalid(Format("has more than {} layers", kMostLayers)));
-  if (!problems.empty()) throw Error(ErrorKind::kInvalidInput, std::move(problems));
   // Google's code ignores the letter case, and has this default.
-  absl::AsciiStrToLower(&members_.try_emplace("hidden_act", R"("gelu")").first->second);
+  std::string_view typed = members_.contains("hidden_act") ? "" : "gelu";
+  std::ignore = config["hidden_act"].get(typed);
+  const std::string activation = absl::AsciiStrToLower(absl::StripAsciiWhitespace(typed));
+  if (!std::ranges::contains(kActivations, activation))
+    problems.push_back(
+        Invalid(Format(R"(has a "hidden_act" that is none of {})", absl::StrJoin(kActivations, ", "))));
+  members_["hidden_act"] = JsonString(activation);
+  if (!problems.empty()) throw Error(ErrorKind::kInvalidInput, std::move(problems));
 }
 
 bool BertConfig::uses_gelu() const { return members_.at("hidden_act") == R"("gelu")"; }

@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/base/invalid_option.h"
 #include "engine/base/nearest.h"
+#include "engine/checkpoint/pdparams.h"
+#include "engine/checkpoint/safetensors.h"
 
 namespace p2o::checkpoint {
 namespace {
@@ -66,17 +69,19 @@ void KeepOnly(std::span<const std::string> globs, Checkpoint& checkpoint) {
 
 void StripPrefix(std::string_view prefix, Checkpoint& checkpoint) {
   if (prefix.empty()) return;
+  // People type "bert" for "bert.", and then mean neither that dot to stay nor "bert_head" to be cut.
+  const auto is_whole_part = [&](const Entry& entry) {
+    return entry.name.starts_with(prefix) && entry.name.find_first_of("./", prefix.size()) == prefix.size();
+  };
+  const bool lacks_separator = std::ranges::any_of(checkpoint.entries, is_whole_part);
   bool is_used = false;
   for (Entry& entry : checkpoint.entries) {
-    if (!entry.name.starts_with(prefix)) continue;
+    if (lacks_separator ? !is_whole_part(entry) : !entry.name.starts_with(prefix)) continue;
     is_used = true;
-    size_t length = prefix.size();
-    // People type "bert" for "bert.", and no one wants the names to start with that dot.
-    if (length < entry.name.size() && std::string_view("./").contains(entry.name[length])) ++length;
+    const size_t length = prefix.size() + (lacks_separator ? 1 : 0);
     if (length == entry.name.size()) {
-      throw Error(ErrorKind::kInvalidInput, "INVALID_OPTION",
-                  Format("without its prefix, {} would have no name", Quoted(entry.name)),
-                  "Strip a shorter prefix.");
+      throw InvalidOption(Format("without its prefix, {} would have no name", Quoted(entry.name)),
+                          "Strip a shorter prefix.");
     }
     entry.name.erase(0, length);
   }
@@ -93,8 +98,7 @@ void RenameAll(std::span<const std::pair<std::string, std::string>> renames, Che
     const auto found = by_name.find(old_name);
     if (found == by_name.end()) throw NoSuchTensor("to rename is called", old_name, NamesOf(checkpoint));
     if (new_names.emplace(found->second, new_name).first->second != new_name) {
-      throw Error(ErrorKind::kInvalidInput, "INVALID_OPTION", Quoted(old_name) + " is renamed twice",
-                  "Give each tensor one new name.");
+      throw InvalidOption(Quoted(old_name) + " is renamed twice", "Give each tensor one new name.");
     }
   }
   for (const auto& [entry, name] : new_names) entry->name = name;
@@ -102,9 +106,8 @@ void RenameAll(std::span<const std::pair<std::string, std::string>> renames, Che
 
 void RequireDistinctNames(std::span<const Entry> entries) {
   // The formats' own keys.
-  std::map<std::string_view, const Entry*> owners = {{"__metadata__", nullptr},
-                                                     {"StructuredToParameterName@@", nullptr},
-                                                     {"UnpackBigParamInfor@@", nullptr}};
+  std::map<std::string_view, const Entry*> owners = {
+      {kMetadata, nullptr}, {kNameTable, nullptr}, {kCutTensors, nullptr}};
   std::vector<Problem> problems;
   for (const Entry& entry : entries) {
     const auto [owner, is_new] = owners.emplace(entry.name, &entry);

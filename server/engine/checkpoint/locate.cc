@@ -3,13 +3,13 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
-#include <absl/strings/str_join.h>
 #include <absl/strings/strip.h>
 
 #include <algorithm>
 #include <map>
 #include <utility>
 
+#include "engine/base/file_names.h"
 #include "engine/checkpoint/checkpoint.h"
 #include "engine/checkpoint/pickle.h"
 #include "engine/checkpoint/safetensors.h"
@@ -24,31 +24,6 @@ using Names = std::vector<std::string>;
 constexpr const char* kKinds =
     "Give a .pdparams, .pdopt or .safetensors file, a TensorFlow checkpoint's prefix, or a folder of Paddle "
     "variables.";
-
-std::string_view Base(std::string_view name) { return name.substr(name.rfind('/') + 1); }
-std::string Folder(std::string_view name) { return std::string(name.substr(0, name.rfind('/') + 1)); }
-
-// What macOS, Git and Jupyter leave in a folder. Other hidden names can be variables.
-bool IsLitter(const std::string& name) {
-  const std::string path = "/" + name;
-  return std::ranges::any_of(
-      std::array{"/._", "/.DS_Store", "/__MACOSX/", "/.git", "/.cache/", "/.ipynb_checkpoints/"},
-      [&](const char* part) { return path.contains(part); });
-}
-
-template <typename Predicate>
-Names Where(const Names& names, const Predicate& keep) {
-  Names kept;
-  std::ranges::copy_if(names, std::back_inserter(kept), keep);
-  return kept;
-}
-
-std::string Listed(const Names& names) {
-  constexpr size_t kMostShown = 8;
-  const auto quote = [](std::string* out, const std::string& name) { *out += Quoted(name); };
-  return absl::StrJoin(std::span(names).first(std::min(names.size(), kMostShown)), ", ", quote) +
-         (names.size() > kMostShown ? ", ..." : "");
-}
 
 std::optional<int64_t> Number(std::string_view digits) {
   int64_t number = 0;
@@ -109,7 +84,7 @@ class Locator {
   }
 
   Location FromFile(const std::string& name) const {
-    if (Base(name) == "checkpoint" && NamedInStateFile(name)) return InFolder(Folder(name));
+    if (BaseName(name) == "checkpoint" && NamedInStateFile(name)) return InFolder(Folder(name));
     const size_t part = name.ends_with(".meta") ? name.size() - 5 : name.rfind(".data-");
     if (part != std::string::npos && !name.ends_with(".index") &&
         (name.ends_with(".meta") || name.contains("-of-"))) {
@@ -170,7 +145,7 @@ class Locator {
   // Not the folder of an exported model with combined weights, nor one above models.
   bool HoldsVariables(const std::string& folder, const Names& names) const {
     const auto is_exported = [&](const std::string& name) {
-      const std::string_view base = Base(name);
+      const std::string_view base = BaseName(name);
       return base.ends_with(".pdiparams") || base == "__params__" ||
              (base == "__model__" && Folder(name) != folder);
     };
@@ -186,7 +161,7 @@ class Locator {
     std::map<int64_t, std::string> entries;
     for (const std::string& name : names) {
       const std::string entry = name.substr(0, name.find('/', folder.size()));
-      std::string_view digits = absl::StripSuffix(Base(entry), ".pdparams");
+      std::string_view digits = absl::StripSuffix(BaseName(entry), ".pdparams");
       if (!absl::ConsumePrefix(&digits, "checkpoint_step") || !absl::ConsumeSuffix(&digits, ".model"))
         continue;
       if (const std::optional<int64_t> step = Number(digits)) entries.emplace(*step, entry);

@@ -1,12 +1,11 @@
 #include "engine/checkpoint/paddle_folder.h"
 
-#include <absl/strings/str_split.h>
-
 #include <algorithm>
 #include <set>
 #include <utility>
 
 #include "engine/base/cancellation.h"
+#include "engine/base/file_names.h"
 #include "engine/checkpoint/cursor.h"
 #include "engine/paddle/file_kind.h"
 #include "engine/paddle/program.h"
@@ -45,7 +44,9 @@ void ReadPaddleFolder(const FileSet& files, std::string_view folder, std::span<c
       checkpoint.Add(name, std::move(entry));
     } else if (variable.starts_with("optimizers/")) {  // Pickled learning-rate schedules.
       checkpoint.Drop(variable, DropReason::kNotATensor);
-    } else if (name.contains(".w_") || name.contains(".b_") || kind == paddle::FileKind::kLfsPointer) {
+    } else if (name.contains(".w_") || name.contains(".b_") || kind == paddle::FileKind::kLfsPointer ||
+               file->ReadString(0, 4).find_first_not_of('\0') ==
+                   std::string::npos) {  // The start of a record.
       throw paddle::NotACheckpoint(name, kind);
     } else {
       checkpoint.Drop(variable, DropReason::kNotATensor);
@@ -55,17 +56,6 @@ void ReadPaddleFolder(const FileSet& files, std::string_view folder, std::span<c
                                      .remedy = "If it should be one, download or copy it again."});
     }
   }
-}
-
-bool IsPlainRelativePath(std::string_view name) {
-  constexpr size_t kLongestPart = 255;
-  constexpr size_t kLongestPath = 1024;
-  const auto is_plain = [](std::string_view part) {
-    return !part.empty() && part != "." && part.size() <= kLongestPart;
-  };
-  const std::vector<std::string_view> parts = absl::StrSplit(name, '/');
-  return name.size() <= kLongestPath && !name.contains("..") && std::ranges::all_of(parts, is_plain) &&
-         std::ranges::none_of(name, [](unsigned char c) { return c < ' ' || c == '\\'; });
 }
 
 void RequireFolderCanHold(std::span<const Entry> entries) {

@@ -17,9 +17,6 @@ namespace p2o::checkpoint {
 void ReadPaddleFolder(const FileSet& files, std::string_view folder, std::span<const std::string> names,
                       const std::stop_token& stop, Checkpoint& checkpoint);
 
-// Whether a name is a path that stays within a folder, and the only spelling of that path.
-bool IsPlainRelativePath(std::string_view name);
-
 // Throws, naming every tensor that cannot be a file of the folder.
 void RequireFolderCanHold(std::span<const Entry> entries);
 

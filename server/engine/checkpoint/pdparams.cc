@@ -14,9 +14,6 @@ namespace {
 
 using Kind = Object::Kind;
 
-constexpr std::string_view kNameTable = "StructuredToParameterName@@";
-constexpr std::string_view kCutTensors = "UnpackBigParamInfor@@";
-
 class StateReader {
  public:
   StateReader(std::string_view file, const Pickle& pickle, const Limits& limits, const std::stop_token& stop,

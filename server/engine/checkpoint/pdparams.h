@@ -17,6 +17,9 @@
 
 namespace p2o::checkpoint {
 
+inline constexpr std::string_view kNameTable = "StructuredToParameterName@@";
+inline constexpr std::string_view kCutTensors = "UnpackBigParamInfor@@";
+
 // The keys of nested dicts are joined with dots.
 void ReadPdparams(std::string_view name, const SharedBytes& file, const Limits& limits,
                   const std::stop_token& stop, Checkpoint& checkpoint);

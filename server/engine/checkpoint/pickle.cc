@@ -98,7 +98,8 @@ class Pickle::Machine {
     using enum Opcode;
     switch (opcode) {
       case kProto:
-        input_.Byte();
+        if (input_.Byte() > 4)
+          throw Unreadable(pickle_.name_, "a pickle of protocol 5 or later", "Save it with protocol 4.");
         break;
       case kFrame:
         input_.Unsigned(8);
@@ -414,7 +415,7 @@ Array Pickle::ArrayOf(const Object& array) const {
     throw Damaged(name_, "an array is incomplete");
   }
   const std::string code = Text(*state[2]->items[0]);
-  if (code.starts_with('U') || code.starts_with('S')) return {};
+  if (code.starts_with('U') || code.starts_with('S') || code.starts_with('O')) return {};
   const ElementType* type = TypeWith(&ElementType::numpy, code);
   if (type == nullptr || Spells(*state[2]->items[1], ">")) {
     throw Unreadable(name_, Format("an array of NumPy's type {}", Quoted(Text(*state[2]->items[1]) + code)),

@@ -36,7 +36,7 @@ struct Object {
 
 // A NumPy array.
 struct Array {
-  const ElementType* type;  // Null for strings.
+  const ElementType* type;  // Null for strings and objects.
   Shape shape;
   SharedBytes bytes;
   bool is_column_major;

@@ -1,9 +1,11 @@
 #include "engine/checkpoint/refit.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <utility>
 
+#include "engine/base/file_names.h"
 #include "engine/checkpoint/edits.h"
 #include "engine/checkpoint/scan.h"
 #include "engine/graph/type.h"
@@ -12,7 +14,6 @@ namespace p2o::checkpoint {
 namespace {
 
 using Entries = std::vector<const Entry*>;
-using Index = std::map<std::string_view, Entries>;
 
 constexpr const char* kRenameRemedy =
     "Give the checkpoint's tensors the graph's names with `p2o-client checkpoint --rename`, or export again.";
@@ -35,8 +36,15 @@ bool HaveSameElements(const Entry& a, const Entry& b, const std::stop_token& sto
         b.bytes->ReadString(std::exchange(offset, offset + std::ssize(piece)), std::ssize(piece));
     are_same = are_same && std::ranges::equal(std::as_bytes(piece), std::as_bytes(std::span(other)));
   };
-  Scan(*a.bytes, stop, compare, 8 << 20);
+  Scan(*a.bytes, stop, compare, 16 << 20);
   return are_same;
+}
+
+// Paddle's names for a tensor that the network's code made. Only a persistable buffer is also in a state
+// dict.
+bool IsNoParameter(std::string_view name) {
+  return std::ranges::any_of(std::array{"eager_tmp_", "generated_tensor_", "_generated_var_"},
+                             [&](const char* prefix) { return name.starts_with(prefix); });
 }
 
 // A frozen layer's weight holds whole numbers, which its scales turn into the trained ones.
@@ -51,22 +59,14 @@ void FindQuantized(const paddle::Block& block, std::set<paddle::VariableId>& fou
 class Matcher {
  public:
   Matcher(const paddle::Program& program, const Checkpoint& checkpoint,
-          const std::map<std::string, std::string>& structured_names, std::span<const std::string> only,
+          const StructuredNames& structured_names, std::span<const std::string> only,
           const std::stop_token& stop)
       : program_(program),
         checkpoint_(checkpoint),
         structured_names_(structured_names),
         only_(only),
-        stop_(stop) {
-    for (const Entry& entry : checkpoint.entries) {
-      if (entry.is_optimizer_state) continue;
-      by_key_[entry.name].push_back(&entry);
-      if (entry.scope_length > 0)
-        by_key_[std::string_view(entry.name).substr(entry.scope_length)].push_back(&entry);
-      if (!entry.parameter_name.empty()) by_parameter_[entry.parameter_name].push_back(&entry);
-    }
-    has_structured_names_ = std::ranges::any_of(
-        structured_names, [&](const auto& names) { return by_key_.contains(names.second); });
+        stop_(stop),
+        lookup_(checkpoint, structured_names, [this](const Entry& entry) { return IsChosen(entry.name); }) {
     FindQuantized(program.main, quantized_);
   }
 
@@ -74,7 +74,7 @@ class Matcher {
     std::vector<std::pair<paddle::VariableId, Candidates>> all;
     for (const paddle::VariableId id : program_.weights) {
       const paddle::Variable& weight = program_.variables[id];
-      Candidates candidates = Find(weight.name);
+      Candidates candidates = lookup_.Find(weight.name);
       if (candidates.entries.empty())
         unfound_.emplace(Likeness(weight.name, weight.shape.value_or(Shape())), weight.name);
       found_.insert_range(candidates.entries);
@@ -86,59 +86,36 @@ class Matcher {
     }
     if (!problems_.empty()) throw Error(ErrorKind::kInvalidInput, std::move(problems_));
     RequireEveryGlobUsed();
-    WarnOfSpareTwins();
+    WarnOfTwins();
+    if (!kept_.empty()) {
+      refit_.warnings.push_back(
+          {"KEPT_FROM_EXPORT",
+           "the checkpoint lacks these constants or buffers, which keep their exported values: " +
+               Listed(kept_),
+           "If training changes one, export the model again."});
+    }
     return std::move(refit_);
   }
 
  private:
-  struct Candidates {
-    Entries entries;
-    bool by_number = false;  // Found through the checkpoint's own table.
-  };
-
-  Candidates Find(std::string_view name) const {
-    const auto in = [](const Index& index, std::string_view key) {
-      const auto found = index.find(key);
-      return found == index.end() ? Entries() : found->second;
-    };
-    if (Entries direct = in(by_key_, name); !direct.empty()) return {std::move(direct)};
-    if (has_structured_names_) {
-      const auto structured = structured_names_.find(std::string(name));
-      return {structured == structured_names_.end() ? Entries() : in(by_key_, structured->second)};
-    }
-    // An export of a copy of the network has names such as linear_0.w_0_deepcopy_144.
-    for (size_t end = name.size(); end != std::string_view::npos; end = name.rfind("_deepcopy_")) {
-      name = name.substr(0, end);
-      for (const Index* index : {&by_parameter_, &by_key_}) {
-        if (Entries entries = in(*index, name); !entries.empty()) return {std::move(entries), true};
-      }
-    }
-    return {};
+  bool IsChosen(const std::string& name) const {
+    return std::ranges::any_of(only_, [&](const std::string& glob) { return Matches(glob, name); });
   }
 
   static bool Selects(const std::string& glob, const std::string& parameter, const Entry& entry) {
     return Matches(glob, entry.name) || Matches(glob, parameter);
   }
 
-  // The export holds it, but no state dict does: a tensor that the network's code made.
-  bool IsConstant(const std::string& name) const {
-    const auto structured = structured_names_.find(name);
-    return has_structured_names_ && structured != structured_names_.end() && structured->second.empty();
-  }
-
   void Match(paddle::VariableId id, Candidates candidates) {
     const std::string& name = program_.variables[id].name;
     Entries& entries = candidates.entries;
-    if (!only_.empty()) {
-      std::erase_if(entries, [&](const Entry* entry) {
-        return std::ranges::none_of(only_,
-                                    [&](const std::string& glob) { return Selects(glob, name, *entry); });
-      });
-    }
     if (entries.empty()) {
-      if (only_.empty() && !IsConstant(name)) ReportMissing(name);
+      ReportMissing(name);
       return;
     }
+    if (!only_.empty() && !IsChosen(name))
+      std::erase_if(entries, [&](const Entry* entry) { return !IsChosen(entry->name); });
+    if (entries.empty()) return;
     const Entry& entry = *entries.front();
     // Tied weights are stored once for each of their names.
     const auto rival = std::ranges::find_if(entries, [&](const Entry* other) {
@@ -156,8 +133,15 @@ class Matcher {
   }
 
   void ReportMissing(const std::string& name) {
+    const std::vector<std::string> keys = lookup_.KeysOf(name);
+    const auto is_chosen = [&](const std::string& key) { return IsChosen(key); };
+    if (!only_.empty() && !IsChosen(name) && std::ranges::none_of(keys, is_chosen)) return;
     const auto structured = structured_names_.find(name);
-    const bool has_key = has_structured_names_ && structured != structured_names_.end();
+    const bool has_key = structured != structured_names_.end() && !structured->second.empty();
+    if (IsNoParameter(name) || (structured != structured_names_.end() && !has_key)) {
+      kept_.push_back(name);
+      return;
+    }
     problems_.push_back({"MISSING_PARAMETER",
                          Format("the checkpoint has nothing for the graph's parameter {}{}", Quoted(name),
                                 has_key ? Format(" ({})", Quoted(structured->second)) : ""),
@@ -216,20 +200,21 @@ class Matcher {
     }
   }
 
-  // A shift of all numbers is invisible if the checkpoint has spare layers on the other side.
-  void WarnOfSpareTwins() {
+  // Nothing shows that two like layers were built in another order, or that spare ones have shifted all
+  // numbers.
+  void WarnOfTwins() {
     std::map<std::string, const Entry*> matched;
     for (const auto& [entry, name] : users_)
       matched.emplace(Likeness(entry->parameter_name, entry->shape), entry);
     for (const Entry& entry : checkpoint_.entries) {
-      if (entry.parameter_name.empty() || entry.is_optimizer_state || found_.contains(&entry) ||
-          !matched.contains(Likeness(entry.parameter_name, entry.shape))) {
+      const auto twin = matched.find(Likeness(entry.parameter_name, entry.shape));
+      if (entry.is_optimizer_state || twin == matched.end() ||
+          twin->second->parameter_name == entry.parameter_name)
         continue;
-      }
       refit_.warnings.push_back(
           {"MATCHED_BY_NUMBER",
-           Format("weights were matched by their layers' numbers, and the unused {} looks like one of them",
-                  Quoted(entry.name)),
+           Format("weights were matched by their layers' numbers, which alone tell {} from {}",
+                  Quoted(twin->second->name), Quoted(entry.name)),
            "That is right if training and export built the same layers in the same order. If in doubt, check "
            "the "
            "result with `p2o-client verify`."});
@@ -239,12 +224,10 @@ class Matcher {
 
   const paddle::Program& program_;
   const Checkpoint& checkpoint_;
-  const std::map<std::string, std::string>& structured_names_;
+  const StructuredNames& structured_names_;
   std::span<const std::string> only_;
   const std::stop_token& stop_;
-  Index by_key_;
-  Index by_parameter_;
-  bool has_structured_names_ = false;
+  ParameterLookup lookup_;
   std::set<paddle::VariableId> quantized_;
 
   std::map<std::string, std::string>
@@ -252,6 +235,7 @@ class Matcher {
   std::set<const Entry*> found_;  // What matches any of the others.
   std::map<const Entry*, std::string> users_;  // What was matched by number, and its parameter.
   std::vector<std::pair<const std::string*, const Entry*>> taken_;
+  std::vector<std::string> kept_;
   std::vector<Problem> problems_;
   Refit refit_;
 };
@@ -259,8 +243,8 @@ class Matcher {
 }  // namespace
 
 Refit MatchWeights(const paddle::Program& program, const Checkpoint& checkpoint,
-                   const std::map<std::string, std::string>& structured_names,
-                   std::span<const std::string> only, const std::stop_token& stop) {
+                   const StructuredNames& structured_names, std::span<const std::string> only,
+                   const std::stop_token& stop) {
   return Matcher(program, checkpoint, structured_names, only, stop).Run();
 }
 

@@ -7,13 +7,12 @@
 #include <utility>
 
 #include "engine/base/checked_math.h"
+#include "engine/base/quoting.h"
 #include "engine/checkpoint/cursor.h"
-#include "engine/checkpoint/json_text.h"
 
 namespace p2o::checkpoint {
 namespace {
 
-constexpr std::string_view kMetadata = "__metadata__";
 constexpr int64_t kLongestHeader = 100'000'000;  // The format's own limit.
 
 Shape Integers(simdjson::dom::array array) {

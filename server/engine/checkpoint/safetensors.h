@@ -10,6 +10,8 @@
 
 namespace p2o::checkpoint {
 
+inline constexpr std::string_view kMetadata = "__metadata__";
+
 bool IsSafetensors(const ByteSource& file);
 
 void ReadSafetensors(std::string_view name, const SharedBytes& file, const Limits& limits,

@@ -10,7 +10,7 @@
 namespace p2o::checkpoint {
 namespace {
 
-constexpr int64_t kBandBytes = 8 << 20;
+constexpr int64_t kBandBytes = 16 << 20;
 constexpr int64_t kTileBytes = 128 << 10;  // Stays in the processor's cache.
 // Reading this much for nothing costs about as much as one more system call.
 constexpr int64_t kShortColumnBytes = 4096;

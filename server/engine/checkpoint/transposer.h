@@ -9,7 +9,7 @@
 
 namespace p2o::checkpoint {
 
-// Makes lazy transposes. They share one buffer of a few megabytes, so none may be the source of another.
+// Makes lazy transposes. They share one buffer of 16 MiB, so none may be the source of another.
 class Transposer {
  public:
   explicit Transposer(std::stop_token stop);

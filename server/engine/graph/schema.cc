@@ -69,8 +69,6 @@ std::optional<std::string> OperandViolation(const Values& values, const std::vec
 
 }  // namespace
 
-bool OpsetHas(std::string_view op, int opset) { return FindSchema(op, opset) != nullptr; }
-
 std::vector<TypeGroup> TypeGroups(const Node& node, int opset) {
   const onnx::OpSchema* schema = FindSchema(node.op, opset);
   std::vector<TypeGroup> groups;

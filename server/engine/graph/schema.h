@@ -11,8 +11,6 @@
 
 namespace p2o {
 
-bool OpsetHas(std::string_view op, int opset);
-
 // Operands that must share one element type.
 struct TypeGroup {
   std::vector<size_t> inputs;

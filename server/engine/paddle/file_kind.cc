@@ -57,7 +57,7 @@ Error WrongFile(std::string_view name, FileKind kind, std::string_view wanted) {
                      "Pass it as --weights beside an exported graph, or load it into its network and export "
                      "that with paddle.jit.save.");
     case FileKind::kArchive:
-      return Mistake("ARCHIVE", name, Format("is an archive, not {}", wanted),
+      return Mistake("UNEXPECTED_ARCHIVE", name, Format("is an archive, not {}", wanted),
                      "Give the archive alone as the model, or unpack it and give the folder.");
     case FileKind::kLfsPointer:
       return Mistake("GIT_LFS_POINTER", name, Format("is a Git LFS pointer, not {}", wanted),
@@ -111,7 +111,8 @@ Error NotWeights(std::string_view name, FileKind kind) {
 Error NotACheckpoint(std::string_view name, FileKind kind) {
   if (IsFailedDownload(kind)) return WrongFile(name, kind, "a checkpoint");
   if (kind == FileKind::kArchive) {
-    return Mistake("ARCHIVE", name, "is an archive, or a PyTorch file, which p2o writes but does not read",
+    return Mistake("UNEXPECTED_ARCHIVE", name,
+                   "is an archive, or a PyTorch file, which p2o writes but does not read",
                    "Unpack an archive and give its folder. Save a PyTorch model as safetensors.");
   }
   if (IsGraph(kind) || kind == FileKind::kOnnx) {

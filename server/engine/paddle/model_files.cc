@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "engine/base/file_names.h"
 #include "engine/paddle/file_kind.h"
 
 namespace p2o::paddle {
@@ -12,11 +13,8 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-// With its closing slash, or empty.
-std::string Folder(std::string_view name) { return std::string(name.substr(0, name.rfind('/') + 1)); }
-
 std::string LowerBase(std::string_view name) {
-  std::string base(name.substr(name.rfind('/') + 1));
+  std::string base(BaseName(name));
   std::ranges::transform(base, base.begin(), [](unsigned char c) { return std::tolower(c); });
   return base;
 }
@@ -43,19 +41,6 @@ Names VisibleNames(const FileSet& files) {
   Names names = files.Names();
   std::erase_if(names, [](const std::string& name) { return LowerBase(name).starts_with('.'); });
   return names;
-}
-
-template <typename Predicate>
-Names Where(Names names, const Predicate& keep) {
-  std::erase_if(names, [&](const std::string& name) { return !keep(name); });
-  return names;
-}
-
-std::string Listed(const Names& names) {
-  constexpr size_t kMostShown = 8;
-  std::string text;
-  for (size_t i = 0; i < std::min(names.size(), kMostShown); ++i) text += (i ? ", " : "") + Quoted(names[i]);
-  return names.size() > kMostShown ? text + ", ..." : text;
 }
 
 FileKind KindOf(const FileSet& files, std::string_view name) {

@@ -6,6 +6,7 @@
 #include "engine/paddle/file_kind.h"
 #include "engine/paddle/model_files.h"
 #include "engine/pipeline/only_errors.h"
+#include "engine/pipeline/stages.h"
 
 namespace p2o {
 namespace {
@@ -24,7 +25,7 @@ Error ForArchive(const Error& error, std::string_view archive) {
     first.remedy =
         "The archive must hold a graph (.json, .pdmodel or __model__) and its weights. An archive inside "
         "it is not opened.";
-    std::erase_if(problems, [](const Problem& problem) { return problem.reason == "ARCHIVE"; });
+    std::erase_if(problems, [](const Problem& problem) { return problem.reason == "UNEXPECTED_ARCHIVE"; });
   }
   return {error.kind(), std::move(problems)};
 }
@@ -52,15 +53,24 @@ std::string FindGraph(const FileMap& files, std::string_view archive, std::strin
 bool IsArchive(const ByteSource& file) { return paddle::Identify(file) == paddle::FileKind::kArchive; }
 
 ArchivedModel::ArchivedModel(std::string_view name, const SharedBytes& archive, std::string_view inside,
-                             const UnpackControl& control) {
+                             UnpackControl unpack, const JobControl& job) {
+  const Stages stages(job, times_);
+  unpack.stop = job.stop;
+  unpack.on_progress = [&](int64_t done, int64_t total) { stages.Announce(v1::STAGE_UNPACK, done, total); };
   try {
     OnlyErrors([&] {
-      Unpack(name, archive, control, files_);
+      stages.Run(v1::STAGE_UNPACK, [&] { Unpack(name, archive, unpack, files_); });
       graph_file_ = FindGraph(files_, name, inside);
     });
   } catch (const Error& error) {
     throw ForArchive(error, name);
   }
+}
+
+void ArchivedModel::AddTime(v1::Report& report) const {
+  auto times = times_;
+  times.MergeFrom(report.stage_times());
+  report.mutable_stage_times()->Swap(&times);
 }
 
 std::string ArchivedModel::Add(std::string name, const SharedBytes& bytes) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "engine/base/invalid_option.h"
 #include "engine/onnx/writer.h"
 #include "engine/pipeline/hashing_sink.h"
 
@@ -18,8 +19,7 @@ void ValidateExternalDataName(std::string_view name) {
       !name.starts_with('#') && utf8_range::IsStructurallyValid(name)) {
     return;
   }
-  throw Error(
-      ErrorKind::kInvalidInput, "INVALID_OPTION",
+  throw InvalidOption(
       Format("{} cannot be the name of the external data", Quoted(name)),
       "The file lies beside the model. Give a plain name such as weights.data, with no folder, no \"..\" "
       "and no leading \"#\".");

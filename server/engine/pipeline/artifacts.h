@@ -16,9 +16,6 @@ struct Skeleton;
 // The label of the ONNX file in a report.
 inline constexpr std::string_view kModelLabel = "model.onnx";
 
-// Throws unless the name is empty, or one that ONNX's loaders look for beside the model.
-void ValidateExternalDataName(std::string_view name);
-
 // The files of one result. They are collected first, so that none is opened before all are certain.
 class Artifacts {
  public:

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cctype>
 
+#include "engine/base/quoting.h"
 #include "engine/targets/objections.h"
 #include "engine/targets/quantization/ranges.h"
 
@@ -27,29 +28,11 @@ std::string CalibrationCache(const std::vector<const Value*>& values, Names& nam
   return text;
 }
 
-std::string JsonString(std::string_view text) {
-  std::string quoted = "\"";
-  for (const unsigned char c : text)
-    quoted +=
-        c < ' ' || c == '"' || c == '\\' ? Format("\\u{:04x}", c) : std::string(1, static_cast<char>(c));
-  return quoted + '"';
-}
-
 std::string RangesJson(const std::vector<const Value*>& values, Names& names) {
   std::string text;
   for (const Value* value : values)
     text += Format("{}\n  {}: {}", text.empty() ? '{' : ',', JsonString(names.Of(value)), *value->range);
   return text + "\n}\n";
-}
-
-std::string ShellWord(const std::string& text) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) || std::string_view("_-./:,=@").contains(c);
-  };
-  if (std::ranges::all_of(text, is_plain)) return text;
-  std::string quoted = "'";
-  for (const char c : text) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-  return quoted + "'";
 }
 
 // The least, the usual and the largest length to suggest for a free axis. The file does not say.

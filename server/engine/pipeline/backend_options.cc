@@ -6,13 +6,10 @@
 #include <vector>
 
 #include "engine/base/error.h"
+#include "engine/base/invalid_option.h"
 
 namespace p2o {
 namespace {
-
-Error InvalidOption(std::string message, std::string remedy) {
-  return {ErrorKind::kInvalidInput, "INVALID_OPTION", std::move(message), std::move(remedy)};
-}
 
 // People copy versions such as "10", "v8.6" and "8.6.1.6".
 TensorRtVersion ParseVersion(const std::string& given) {

@@ -1,9 +1,4 @@
 #include "engine/ops/registry.h"
-#include "engine/pipeline/artifacts.h"
-#include "engine/pipeline/backend_options.h"
-#include "engine/pipeline/half_choices.h"
-#include "engine/pipeline/lowering_choices.h"
-#include "engine/pipeline/metadata.h"
 #include "engine/pipeline/pipeline.h"
 #include "engine/targets/opsets.h"
 
@@ -24,19 +19,6 @@ v1::Capabilities GetCapabilities() {
        {v1::BACKEND_ONNXRUNTIME, v1::BACKEND_TENSORRT, v1::BACKEND_RKNN, v1::BACKEND_OTHERS})
     capabilities.add_backends(backend);
   return capabilities;
-}
-
-void ValidateOptions(const v1::ConvertOptions& options) {
-  if (options.has_opset() && (options.opset() < kMinOpset || options.opset() > kMaxOpset)) {
-    throw Error(ErrorKind::kInvalidInput, "INVALID_OPTION",
-                Format("opset {} is not supported", options.opset()),
-                Format("Choose an opset from {} to {}.", kMinOpset, kMaxOpset));
-  }
-  ValidateLoweringChoices(options);
-  TargetOf(options);
-  ValidateHalfChoices(options);
-  ValidateMetadata(options);
-  ValidateExternalDataName(options.external_data_name());
 }
 
 }  // namespace p2o

@@ -1,7 +1,6 @@
 #include "engine/pipeline/chosen_weights.h"
 
-#include <map>
-
+#include "engine/base/invalid_option.h"
 #include "engine/checkpoint/pdparams.h"
 #include "engine/checkpoint/read.h"
 #include "engine/checkpoint/refit.h"
@@ -30,9 +29,9 @@ ChosenWeights AttachChosenWeights(const ModelSource& source, const std::string& 
                                   paddle::Program& program) {
   ChosenWeights chosen;
   if (source.checkpoint.files == nullptr) {
-    if (!options.only().empty()) {
-      throw Error(ErrorKind::kInvalidInput, "INVALID_OPTION", "--only has no effect without --weights",
-                  "Add --weights CHECKPOINT. To convert part of a graph, use --outputs.");
+    if (!options.only_weights().empty()) {
+      throw InvalidOption("--only has no effect without --weights",
+                          "Add --weights CHECKPOINT. To convert part of a graph, use --outputs.");
     }
     AttachExported(source, graph_file, program, chosen);
     return chosen;
@@ -41,7 +40,7 @@ ChosenWeights AttachChosenWeights(const ModelSource& source, const std::string& 
   const auto& [files, path] = source.checkpoint;
   chosen.checkpoint =
       checkpoint::Read(*files, checkpoint::Locate(*files, path), control.limits, control.stop);
-  std::map<std::string, std::string> structured_names;
+  checkpoint::StructuredNames structured_names;
   const std::string info = paddle::ParameterInfoName(graph_file);
   if (const SharedBytes file = source.files->Find(info)) {
     structured_names = checkpoint::ReadStructuredNames(info, file, control.limits, control.stop);
@@ -49,7 +48,7 @@ ChosenWeights AttachChosenWeights(const ModelSource& source, const std::string& 
   }
   const checkpoint::Refit refit =
       MatchWeights(program, chosen.checkpoint, structured_names,
-                   std::vector(options.only().begin(), options.only().end()), control.stop);
+                   std::vector(options.only_weights().begin(), options.only_weights().end()), control.stop);
   if (!refit.is_complete) AttachExported(source, graph_file, program, chosen);
   for (const auto& [id, tensor] : refit.weights) program.variables[id].data = tensor;
   chosen.replaced = std::ssize(refit.weights);

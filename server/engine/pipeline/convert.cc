@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "engine/base/invalid_option.h"
 #include "engine/checkpoint/read.h"
 #include "engine/onnx/checker.h"
 #include "engine/paddle/model_files.h"
@@ -17,6 +18,7 @@
 #include "engine/pipeline/renames.h"
 #include "engine/pipeline/stages.h"
 #include "engine/targets/legalize.h"
+#include "engine/targets/opsets.h"
 #include "engine/targets/quantization/quantization.h"
 
 namespace p2o {
@@ -55,7 +57,7 @@ class Conversion {
       program = paddle::ReadProgram(files, graph, control_.limits, CustomOperators(options_));
       const ChosenWeights weights = AttachChosenWeights(source, graph, options_, control_, program);
       checkpoint::VerifyChecksums(weights.checkpoint, control_.stop);
-      report_.set_replaced_weights(weights.replaced);
+      report_.set_replaced_weight_count(weights.replaced);
       for (const Problem& warning : weights.checkpoint.warnings) *report_.add_warnings() = ToMessage(warning);
     });
     report_.set_format(ToMessage(program.format));
@@ -98,6 +100,18 @@ class Conversion {
 };
 
 }  // namespace
+
+void ValidateOptions(const v1::ConvertOptions& options) {
+  if (options.has_opset() && (options.opset() < kMinOpset || options.opset() > kMaxOpset)) {
+    throw InvalidOption(Format("opset {} is not supported", options.opset()),
+                        Format("Choose an opset from {} to {}.", kMinOpset, kMaxOpset));
+  }
+  ValidateLoweringChoices(options);
+  TargetOf(options);
+  ValidateHalfChoices(options);
+  ValidateMetadata(options);
+  ValidateExternalDataName(options.external_data_name());
+}
 
 v1::Report Convert(const ModelSource& source, const v1::ConvertOptions& options, const OpenArtifact& open,
                    const JobControl& control) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/base/invalid_option.h"
 #include "engine/checkpoint/bert.h"
 #include "engine/checkpoint/edits.h"
 #include "engine/checkpoint/paddle_folder.h"
@@ -21,10 +22,6 @@ namespace p2o {
 namespace {
 
 using checkpoint::Entry;
-
-Error InvalidOption(std::string message, std::string remedy) {
-  return {ErrorKind::kInvalidInput, "INVALID_OPTION", std::move(message), std::move(remedy)};
-}
 
 class CheckpointConversion {
  public:
@@ -60,7 +57,13 @@ class CheckpointConversion {
  private:
   void Edit() {
     const bool had_tensors = !checkpoint_.entries.empty();
-    if (!options_.keep_optimizer()) DropOptimizerState(checkpoint_);
+    if (!options_.keep_optimizer()) {
+      DropOptimizerState(checkpoint_);
+    } else if (std::ranges::none_of(checkpoint_.entries, &Entry::is_optimizer_state)) {
+      checkpoint_.warnings.push_back({.reason = "OPTION_UNUSED",
+                                      .message = "the checkpoint has no optimizer state to keep",
+                                      .remedy = "If a .pdopt file holds it, convert that file too."});
+    }
     if (checkpoint_.entries.empty()) {
       throw Error(ErrorKind::kInvalidInput, "NOTHING_TO_WRITE",
                   had_tensors ? "the checkpoint holds only optimizer state"
@@ -96,7 +99,14 @@ class CheckpointConversion {
   }
 
   void AddBertConfig() {
-    if (bert_names() == checkpoint::BertNames::kBareEncoder) return;
+    const auto is_of_encoder = [](const checkpoint::Dropped& dropped) {
+      return dropped.reason == checkpoint::DropReason::kNotSelected && dropped.name.starts_with("bert.") &&
+             !dropped.name.starts_with("bert.pooler.");
+    };
+    // A part of the encoder is no model for a config to describe.
+    if (bert_names() == checkpoint::BertNames::kBareEncoder ||
+        std::ranges::any_of(checkpoint_.dropped, is_of_encoder))
+      return;
     const bool has_heads = std::ranges::any_of(
         checkpoint_.entries, [](const Entry& entry) { return entry.name.starts_with("cls."); });
     artifacts_.Add(v1::ARTIFACT_KIND_CONFIG, "config.json",
@@ -106,11 +116,12 @@ class CheckpointConversion {
   void Narrow() {
     v1::Fp16Summary& summary = *report_.mutable_fp16();
     for (Entry& entry : checkpoint_.entries) {
-      if (entry.type->name != Name(DType::kFloat32)) continue;
+      // Adam's second moments would vanish in float16.
+      if (entry.type->name != Name(DType::kFloat32) || entry.is_optimizer_state) continue;
       const Tensor tensor(DType::kFloat32, entry.shape, entry.bytes);
       const HalfFit fit = SurveyForHalf(tensor, control_.stop);
-      summary.set_clamped_weights(summary.clamped_weights() + fit.clamped);
-      summary.set_flushed_weights(summary.flushed_weights() + fit.flushed);
+      summary.set_clamped_elements(summary.clamped_elements() + fit.clamped);
+      summary.set_flushed_elements(summary.flushed_elements() + fit.flushed);
       entry.type = TypeWith(&checkpoint::ElementType::name, Name(DType::kFloat16));
       entry.bytes = LazyHalf(tensor).bytes();
     }

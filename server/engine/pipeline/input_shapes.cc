@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 
+#include "engine/base/invalid_option.h"
 #include "engine/base/nearest.h"
 #include "engine/ops/lower.h"
 #include "engine/paddle/untranslated.h"
@@ -16,10 +17,6 @@ namespace {
 using paddle::VariableId;
 // By input. -1 is a free length.
 using Shapes = std::map<VariableId, std::optional<std::vector<int64_t>>>;
-
-Error InvalidShape(std::string message, std::string remedy) {
-  return {ErrorKind::kInvalidInput, "INVALID_OPTION", std::move(message), std::move(remedy)};
-}
 
 VariableId FindInput(const paddle::Program& program, const std::vector<VariableId>& inputs, std::string name,
                      const v1::ConvertOptions& options) {
@@ -60,13 +57,13 @@ class Override {
   void Add(VariableId id, const v1::InputShape& shape) {
     const paddle::Variable& input = program_.variables[id];
     if (input.shape && std::ssize(*input.shape) != shape.shape_size()) {
-      throw InvalidShape(Format("the input {} has the {} axes {}, and was given {}", Quoted(input.name),
-                                input.shape->size(), ToString(*input.shape), shape.shape_size()),
-                         "Give every axis a length, a name, or -1 to leave it free.");
+      throw InvalidOption(Format("the input {} has the {} axes {}, and was given {}", Quoted(input.name),
+                                 input.shape->size(), ToString(*input.shape), shape.shape_size()),
+                          "Give every axis a length, a name, or -1 to leave it free.");
     }
     if (!declared_.emplace(id, input.shape).second)
-      throw InvalidShape(Format("the input {} was given two shapes", Quoted(input.name)),
-                         "Name each input once.");
+      throw InvalidOption(Format("the input {} was given two shapes", Quoted(input.name)),
+                          "Name each input once.");
     std::vector<int64_t>& lengths = chosen_[id].emplace();
     for (const v1::Dimension& axis : shape.shape()) {
       const int64_t before = input.shape ? (*input.shape)[lengths.size()] : -1;
@@ -178,7 +175,7 @@ void ValidateInputShapes(const v1::ConvertOptions& options) {
       return axis.has_size() && (axis.size() < -1 || axis.size() == 0 || axis.size() > INT32_MAX);
     };
     if (input.shape_size() > kMaxRank || std::ranges::any_of(input.shape(), is_absurd)) {
-      throw InvalidShape(
+      throw InvalidOption(
           Format("the shape for the input {} is not valid", Quoted(input.name())),
           Format("Give at most {} axes, each a positive length, a name, or -1 to leave it free.", kMaxRank));
     }

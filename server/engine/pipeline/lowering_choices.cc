@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <cctype>
 
+#include "engine/base/invalid_option.h"
 #include "engine/ops/detection/padded_outputs.h"
 #include "engine/paddle/cut.h"
 #include "engine/pipeline/input_shapes.h"
 
 namespace p2o {
 namespace {
-
-Error InvalidOption(std::string message, std::string remedy) {
-  return {ErrorKind::kInvalidInput, "INVALID_OPTION", std::move(message), std::move(remedy)};
-}
 
 void RequireName(std::string_view text, std::string_view role) {
   const auto is_allowed = [](unsigned char c) { return std::isalnum(c) || c == '_' || c == '.' || c == '-'; };

@@ -48,4 +48,13 @@ v1::TensorInfo ToMessage(const paddle::Variable& variable) {
   return info;
 }
 
+Problem FromMessage(const v1::Problem& problem) {
+  return {.reason = problem.reason(),
+          .message = problem.message(),
+          .remedy = problem.remedy(),
+          .op = problem.operator_(),
+          .location = problem.location(),
+          .count = problem.count()};
+}
+
 }  // namespace p2o

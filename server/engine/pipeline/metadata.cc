@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/base/invalid_option.h"
 #include "engine/pipeline/ocr_dictionary.h"
 
 namespace p2o {
@@ -55,9 +56,9 @@ void ValidateMetadata(const v1::ConvertOptions& options) {
   for (const auto& [key, value] : options.metadata()) {
     if (!key.empty() && utf8_range::IsStructurallyValid(key) && utf8_range::IsStructurallyValid(value))
       continue;
-    throw Error(ErrorKind::kInvalidInput, "INVALID_OPTION",
-                key.empty() ? "a metadata key is empty" : Format("the metadata {} is not UTF-8", Quoted(key)),
-                "Give each entry a key and a value in UTF-8.");
+    throw InvalidOption(
+        key.empty() ? "a metadata key is empty" : Format("the metadata {} is not UTF-8", Quoted(key)),
+        "Give each entry a key and a value in UTF-8.");
   }
 }
 

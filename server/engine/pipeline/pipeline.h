@@ -67,6 +67,8 @@ std::string_view Version();
 // Throws if no model could be converted with these options, so that a server can refuse before the upload.
 void ValidateOptions(const v1::ConvertOptions& options);
 void ValidateOptions(const v1::CheckpointOptions& options);
+// Throws unless the name is empty, or one that ONNX's loaders look for beside the model.
+void ValidateExternalDataName(std::string_view name);
 
 // The files that a job would read, so that a client uploads no others.
 struct FileSelection {
@@ -79,5 +81,6 @@ FileSelection SelectForInspect(const ModelSource& source);
 std::vector<std::string> SelectCheckpoint(const CheckpointSource& source);
 
 v1::Problem ToMessage(const Problem& problem);
+Problem FromMessage(const v1::Problem& problem);
 
 }  // namespace p2o

@@ -3,16 +3,14 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/base/invalid_option.h"
 #include "engine/base/nearest.h"
 #include "p2o/v1/conversion.pb.h"
 
 namespace p2o {
 namespace {
 
-Error InvalidRename(std::string message) {
-  return {ErrorKind::kInvalidInput, "INVALID_OPTION", std::move(message),
-          "Give each input and output one name of its own, as in --rename x=images."};
-}
+constexpr const char* kRemedy = "Give each input and output one name of its own, as in --rename x=images.";
 
 }  // namespace
 
@@ -29,17 +27,19 @@ void Rename(const v1::ConvertOptions& options, Model& model) {
                   Format("Did you mean {}?", NearestNames(rename.old_name(), names)));
     }
     if (rename.new_name().empty())
-      throw InvalidRename(Format("the new name of {} is empty", Quoted(entry->first)));
+      throw InvalidOption(Format("the new name of {} is empty", Quoted(entry->first)), kRemedy);
     if (!entry->second.empty() && entry->second != rename.new_name())
-      throw InvalidRename(Format("{} is renamed twice", Quoted(entry->first)));
+      throw InvalidOption(Format("{} is renamed twice", Quoted(entry->first)), kRemedy);
     entry->second = rename.new_name();
   }
   std::map<std::string_view, std::string_view> owners;
   for (auto& [old_name, new_name] : new_names) {
     if (new_name.empty()) new_name = old_name;
     if (const auto [owner, is_new] = owners.emplace(new_name, old_name); !is_new) {
-      throw InvalidRename(Format("{} and {} would both be named {}", Quoted(owner->second), Quoted(old_name),
-                                 Quoted(new_name)));
+      throw Error(ErrorKind::kInvalidInput, "NAMES_COLLIDE",
+                  Format("{} and {} would both be named {}", Quoted(owner->second), Quoted(old_name),
+                         Quoted(new_name)),
+                  kRemedy);
     }
   }
   for (size_t i = 0; i < model.output_names.size(); ++i) {

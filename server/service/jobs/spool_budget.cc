@@ -7,7 +7,7 @@ namespace p2o::service {
 void SpoolBudget::Share::GrowTo(int64_t bytes) {
   if (bytes <= bytes_) return;
   if (bytes > budget_.capacity_) {
-    throw Error(ErrorKind::kLimitExceeded, "SPOOL_LIMIT",
+    throw Error(ErrorKind::kLimitExceeded, "JOB_TOO_LARGE",
                 Format("the job needs {} bytes of disk space, and the server has {} for all jobs", bytes,
                        budget_.capacity_),
                 "Convert without a server, or raise the server's --max-spool-bytes.");

@@ -16,7 +16,7 @@ class SpoolBudget {
     Share& operator=(const Share&) = delete;
     ~Share() { ShrinkTo(0); }
 
-    // Throws SPOOL_LIMIT if that much could never be had, and SPOOL_FULL if other calls hold it.
+    // Throws JOB_TOO_LARGE if that much could never be had, and SPOOL_FULL if other calls hold it.
     void GrowTo(int64_t bytes);
     void ShrinkTo(int64_t bytes);
 

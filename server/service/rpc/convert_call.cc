@@ -86,7 +86,7 @@ class ConvertCall final : public ConversionCall<v1::ConvertRequest, v1::ConvertR
     job.set_kind(Job::CONVERT);
     *job.mutable_options() = header.options();
     job.set_graph_file(header.graph_file());
-    job.set_weights_file(header.weights_file());
+    job.set_weights_file(header.params_file());
     job.set_checkpoint(header.checkpoint());
     if (v1::Backend_IsValid(header.options().backend())) record().backend = header.options().backend();
   }

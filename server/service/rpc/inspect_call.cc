@@ -15,7 +15,7 @@ class InspectCall final : public JobCall<InspectReactor, v1::InspectRequest> {
   void Describe(const Header& header, Job& job) override {
     job.set_kind(Job::INSPECT);
     *job.mutable_options() = header.options();
-    job.set_graph_file(header.graph_file());
+    job.set_graph_file(header.checkpoint().empty() ? header.graph_file() : header.checkpoint());
     job.set_list_tensors(header.list_tensors());
   }
 

@@ -6,28 +6,14 @@
 #include <absl/log/log_sink_registry.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
-#include <utf8_validity.h>
 
 #include <memory>
 
 #include "engine/base/error.h"
+#include "engine/base/quoting.h"
 
 namespace p2o::service {
 namespace {
-
-std::string JsonString(std::string_view text) {
-  const bool is_utf8 = utf8_range::IsStructurallyValid(text);
-  std::string json = "\"";
-  for (const unsigned char byte : text) {
-    if (byte == '"' || byte == '\\') json += '\\';
-    if (byte < 0x20 || byte == 0x7F || (byte > 0x7F && !is_utf8)) {
-      json += Format("\\u{:04x}", byte);
-    } else {
-      json += static_cast<char>(byte);
-    }
-  }
-  return json + '"';
-}
 
 // Never destroyed, as gRPC's threads may log while the process exits.
 spdlog::logger& Logger() {

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "engine/base/cancellation.h"
+#include "engine/pipeline/pipeline.h"
 #include "service/runner/child_main.h"
 
 namespace p2o::service {
@@ -36,16 +37,12 @@ Attempt Converse(const Child& child, const Job& job, const JobFiles& files, cons
 }
 
 // The child may have been subverted, so nothing in `failure` is taken on trust.
-Error FromMessage(const JobEvent::Failure& failure) {
+Error ToError(const JobEvent::Failure& failure) {
   if (failure.problems().empty()) return InternalError("a worker failed without a cause");
   std::vector<Problem> problems;
   for (const v1::Problem& problem : failure.problems()) {
-    problems.push_back({.reason = Printable(problem.reason()),
-                        .message = problem.message(),
-                        .remedy = problem.remedy(),
-                        .op = problem.operator_(),
-                        .location = problem.location(),
-                        .count = problem.count()});
+    problems.push_back(FromMessage(problem));
+    problems.back().reason = Printable(problem.reason());
   }
   return {static_cast<ErrorKind>(std::clamp(failure.kind(), 0, static_cast<int>(ErrorKind::kInternal))),
           std::move(problems)};
@@ -126,7 +123,7 @@ JobEvent ProcessRunner::Run(const Job& job, const JobFiles& files, const OnJobEv
   ThrowIfCancelled(stop);
   if (!attempt.result) throw Death(lease.child(), job.limits());
   lease.Keep();
-  if (attempt.result->has_failure()) throw FromMessage(attempt.result->failure());
+  if (attempt.result->has_failure()) throw ToError(attempt.result->failure());
   return *std::move(attempt.result);
 }
 

@@ -14,16 +14,12 @@ class RequestSource {
   RequestSource(const FileSet& upload, const Job& job, int scratch_fd, const JobControl& control);
 
   const ModelSource& get() const { return source_; }
-  // Set if there was an archive.
-  const std::optional<v1::StageTime>& unpack_time() const { return unpack_time_; }
+  const std::optional<ArchivedModel>& archive() const { return archive_; }
 
  private:
-  void Unpack(const std::string& name, const Job& job, int scratch_fd, const JobControl& control);
-
   FileMap model_files_;
   std::optional<ArchivedModel> archive_;
   ModelSource source_;
-  std::optional<v1::StageTime> unpack_time_;
 };
 
 }  // namespace p2o::service

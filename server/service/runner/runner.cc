@@ -1,6 +1,5 @@
 #include "service/runner/runner.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "engine/pipeline/pipeline.h"
@@ -61,11 +60,7 @@ JobEvent ThreadRunner::Run(const Job& job, const JobFiles& files, const OnJobEve
     return result;
   }
   *result.mutable_report() = Convert(source.get(), job.options(), open, control);
-  if (source.unpack_time()) {
-    auto& times = *result.mutable_report()->mutable_stage_times();
-    *times.Add() = *source.unpack_time();
-    std::rotate(times.pointer_begin(), times.pointer_end() - 1, times.pointer_end());
-  }
+  if (source.archive()) source.archive()->AddTime(*result.mutable_report());
   return result;
 }
 

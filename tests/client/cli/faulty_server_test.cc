@@ -153,7 +153,7 @@ TEST_F(FaultyServer, TheTrtexecLineHasTheRealPaths) {
   Launch launch = Serve([](grpc::ServerContext&, Stream& stream) {
     v1::Report report;
     report.set_trtexec_command("trtexec --onnx=model.onnx --int8 --calib=calibration.cache --shapes=x:1x3");
-    report.mutable_fp16()->set_clamped_weights(2);
+    report.mutable_fp16()->set_clamped_elements(2);
     SendFiles(
         stream,
         {{v1::ARTIFACT_KIND_MODEL, "model.onnx"}, {v1::ARTIFACT_KIND_CALIBRATION_CACHE, "calibration.cache"}},

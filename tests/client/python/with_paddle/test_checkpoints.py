@@ -21,9 +21,10 @@ class Net(nn.Layer):
         self.head, self.norm, self.hidden = nn.Linear(4, 4), nn.BatchNorm1D(4), nn.Linear(4, 4)
         self.tied = self.hidden.weight
         self.unused = nn.Linear(4, 4)
+        self.register_buffer("shift", paddle.arange(4.0), persistable=False)
 
     def forward(self, x):
-        return self.head(paddle.tanh(self.norm(self.hidden(x))))
+        return self.head(paddle.tanh(self.norm(self.hidden(x + self.shift))))
 
 
 def new_net(layers_before=0):
@@ -97,7 +98,7 @@ def test_an_optimizer_beside_the_model_is_left_out(optimizer):
     )
     net(paddle.to_tensor(X)).sum().backward()
     trainer.step()
-    paddle.save({"model": net.state_dict(), "opt": trainer.state_dict(), "epoch": 3}, "all.pdparams")
+    paddle.save({"model": net.state_dict(), "trainer": trainer.state_dict(), "epoch": 3}, "all.pdparams")
     report = p2o_client.convert_checkpoint("all.pdparams", "model.pdparams", strip_prefix="model.")
     assert {each.name for each in report.contents.tensors} == net.state_dict().keys()
     assert report.contents.dropped["epoch"] == "not_a_tensor"
@@ -127,14 +128,33 @@ def test_renumbered_layers_come_out_right_or_are_refused():
         assert computes(later, p2o_client.convert(model, "right.onnx", weights="later.pdparams"))
         Path(model, "model.pdiparams.info").unlink()
     assert refusal_reasons(model, "later.pdparams") == {"MISSING_PARAMETER"}
-    assert refusal_reasons(model, "later.pdparams", only="head.*") == {"AMBIGUOUS_PARAMETER"}
+    assert refusal_reasons(model, "later.pdparams", only_weights="head.*") == {"AMBIGUOUS_PARAMETER"}
+
+
+def test_keys_with_a_prefix_are_matched_by_name_or_with_a_warning():
+    model, later = export(new_net()), new_net(layers_before=int(HAS_INFO))
+    paddle.save({f"_layers.{key}": value for key, value in later.state_dict().items()}, "later.pdparams")
+    report = p2o_client.convert(model, "out.onnx", weights="later.pdparams")
+    assert computes(later, report)
+    warnings = {warning.reason for warning in report.warnings}
+    assert warnings == {"KEPT_FROM_EXPORT", *([] if HAS_INFO else ["MATCHED_BY_NUMBER"])}
+
+
+def test_only_does_not_excuse_a_missing_parameter():
+    model, state = export(new_net()), new_net().state_dict()
+    del state["head.weight"]
+    paddle.save(state, "later.pdparams")
+    glob = "head.*" if HAS_INFO else "linear_0.*"
+    assert refusal_reasons(model, "later.pdparams", only_weights=glob) == {"MISSING_PARAMETER"}
 
 
 def test_two_state_dicts_are_ambiguous_until_one_is_chosen():
     model, average = export(new_net()), new_net()
     paddle.save({"model": new_net().state_dict(), "ema": average.state_dict()}, "both.pdparams")
     assert refusal_reasons(model, "both.pdparams") == {"AMBIGUOUS_PARAMETER"}
-    assert computes(average, p2o_client.convert(model, "out.onnx", weights="both.pdparams", only="ema.*"))
+    assert computes(
+        average, p2o_client.convert(model, "out.onnx", weights="both.pdparams", only_weights="ema.*")
+    )
 
 
 def test_only_replaces_just_those_tensors():
@@ -143,7 +163,7 @@ def test_only_replaces_just_those_tensors():
     paddle.save(later.state_dict(), "later.pdparams")
     first.head.weight.set_value(later.head.weight)
     assert computes(
-        first, p2o_client.convert(model, "out.onnx", weights="later.pdparams", only="head.weight")
+        first, p2o_client.convert(model, "out.onnx", weights="later.pdparams", only_weights="head.weight")
     )
 
 

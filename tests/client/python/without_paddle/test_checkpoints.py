@@ -136,7 +136,7 @@ def test_edits(where):
     tensors, report = converted(write_tensors("in.safetensors", source).read_bytes(), server=where, **options)
     halves = {"b": ("F16", [3], struct.pack("<3e", 1.5, 65504, 0)), "a": ("F16", [1], struct.pack("<e", 2))}
     assert tensors == {**halves, "n": steps}
-    assert (report.fp16.clamped_weights, report.fp16.flushed_weights) == (1, 1)
+    assert (report.fp16.clamped_elements, report.fp16.flushed_elements) == (1, 1)
     assert report.contents.dropped == {"other": "not_selected"}
 
 
@@ -145,6 +145,26 @@ def test_edits(where):
 )
 def test_an_edit_that_does_nothing_gets_the_nearest_names(options):
     assert '"by_rows"' in refusal(TENSORFLOW, **options).problems[0].remedy
+
+
+def test_a_prefix_is_a_whole_part_where_it_can_be():
+    source = write_tensors("in.safetensors", {"bert.a": floats(1), "bert_head.a": floats(2)})
+    assert list(converted(source, strip_prefix="bert")[0]) == ["a", "bert_head.a"]
+    assert list(converted(source, strip_prefix="bert_")[0]) == ["bert.a", "head.a"]
+
+
+def test_optimizer_state_is_told_from_weights_with_like_names():
+    value = "/.ATTRIBUTES/VARIABLE_VALUE"
+    weights = ["Adam", "bn/Momentum", "optimizer.weight", "pool_moment1_0", "w", "fc.w_0"]
+    weights += [f"{owner}/_trainable_variables/0{value}" for owner in ("optimizer", "net/trainer")]
+    state = ["w/Adam_1", "w/AdagradDA", "w_velocity_0", "fc.w_0_mu_product_0", "learning_rate_0"]
+    state += [f"net/trainer/{name}{value}" for name in ("_iterations", "_variables/2")]
+    state += [f"optimizer/beta_1{value}", f"w/.OPTIMIZER_SLOT/optimizer/m{value}"]
+    tensors = dict.fromkeys(weights + state, floats(1)) | {"meta/learning_rate": floats(1, 2)}
+    source = write_tensors("in.safetensors", tensors)
+    assert list(converted(source)[1].contents.dropped) == state
+    narrowed, _ = converted(source, keep_optimizer=True, fp16=True)
+    assert [name for name, tensor in narrowed.items() if tensor[0] == "F32"] == state
 
 
 def test_a_changed_byte_fails_its_checksum(where):
@@ -163,8 +183,9 @@ def test_missing_parts_are_named():
     (folder / "model.ckpt-7.index").unlink()
     assert reason(folder) == reason(folder / "model.ckpt-7") == "MISSING_INDEX"
     variables = Path(shutil.copytree(STEPS / "checkpoint_step9.model", "variables"))
-    (variables / "batch_norm_0.w_1").write_bytes(b"")
-    assert reason(variables) == "EMPTY_FILE"
+    for start, expected in ((b"", "EMPTY_FILE"), (bytes(10), "UNRECOGNIZED_FILE")):
+        (variables / "word_embedding").write_bytes(start)
+        assert reason(variables) == expected
 
 
 def test_safetensors_shards_are_joined(where):
@@ -173,6 +194,7 @@ def test_safetensors_shards_are_joined(where):
     assert reason("hub", server=where) == "MISSING_WEIGHTS"
     write_tensors("hub/model-00002-of-00002.safetensors", {"b": floats(2)})
     assert converted("hub", server=where)[0] == {"a": floats(1), "b": floats(2)}
+    assert reason("hub", "hub/model-00002-of-00002.safetensors", server=where) == "OUTPUT_IS_INPUT"
 
 
 @pytest.mark.parametrize("protocol", [2, 4])
@@ -238,6 +260,18 @@ def test_bert_names_and_layouts(where):
     assert paddle["cls.seq_relationship.weight"] == transposed(head)
 
 
+def test_a_config_is_written_only_for_a_model_and_never_over_the_input(where):
+    converted(BERT, bert_config=CONFIG, only="*word_embeddings", server=where)
+    assert files_under("out") == ["model.safetensors"]
+    assert reason(BERT, bert_config=shutil.copy(CONFIG, "out/config.json"), server=where) == "OUTPUT_IS_INPUT"
+
+
+@pytest.mark.parametrize("change", [{"hidden_act": None}, {"hidden_size": "8"}, {"num_attention_heads": 3}])
+def test_an_unfit_config_names_its_key(change):
+    problem = refusal(BERT, bert_config=json.loads(CONFIG.read_text()) | change).problems[0]
+    assert (problem.reason, next(iter(change)) in problem.message) == ("INVALID_BERT_CONFIG", True)
+
+
 def test_every_mismatch_with_the_config_is_listed():
     config = json.loads(CONFIG.read_text()) | {
         "vocab_size": 11,
@@ -271,15 +305,15 @@ def test_the_flags_of_the_bert_script():
 def test_a_graph_alone_takes_its_weights_from_a_checkpoint(model, graph, weights, where):
     report = p2o_client.convert({graph: model / graph}, weights=weights, server=where)
     assert report.model.data == native_bytes(model)
-    assert report.replaced_weights == 8
+    assert report.replaced_weight_count == 8
 
 
 def test_only_the_chosen_weights_are_replaced(where):
     bias = floats(*range(10))
     weights = write_tensors("w.safetensors", {"linear_0.b_0": bias, "conv2d_0.b_0": floats(1)})
     shutil.make_archive("model", "tar", PIR)
-    report = p2o_client.convert("model.tar", weights=weights, only="linear*", server=where)
-    assert (report.replaced_weights, bias[2] in report.model.data) == (1, True)
+    report = p2o_client.convert("model.tar", weights=weights, only_weights="linear*", server=where)
+    assert (report.replaced_weight_count, bias[2] in report.model.data) == (1, True)
     with pytest.raises(InvalidInputError) as caught:
         p2o_client.convert(PIR, weights=weights, server=where)
     assert sorted(each.reason for each in caught.value.problems) == ["MISSING_PARAMETER"] * 6 + [

@@ -192,4 +192,6 @@ def test_needs_no_other_package():
 def test_has_every_option_of_the_api():
     from p2o_client._messages import CLASSES
 
-    assert set(p2o.Options.__annotations__) == set(CLASSES["p2o.v1.ConvertOptions"].DESCRIPTOR.fields_by_name)
+    assert set(p2o.ConvertOptions.__annotations__) == set(
+        CLASSES["p2o.v1.ConvertOptions"].DESCRIPTOR.fields_by_name
+    )

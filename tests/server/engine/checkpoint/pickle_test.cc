@@ -84,7 +84,7 @@ TEST(Pickle, NamesWhatItRefuses) {
   EXPECT_THAT(Refusal(Call("os", "system", Str("true"))), HasSubstr(R"("os.system")"));
   EXPECT_THAT(Refusal("(ios\nsystem\n"), HasSubstr(R"("os.system")"));
   EXPECT_THAT(Refusal(Str("key") + "Q"), HasSubstr("BINPERSID"));
-  EXPECT_THAT(Refusal(Array("a", "O8")), HasSubstr("|O8"));
+  EXPECT_THAT(Refusal(Array("a", "M8")), HasSubstr("|M8"));
   EXPECT_THAT(Refusal(Array("", "f4", ">")), HasSubstr(">f4"));
   EXPECT_THAT(Refusal(Array("abc", "f4", "<")), HasSubstr("do not fit"));
 }

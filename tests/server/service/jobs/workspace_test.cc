@@ -30,7 +30,7 @@ TEST(Workspace, ReservesRoomForItsResultAndGivesAllBack) {
     EXPECT_EQ(budget.used(), 60);
     EXPECT_EQ(ReasonOf([&] { Admit(21, budget); }), "SPOOL_FULL");
     EXPECT_EQ(ReasonOf([&] { Admit(40, budget, /*has_output=*/false); }), "accepted");
-    EXPECT_EQ(ReasonOf([&] { Admit(101, budget); }), "SPOOL_LIMIT");
+    EXPECT_EQ(ReasonOf([&] { Admit(101, budget); }), "JOB_TOO_LARGE");
 
     ASSERT_EQ(ftruncate(workspace.OpenForJob().scratch, 50), 0);
     workspace.Count(15);

@@ -142,7 +142,7 @@ TEST_F(Api, TheHeaderChoosesAmongThousandsOfFiles) {
   for (int i = 0; i < 4000; ++i) files[Format("unrelated_{}", i)] = "x";
   Requests requests = ConvertRequests(files);
   requests[0].mutable_header()->set_graph_file("inference.pdmodel");
-  requests[0].mutable_header()->set_weights_file("../weights");
+  requests[0].mutable_header()->set_params_file("../weights");
   const Outcome outcome = caller.Convert(requests);
   ASSERT_EQ(outcome.code, "OK") << outcome.message;
   EXPECT_TRUE(outcome.model == EngineBytes(TinyCnn("pdmodel")));

@@ -99,13 +99,13 @@ TEST(Limits, CallsShareTheSpool) {
   EXPECT_EQ(refused.verdict(), "UNAVAILABLE SPOOL_FULL");
   EXPECT_GT(refused.retry_info.retry_delay().seconds(), 0);
   EXPECT_EQ(OnHeader(caller, ConvertRequests(AddModel(750'000))[0]).verdict(),
-            "RESOURCE_EXHAUSTED SPOOL_LIMIT");
+            "RESOURCE_EXHAUSTED JOB_TOO_LARGE");
 
   first.Send({requests.begin() + 1, requests.end()});
   first.CloseUpload();
   EXPECT_EQ(first.Finish().verdict(), "OK");
   // It fits, but not beside its result.
-  EXPECT_EQ(caller.Convert(ConvertRequests(AddModel(400'000))).verdict(), "RESOURCE_EXHAUSTED SPOOL_LIMIT");
+  EXPECT_EQ(caller.Convert(ConvertRequests(AddModel(400'000))).verdict(), "RESOURCE_EXHAUSTED JOB_TOO_LARGE");
   EXPECT_TRUE(server.BecomesIdle());
 }
 
@@ -117,7 +117,7 @@ TEST(Limits, AnExpandedArchiveCountsAgainstTheSpool) {
     files["padding"].resize(padding);
     return caller.Convert(ConvertRequests({{"model", MakeArchive(".tar.gz", Entries(files))}})).verdict();
   };
-  EXPECT_EQ(convert(20'000'000), "RESOURCE_EXHAUSTED SPOOL_LIMIT");
+  EXPECT_EQ(convert(20'000'000), "RESOURCE_EXHAUSTED JOB_TOO_LARGE");
   EXPECT_EQ(convert(2'000'000), "OK");
   EXPECT_TRUE(server.BecomesIdle());
 }

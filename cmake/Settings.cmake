@@ -38,3 +38,14 @@ function(p2o_precompile target)
                               <optional> <ranges> <stop_token> <string> <unordered_map> <variant> <vector> ${ARGN})
   endif()
 endfunction()
+
+# p2o_kernels(NAME) gives Highway to this folder's *_kernels.cc, and to no other source. A fused
+# multiply-add would round otherwise on some processors, so the compiler may make none.
+function(p2o_kernels name)
+  file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_kernels.cc)
+  target_link_libraries(p2o_${name} PRIVATE $<LINK_ONLY:hwy::hwy>)
+  set_source_files_properties(${kernels} PROPERTIES
+    COMPILE_DEFINITIONS "$<TARGET_PROPERTY:hwy::hwy,INTERFACE_COMPILE_DEFINITIONS>"
+    COMPILE_OPTIONS "-isystem;$<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>;-ffp-contract=off"
+    SKIP_PRECOMPILE_HEADERS ON)
+endfunction()

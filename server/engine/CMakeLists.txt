@@ -1,4 +1,5 @@
 find_package(Protobuf CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)

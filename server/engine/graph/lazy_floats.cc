@@ -7,6 +7,7 @@
 
 #include "engine/base/cancellation.h"
 #include "engine/base/checked_math.h"
+#include "engine/graph/tensor_kernels.h"
 
 namespace p2o {
 namespace {
@@ -79,12 +80,11 @@ class Scaled final : public Floats {
       for (std::span<float> rest = out; !rest.empty(); run = stride) {
         if (stride == 1) {
           run = std::min(factors.size() - index, rest.size());
-          for (size_t i = 0; i < run; ++i) rest[i] *= factors[index + i];
+          Multiply(rest.first(run), std::span(factors).subspan(index, run));
           index = 0;
         } else {
           run = std::min(run, rest.size());
-          const float factor = factors[index];
-          for (float& element : rest.first(run)) element *= factor;
+          Multiply(rest.first(run), factors[index]);
           index = index + 1 == factors.size() ? 0 : index + 1;
         }
         rest = rest.subspan(run);

@@ -7,6 +7,7 @@
 
 #include "engine/base/cancellation.h"
 #include "engine/base/checked_math.h"
+#include "engine/ops/quantization/int8_kernels.h"
 
 namespace p2o {
 namespace {
@@ -29,20 +30,7 @@ std::vector<float> Load(const Tensor& tensor, int64_t first, int64_t count) {
 std::vector<float> OnPiece(const Tensor& tensor, std::optional<int64_t> axis, int64_t first, int64_t end,
                            const ChannelFunction& apply) {
   std::vector<float> values = Load(tensor, first, std::min(kPieceElements, end - first));
-  std::vector<size_t> channels(values.size());
-  if (axis) {
-    const int64_t count = tensor.shape().at(*axis);
-    const int64_t run = CheckedProduct(std::span(tensor.shape()).subspan(*axis + 1));
-    int64_t current = first / run % count;
-    int64_t left = run - first % run;
-    for (size_t& channel : channels) {
-      channel = current;
-      if (--left > 0) continue;
-      left = run;
-      current = current + 1 == count ? 0 : current + 1;
-    }
-  }
-  apply(values, channels);
+  apply(values, Channels(tensor, axis, first, std::ssize(values)));
   return values;
 }
 
@@ -62,8 +50,7 @@ class MappedBytes final : public ByteSource {
       const auto reals = std::as_bytes(std::span(values)).subspan(offset % width_);
       const size_t length = width_ == 1 ? values.size() : std::min(reals.size(), out.size());
       if (width_ == 1) {
-        std::ranges::transform(values, out.begin(),
-                               [](float value) { return static_cast<std::byte>(static_cast<int>(value)); });
+        PackBytes(values, out);
       } else {
         std::memcpy(out.data(), reals.data(), length);
       }
@@ -80,6 +67,20 @@ class MappedBytes final : public ByteSource {
 
 }  // namespace
 
+Channels::Channels(const Tensor& tensor, std::optional<int64_t> axis, int64_t first, int64_t size)
+    : first_(first),
+      size_(size),
+      count_(axis ? tensor.shape().at(*axis) : 1),
+      run_(axis ? CheckedProduct(std::span(tensor.shape()).subspan(*axis + 1)) : tensor.size()) {}
+
+std::vector<float> Channels::Spread(std::span<const float> numbers) const {
+  std::vector<float> spread(size_);
+  ForEachRun([&](int64_t channel, int64_t start, int64_t length) {
+    std::fill_n(&spread[start], length, numbers[channel]);
+  });
+  return spread;
+}
+
 void ScanChannels(const Tensor& tensor, std::optional<int64_t> axis, const std::stop_token& stop,
                   const ChannelFunction& visit) {
   for (int64_t first = 0; first < tensor.size(); first += kPieceElements) {
@@ -95,9 +96,11 @@ Tensor MapChannels(const Tensor& tensor, std::optional<int64_t> axis, DType dtyp
 std::vector<double> ChannelRanges(const Tensor& tensor, std::optional<int64_t> axis,
                                   const std::stop_token& stop) {
   std::vector<double> ranges(axis ? tensor.shape().at(*axis) : 1);
-  ScanChannels(tensor, axis, stop, [&](std::span<float> values, std::span<const size_t> channels) {
-    for (size_t i = 0; i < values.size(); ++i)
-      ranges[channels[i]] = std::max<double>(ranges[channels[i]], std::abs(values[i]));
+  ScanChannels(tensor, axis, stop, [&](std::span<float> values, const Channels& channels) {
+    channels.ForEachRun([&](int64_t channel, int64_t start, int64_t length) {
+      for (const float value : values.subspan(start, length))
+        ranges[channel] = std::max<double>(ranges[channel], std::abs(value));
+    });
   });
   return ranges;
 }

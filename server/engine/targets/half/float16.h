@@ -13,9 +13,10 @@ namespace p2o {
 
 inline constexpr float kLargestHalf = 65504;
 inline constexpr float kSmallestNormalHalf = 0x1p-14F;
+inline constexpr float kLargestVanishing = 0x1p-25F;
 
 inline bool OverflowsHalf(float x) { return std::abs(x) >= 65520 && std::isfinite(x); }
-inline bool VanishesInHalf(float x) { return std::abs(x) <= 0x1p-25F && x != 0; }
+inline bool VanishesInHalf(float x) { return std::abs(x) <= kLargestVanishing && x != 0; }
 
 // The power of two whose last float32 digit is worth the last float16 digit of `magnitude`. Adding it lets
 // the processor do the rounding.

@@ -2,23 +2,24 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 #include <utility>
 #include <vector>
 
 #include "engine/base/cancellation.h"
-#include "engine/targets/half/float16.h"
+#include "engine/targets/half/half_kernels.h"
 
 namespace p2o {
 namespace {
 
-constexpr int64_t kChunkElements = 1 << 16;
+constexpr int64_t kChunkElements = 1 << 15;  // Stays in the processor's cache.
 
 // Calls `visit` with the index of each chunk's first element, and its elements.
 template <typename Visit>
 void ForEachChunk(const ByteSource& floats, int64_t first, int64_t end, const Visit& visit) {
-  std::vector<float> buffer(std::min(end - first, kChunkElements));
+  const auto buffer = std::make_unique_for_overwrite<float[]>(std::min(end - first, kChunkElements));
   for (; first < end; first += kChunkElements) {
-    const std::span chunk = std::span(buffer).first(std::min(end - first, kChunkElements));
+    const std::span chunk(buffer.get(), std::min(end - first, kChunkElements));
     floats.Read(first * 4, std::as_writable_bytes(chunk));
     visit(first, chunk);
   }
@@ -36,7 +37,7 @@ class HalfSource final : public ByteSource {
     std::vector<uint16_t> halves;
     ForEachChunk(*floats_, offset / 2, (end + 1) / 2, [&](int64_t first, std::span<const float> chunk) {
       halves.resize(chunk.size());
-      std::ranges::transform(chunk, halves.begin(), [](float x) { return HalfBits(ClampedToHalf(x)); });
+      Narrow(chunk, halves);
       const auto bytes = std::as_bytes(std::span(halves)).subspan(std::max<int64_t>(offset - first * 2, 0));
       const size_t count = std::min(bytes.size(), out.size());
       std::memcpy(out.data(), bytes.data(), count);
@@ -57,13 +58,7 @@ HalfFit SurveyForHalf(const Tensor& tensor, const std::stop_token& stop) {
   HalfFit fit;
   ForEachChunk(*tensor.bytes(), 0, tensor.size(), [&](int64_t /*first*/, std::span<const float> chunk) {
     ThrowIfCancelled(stop);
-    HalfFit sum = fit;  // A local, so that it stays in registers.
-    for (const float x : chunk) {
-      sum.clamped += OverflowsHalf(x);
-      sum.flushed += VanishesInHalf(x);
-      if (std::abs(x) > sum.largest && std::isfinite(x)) sum.largest = std::abs(x);
-    }
-    fit = sum;
+    Survey(chunk, fit);
   });
   return fit;
 }

@@ -6,8 +6,10 @@
 #include <tuple>
 #include <utility>
 
+#include "engine/graph/tensor_kernels.h"
 #include "engine/ops/quantization/channels.h"
 #include "engine/ops/quantization/composites.h"
+#include "engine/ops/quantization/int8_kernels.h"
 #include "engine/targets/quantization/rounding.h"
 
 namespace p2o {
@@ -16,32 +18,26 @@ namespace {
 bool HoldsInt8(const Tensor& tensor, const std::stop_token& stop) {
   if (tensor.dtype() == DType::kInt8) return true;
   bool holds = true;
-  ScanChannels(tensor, {}, stop, [&](std::span<float> values, std::span<const size_t> /*channels*/) {
+  ScanChannels(tensor, {}, stop, [&](std::span<float> values, const Channels& /*channels*/) {
     for (const float value : values)
       holds = holds && value >= INT8_MIN && value <= INT8_MAX && value == std::trunc(value);
   });
   return holds;
 }
 
-Tensor Rounded(const Tensor& tensor, const Grid& grid, const std::vector<double>& ranges) {
-  std::vector<float> multipliers;
-  multipliers.reserve(ranges.size());
-  for (const double range : ranges) multipliers.push_back(Multiplier(grid, static_cast<float>(range)));
-  return MapChannels(
-      tensor, grid.axis, DType::kInt8, [=](std::span<float> values, std::span<const size_t> channels) {
-        for (size_t i = 0; i < values.size(); ++i) {
-          const size_t channel = channels[i];
-          values[i] = Quantized(values[i], grid, static_cast<float>(ranges[channel]), multipliers[channel]);
-        }
-      });
+Tensor Rounded(const Tensor& tensor, const Grid& grid, const std::vector<float>& ranges) {
+  std::vector<float> multipliers = ranges;
+  for (float& number : multipliers) number = Multiplier(grid, number);
+  return MapChannels(tensor, grid.axis, DType::kInt8, [=](std::span<float> values, const Channels& channels) {
+    Quantize(values, grid, channels.Spread(ranges), channels.Spread(multipliers));
+  });
 }
 
-Tensor Scaled(const Tensor& tensor, std::optional<int64_t> axis, const std::vector<double>& factors) {
-  return MapChannels(tensor, axis, DType::kFloat32,
-                     [factors](std::span<float> values, std::span<const size_t> channels) {
-                       for (size_t i = 0; i < values.size(); ++i)
-                         values[i] *= static_cast<float>(factors[channels[i]]);
-                     });
+Tensor Scaled(const Tensor& tensor, std::optional<int64_t> axis, const std::vector<double>& steps) {
+  const std::vector<float> factors(steps.begin(), steps.end());
+  return MapChannels(tensor, axis, DType::kFloat32, [=](std::span<float> values, const Channels& channels) {
+    Multiply(values, channels.Spread(factors));
+  });
 }
 
 // Layers that share a weight must go on sharing it.
@@ -64,9 +60,10 @@ class Packer {
                                       : Key(x, {}, 0, {}, false)];
     if (!integers) {
       const Tensor& stored = *x->constant;
-      const auto as_it_is = [](std::span<float>, std::span<const size_t>) {};
-      integers = b.model().Constant(
-          rounds ? Rounded(stored, grid, ranges) : MapChannels(stored, {}, DType::kInt8, as_it_is), x->name);
+      const auto as_it_is = [](std::span<float>, const Channels&) {};
+      integers = b.model().Constant(rounds ? Rounded(stored, grid, {ranges.begin(), ranges.end()})
+                                           : MapChannels(stored, {}, DType::kInt8, as_it_is),
+                                    x->name);
     }
     if (kind == Composite::kQuantize) steps = {1};
     return EmitComposite(b, Composite::kDequantize, integers,
@@ -116,10 +113,9 @@ IntWeight WithPositiveSteps(IntWeight weight, std::span<const double> least) {
   }
   if (std::ranges::all_of(factors, [](float factor) { return factor == 1; })) return weight;
   weight.integers = MapChannels(weight.integers, weight.axis, DType::kInt8,
-                                [factors](std::span<float> values, std::span<const size_t> channels) {
-                                  for (size_t i = 0; i < values.size(); ++i)
-                                    values[i] =
-                                        std::fmin(std::round(values[i] * factors[channels[i]]), 127.0F);
+                                [factors](std::span<float> values, const Channels& channels) {
+                                  Multiply(values, channels.Spread(factors));
+                                  for (float& value : values) value = std::fmin(std::round(value), 127.0F);
                                 });
   return weight;
 }

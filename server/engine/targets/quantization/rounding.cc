@@ -31,12 +31,6 @@ float Multiplier(const Grid& grid, float range) {
   return grid.levels * (1 / (range <= kTinyRange ? range + kEpsilon : range));
 }
 
-float Quantized(float x, const Grid& grid, float range, float multiplier) {
-  const float integer = grid.is_symmetric ? std::round(multiplier * std::min(std::max(x, -range), range))
-                                          : std::nearbyint(multiplier * x);
-  return integer > -grid.levels - 1 ? std::min(integer, grid.levels) : -grid.levels - 1;
-}
-
 float OnnxScale(const Grid& grid, float range) {
   const double exact = 1.0 / Multiplier(grid, range);
   const auto nearest = static_cast<float>(exact);

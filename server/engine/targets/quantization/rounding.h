@@ -9,9 +9,6 @@ namespace p2o {
 // What Paddle multiplies by before it rounds.
 float Multiplier(const Grid& grid, float range);
 
-// The integer for `x`, within the grid's bounds even for NaN.
-float Quantized(float x, const Grid& grid, float range, float multiplier);
-
 // The scale with which QuantizeLinear, which divides and sends ties to even, rounds most nearly as Paddle
 // does.
 float OnnxScale(const Grid& grid, float range);

@@ -45,7 +45,7 @@ bool MultipliesFloats(const Value* weight) {
 
 // ONNX Runtime's kernel for uint8 times int8 saturates on x86 without VNNI. That for two uint8 never does.
 Tensor AsUint8(const Tensor& integers) {
-  return MapChannels(integers, {}, DType::kUint8, [](std::span<float> values, std::span<const size_t>) {
+  return MapChannels(integers, {}, DType::kUint8, [](std::span<float> values, const Channels&) {
     for (float& value : values) value += 128;
   });
 }

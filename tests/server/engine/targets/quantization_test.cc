@@ -172,11 +172,12 @@ TEST_P(Quantized, GivesOthersAFloatGraphAndItsRanges) {
 
 TEST(Channels, GiveTheSameBytesFromAnyOffset) {
   std::vector<double> numbers(size_t{50} * 3 * 200, 1);
-  const Tensor mapped =
-      MapChannels(Tensor::FromReals(DType::kInt8, {50, 3, 200}, numbers), 1, DType::kFloat32,
-                  [](std::span<float> values, std::span<const size_t> channels) {
-                    for (size_t i = 0; i < values.size(); ++i) values[i] += static_cast<float>(channels[i]);
-                  });
+  const Tensor mapped = MapChannels(Tensor::FromReals(DType::kInt8, {50, 3, 200}, numbers), 1,
+                                    DType::kFloat32, [](std::span<float> values, const Channels& channels) {
+                                      const std::vector<float> terms =
+                                          channels.Spread(std::vector{0.0F, 1.0F, 2.0F});
+                                      for (size_t i = 0; i < values.size(); ++i) values[i] += terms[i];
+                                    });
   for (size_t i = 0; i < numbers.size(); ++i)
     numbers[i] += static_cast<double>(i / 200 % 3);  // NOLINT(*-integer-division)
   const std::string expected = Tensor::FromReals(DType::kFloat32, {50, 3, 200}, numbers).Load();

@@ -1,0 +1,2 @@
+find_package(hwy CONFIG REQUIRED)
+p2o_test(kernels_test p2o_targets hwy::hwy)

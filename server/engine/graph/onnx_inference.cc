@@ -7,6 +7,7 @@
 #include <deque>
 
 #include "engine/base/error.h"
+#include "engine/graph/schema_registry.h"
 #include "engine/graph/to_proto.h"
 
 namespace p2o {
@@ -92,7 +93,7 @@ void RequireSafe(const Node& node, const onnx::OpSchema& schema) {
 }  // namespace
 
 std::vector<Type> InferWithOnnx(const Node& node) {
-  const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(node.op, kDialectOpset);
+  const onnx::OpSchema* schema = Schemas().GetSchema(node.op, kDialectOpset);
   if (!schema) throw InternalError(Format("ONNX has no operator {}", node.op));
   RequireSafe(node, *schema);
   Context context(node);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/base/error.h"
+#include "engine/graph/schema_registry.h"
 
 namespace p2o {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 using Parameter = onnx::OpSchema::FormalParameter;
 
 const onnx::OpSchema* FindSchema(std::string_view op, int opset) {
-  const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(std::string(op), opset);
+  const onnx::OpSchema* schema = Schemas().GetSchema(std::string(op), opset);
   return schema && !schema->Deprecated() ? schema : nullptr;
 }
 
@@ -26,8 +27,12 @@ bool Allows(const Parameter& parameter, DType dtype, bool is_sequence = false) {
   const std::string_view element = dtype == DType::kFloat32   ? "float"
                                    : dtype == DType::kFloat64 ? "double"
                                                               : Name(dtype);
-  const std::string wanted = is_sequence ? Format("seq(tensor({}))", element) : Format("tensor({})", element);
-  return std::ranges::any_of(parameter.GetTypes(), [&](onnx::DataType type) { return *type == wanted; });
+  const std::string_view prefix = is_sequence ? "seq(tensor(" : "tensor(";
+  return std::ranges::any_of(parameter.GetTypes(), [&](onnx::DataType type) {
+    const std::string_view name = *type;
+    return name.size() == prefix.size() + element.size() + (is_sequence ? 2 : 1) &&
+           name.starts_with(prefix) && name.substr(prefix.size()).starts_with(element);
+  });
 }
 
 std::vector<DType> AllowedTypes(const Parameter& parameter) {

@@ -1,0 +1,13 @@
+#pragma once
+
+namespace onnx {
+class ISchemaRegistry;
+}
+
+namespace p2o {
+
+// ONNX's operator schemas, each built when it is first asked for. ONNX's own registry builds all 600 at once,
+// which takes longer than converting most models. Thread-safe.
+const onnx::ISchemaRegistry& Schemas();
+
+}  // namespace p2o

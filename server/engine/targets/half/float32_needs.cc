@@ -69,7 +69,7 @@ bool AccumulatesWidely(const Node& node) {
 
 class WideNumbers {
  public:
-  WideNumbers(Flow& flow, const std::stop_token& stop) : flow_(flow), stop_(stop) {}
+  WideNumbers(Flow& flow, HalfSurveys& surveys) : flow_(flow), surveys_(surveys) {}
 
   // In the graph's order, and then again where a loop hands wider numbers back.
   void Follow() {
@@ -99,7 +99,7 @@ class WideNumbers {
     Reach operands = Reach::kFits;
     for (const Use& read : step.reads) operands = std::max(operands, ReachOf(read));
     if (const auto* fill = node.Find<Tensor>("value");
-        fill && fill->dtype() == DType::kFloat32 && IsOutOfRange(SurveyForHalf(*fill, stop_), true)) {
+        fill && fill->dtype() == DType::kFloat32 && IsOutOfRange(surveys_.Of(*fill), true)) {
       operands = Reach::kWide;
     }
     const bool widens = Widens(node);
@@ -123,7 +123,7 @@ class WideNumbers {
   bool HandsOnClampedTable(const Step& step) {
     const Value* table = step.node->input(0);
     return IsOneOf(*step.node, " Expand Gather Slice Tile ") && table->constant &&
-           table->dtype() == DType::kFloat32 && FitOf(table).clamped > 0;
+           table->dtype() == DType::kFloat32 && surveys_.Of(*table->constant).clamped > 0;
   }
 
   static bool IsOutOfRange(const HalfFit& fit, bool needs_small_numbers) {
@@ -134,7 +134,7 @@ class WideNumbers {
     const Value* value = ValueAt(read);
     if (!value->constant) return ReachOf(value);
     if (IsLooseBound(read)) return Reach::kFits;
-    const HalfFit& fit = FitOf(value);
+    const HalfFit& fit = surveys_.Of(*value->constant);
     const bool divides_by_zero = read.node->Is("Div") && read.slot == 1 && fit.flushed > 0;
     return divides_by_zero || IsOutOfRange(fit, !IsOneOf(*read.node, kWithParameters)) ? Reach::kWide
                                                                                        : Reach::kFits;
@@ -145,16 +145,9 @@ class WideNumbers {
     return found == reaches_.end() ? Reach::kFits : found->second;
   }
 
-  const HalfFit& FitOf(const Value* constant) {
-    const auto [entry, is_new] = fits_.try_emplace(constant);
-    if (is_new) entry->second = SurveyForHalf(*constant->constant, stop_);
-    return entry->second;
-  }
-
   Flow& flow_;
-  const std::stop_token& stop_;
+  HalfSurveys& surveys_;
   std::unordered_map<const Value*, Reach> reaches_;
-  std::unordered_map<const Value*, HalfFit> fits_;
 };
 
 // A row of four coordinates, perhaps with a label, a score and an order, or of four corners.
@@ -184,7 +177,7 @@ bool IsLooseBound(const Use& read) {
   return (read.slot == 1 ? -bound : bound) > kLargestHalf;
 }
 
-void KeepWideNumbers(Flow& flow, const std::stop_token& stop) { WideNumbers(flow, stop).Follow(); }
+void KeepWideNumbers(Flow& flow, HalfSurveys& surveys) { WideNumbers(flow, surveys).Follow(); }
 
 void KeepExactNumbers(Flow& flow) {
   std::vector<const Value*> pending;

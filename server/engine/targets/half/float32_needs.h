@@ -1,15 +1,14 @@
 #pragma once
 
-#include <stop_token>
-
 #include "engine/targets/half/flow.h"
+#include "engine/targets/half/half_tensors.h"
 
 // The rules for what must stay float32. Each sets Step::is_kept. docs/fp16.md lists them for users.
 
 namespace p2o {
 
 // Follows numbers that may leave float16's range forwards, until a step brings them back into it.
-void KeepWideNumbers(Flow& flow, const std::stop_token& stop);
+void KeepWideNumbers(Flow& flow, HalfSurveys& surveys);
 
 // Follows coordinates, lengths and the like backwards, to the layer that they come from.
 void KeepExactNumbers(Flow& flow);

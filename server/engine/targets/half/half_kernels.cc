@@ -1,5 +1,7 @@
 #include "engine/targets/half/half_kernels.h"
 
+#include <cstring>
+
 #include "engine/base/vector_targets.h"
 #include "engine/targets/half/float16.h"
 // Highway includes this file again for each target.
@@ -17,20 +19,22 @@ namespace hn = hwy::HWY_NAMESPACE;
 // Both kernels leave a vector to the scalar rules if it holds a NaN, or a number that they must clamp or
 // count.
 
-void NarrowVectors(std::span<const float> floats, std::span<uint16_t> halves) {
+void NarrowVectors(std::span<const float> floats, std::span<std::byte> halves) {
   const hn::ScalableTag<float> d;
   const hn::Rebind<hwy::float16_t, decltype(d)> half;
-  const hn::Rebind<uint16_t, decltype(d)> bits;
+  const hn::Repartition<uint8_t, decltype(half)> bytes;
   for (size_t i = 0; i < floats.size(); i += Lanes(d)) {
     if (i + Lanes(d) <= floats.size()) {
       const auto x = LoadU(d, &floats[i]);
       if (AllTrue(d, Le(Abs(x), Set(d, kLargestHalf)))) {
-        StoreU(BitCast(bits, DemoteTo(half, x)), bits, &halves[i]);
+        StoreU(BitCast(bytes, DemoteTo(half, x)), bytes, reinterpret_cast<uint8_t*>(&halves[2 * i]));
         continue;
       }
     }
-    for (size_t j = i; j < std::min(i + Lanes(d), floats.size()); ++j)
-      halves[j] = HalfBits(ClampedToHalf(floats[j]));
+    for (size_t j = i; j < std::min(i + Lanes(d), floats.size()); ++j) {
+      const uint16_t bits = HalfBits(ClampedToHalf(floats[j]));
+      std::memcpy(&halves[2 * j], &bits, 2);
+    }
   }
 }
 
@@ -65,7 +69,7 @@ namespace p2o {
 HWY_EXPORT(NarrowVectors);
 HWY_EXPORT(SurveyVectors);
 
-void Narrow(std::span<const float> floats, std::span<uint16_t> halves) {
+void Narrow(std::span<const float> floats, std::span<std::byte> halves) {
   HWY_DYNAMIC_DISPATCH(NarrowVectors)(floats, halves);
 }
 

@@ -2,15 +2,15 @@
 
 // The rules of float16.h for many numbers, in vector code.
 
-#include <cstdint>
+#include <cstddef>
 #include <span>
 
 #include "engine/targets/half/half_tensors.h"
 
 namespace p2o {
 
-// Sets each half to HalfBits(ClampedToHalf(x)).
-void Narrow(std::span<const float> floats, std::span<uint16_t> halves);
+// Sets each two bytes to HalfBits(ClampedToHalf(x)).
+void Narrow(std::span<const float> floats, std::span<std::byte> halves);
 
 // Adds the numbers to `fit`.
 void Survey(std::span<const float> floats, HalfFit& fit);

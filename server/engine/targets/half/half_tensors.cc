@@ -1,7 +1,7 @@
 #include "engine/targets/half/half_tensors.h"
 
 #include <algorithm>
-#include <cstring>
+#include <array>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -34,14 +34,21 @@ class HalfSource final : public ByteSource {
   // The range may start and end within an element.
   void ReadInRange(int64_t offset, std::span<std::byte> out) const override {
     const int64_t end = offset + std::ssize(out);
-    std::vector<uint16_t> halves;
     ForEachChunk(*floats_, offset / 2, (end + 1) / 2, [&](int64_t first, std::span<const float> chunk) {
-      halves.resize(chunk.size());
-      Narrow(chunk, halves);
-      const auto bytes = std::as_bytes(std::span(halves)).subspan(std::max<int64_t>(offset - first * 2, 0));
-      const size_t count = std::min(bytes.size(), out.size());
-      std::memcpy(out.data(), bytes.data(), count);
-      out = out.subspan(count);
+      std::array<std::byte, 2> split{};
+      if (first * 2 < offset) {
+        Narrow(chunk.first(1), split);
+        out.front() = split[1];
+        out = out.subspan(1);
+        chunk = chunk.subspan(1);
+      }
+      const size_t whole = std::min(chunk.size(), out.size() / 2);
+      Narrow(chunk.first(whole), out);
+      out = out.subspan(whole * 2);
+      if (whole < chunk.size()) {
+        Narrow(chunk.last(1), split);
+        out.front() = split[0];
+      }
     });
   }
 
@@ -61,6 +68,11 @@ HalfFit SurveyForHalf(const Tensor& tensor, const std::stop_token& stop) {
     Survey(chunk, fit);
   });
   return fit;
+}
+
+const HalfFit& HalfSurveys::Of(const Tensor& tensor) {
+  if (const auto found = fits_.find(tensor.bytes()); found != fits_.end()) return found->second;
+  return fits_[tensor.bytes()] = SurveyForHalf(tensor, stop_);
 }
 
 }  // namespace p2o

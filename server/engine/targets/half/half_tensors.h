@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <stop_token>
+#include <unordered_map>
+#include <utility>
 
 #include "engine/graph/tensor.h"
 
@@ -19,5 +21,17 @@ struct HalfFit {
 
 // Reads the tensor once, through a fixed buffer.
 HalfFit SurveyForHalf(const Tensor& tensor, const std::stop_token& stop);
+
+// Surveys each tensor once, however often it is asked about.
+class HalfSurveys {
+ public:
+  explicit HalfSurveys(std::stop_token stop) : stop_(std::move(stop)) {}
+
+  const HalfFit& Of(const Tensor& tensor);
+
+ private:
+  std::stop_token stop_;
+  std::unordered_map<SharedBytes, HalfFit> fits_;
+};
 
 }  // namespace p2o

@@ -18,7 +18,9 @@ DType TypeOf(const Step& step) { return step.is_half ? DType::kFloat16 : DType::
 
 class Narrowing {
  public:
-  explicit Narrowing(Model& model) : model_(model) { NotePlaces(model.graph()); }
+  Narrowing(Model& model, HalfSurveys& surveys) : model_(model), surveys_(surveys) {
+    NotePlaces(model.graph());
+  }
 
   HalfSummary Apply(const std::vector<Step>& steps) && {
     for (const Step& step : steps) {
@@ -77,7 +79,7 @@ class Narrowing {
 
   Value* HalfConstant(const Use& read) {
     Value* constant = ValueAt(read);
-    const HalfFit fit = SurveyForHalf(*constant->constant, model_.stop());
+    const HalfFit fit = surveys_.Of(*constant->constant);
     if (!IsLooseBound(read)) summary_.clamped_weights += fit.clamped;
     summary_.flushed_weights += fit.flushed;
     if (fit.clamped > 0 && !IsLooseBound(read)) {
@@ -113,6 +115,7 @@ class Narrowing {
   }
 
   Model& model_;
+  HalfSurveys& surveys_;
   HalfSummary summary_;
   std::unordered_map<const Value*, Node*> places_;
   std::unordered_map<const Value*, Value*> others_;
@@ -125,7 +128,8 @@ HalfSummary NarrowToHalf(Model& model, int opset, const HalfOptions& options) {
   std::string kept;
   for (const std::string& name : options.kept) kept += (kept.empty() ? "" : "\n") + name;
   if (!kept.empty()) model.metadata[std::string(kKeptMetadataKey)] = kept;
-  return Narrowing(model).Apply(ChoosePrecisions(model, opset, options));
+  HalfSurveys surveys(model.stop());
+  return Narrowing(model, surveys).Apply(ChoosePrecisions(model, opset, options, surveys));
 }
 
 }  // namespace p2o

@@ -81,10 +81,16 @@ void MinimiseCasts(Flow& flow, bool half_interface, const std::stop_token& stop)
 }  // namespace
 
 std::vector<Step> ChoosePrecisions(Model& model, int opset, const HalfOptions& options) {
+  HalfSurveys surveys(model.stop());
+  return ChoosePrecisions(model, opset, options, surveys);
+}
+
+std::vector<Step> ChoosePrecisions(Model& model, int opset, const HalfOptions& options,
+                                   HalfSurveys& surveys) {
   Flow flow(model.graph(), opset);
   const std::unordered_set<const Node*> named = NodesNamed(model, options.kept);
   for (Step& step : flow.steps()) step.is_kept |= named.contains(step.node);
-  KeepWideNumbers(flow, model.stop());
+  KeepWideNumbers(flow, surveys);
   KeepExactNumbers(flow);
   KeepQuantizedSteps(flow);
   MinimiseCasts(flow, options.interface, model.stop());

@@ -5,6 +5,7 @@
 #include "engine/graph/model.h"
 #include "engine/targets/half/flow.h"
 #include "engine/targets/half/half_options.h"
+#include "engine/targets/half/half_tensors.h"
 
 namespace p2o {
 
@@ -12,5 +13,7 @@ namespace p2o {
 // the graph, so `verify --half` can ask the same of a finished file. It warns of a name to keep that matches
 // nothing.
 std::vector<Step> ChoosePrecisions(Model& model, int opset, const HalfOptions& options);
+// The same, for a caller that will ask about the weights too.
+std::vector<Step> ChoosePrecisions(Model& model, int opset, const HalfOptions& options, HalfSurveys& surveys);
 
 }  // namespace p2o

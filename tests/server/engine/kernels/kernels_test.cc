@@ -49,7 +49,7 @@ const std::vector<float>& HardFloats() {
 TEST_P(Kernels, Narrow) {
   const std::vector<float>& floats = HardFloats();
   std::vector<uint16_t> halves(floats.size());
-  Narrow(floats, halves);
+  Narrow(floats, std::as_writable_bytes(std::span(halves)));
   for (size_t i = 0; i < floats.size(); ++i)
     ASSERT_TRUE(halves[i] == HalfBits(ClampedToHalf(floats[i]))) << floats[i];
 }

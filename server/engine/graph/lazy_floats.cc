@@ -7,7 +7,7 @@
 
 #include "engine/base/cancellation.h"
 #include "engine/base/checked_math.h"
-#include "engine/graph/tensor_kernels.h"
+#include "engine/graph/scaling_kernels.h"
 
 namespace p2o {
 namespace {

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "engine/graph/tensor_kernels.h"
+#include "engine/graph/scaling_kernels.h"
 #include "engine/ops/quantization/channels.h"
 #include "engine/ops/quantization/composites.h"
 #include "engine/ops/quantization/int8_kernels.h"

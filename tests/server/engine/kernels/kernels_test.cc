@@ -4,11 +4,8 @@
 #include <hwy/targets.h>
 
 #include <bit>
-#include <cstring>
-#include <random>
 
-#include "engine/graph/lazy_transpose.h"
-#include "engine/graph/tensor_kernels.h"
+#include "engine/graph/scaling_kernels.h"
 #include "engine/ops/quantization/int8_kernels.h"
 #include "engine/targets/half/float16.h"
 #include "engine/targets/half/half_kernels.h"
@@ -108,35 +105,6 @@ TEST_P(Kernels, QuantizeAndPack) {
           << floats[i] << " in range " << ranges[i] << " gives " << integers[i];
     }
   }
-}
-
-void ExpectTransposed(DType dtype, int64_t rows, int64_t columns) {
-  const int64_t width = ByteSize(dtype);
-  std::string bytes(rows * columns * width, '\0');
-  std::minstd_rand random(rows);
-  for (char& byte : bytes) byte = static_cast<char>(random());
-  std::string expected = bytes;
-  for (int64_t i = 0; i < rows * columns; ++i)
-    std::memcpy(&expected[(i % columns * rows + i / columns) * width], &bytes[i * width], width);
-
-  const Tensor result = LazyTransposed({dtype, {rows, columns}, MemoryBytes(std::move(bytes))});
-  EXPECT_EQ(result.shape(), (std::vector{columns, rows}));
-  EXPECT_TRUE(result.Load() == expected) << rows << " by " << columns;
-  for (const size_t offset : {expected.size() * 2 / 3, expected.size() / 7})
-    EXPECT_TRUE(result.bytes()->ReadString(offset, 99) == expected.substr(offset, 99)) << offset;
-}
-
-TEST_P(Kernels, Transpose) {
-  for (const DType dtype : {DType::kUint8, DType::kFloat16, DType::kFloat32, DType::kInt64}) {
-    for (const auto& [rows, columns] : {std::pair(0, 3), {1, 5}, {3, 2}, {4, 4}, {37, 70}, {301, 259}})
-      ExpectTransposed(dtype, rows, columns);
-  }
-}
-
-TEST(LazyTransposed, WorksInBands) {
-  ExpectTransposed(DType::kFloat32, 5'501, 770);   // Two bands, read with the gaps.
-  ExpectTransposed(DType::kFloat32, 19, 230'001);  // Rows that are read in parts.
-  ExpectTransposed(DType::kInt64, 2'100'001, 2);   // A column that fills more than a band.
 }
 
 }  // namespace

@@ -26,6 +26,7 @@ void Reply::Take(const v1::ConvertResponse& response) {
     sink_ = &open_(response.artifact());
     size_ = response.artifact().size();
     received_ = 0;
+    expected_ = 0;
     crc32c_ = 0;
   }
 }
@@ -34,6 +35,11 @@ void Reply::Store(const v1::Chunk& chunk) {
   const std::string& data = chunk.data();
   if (sink_ == nullptr || chunk.offset() != received_ || std::ssize(data) > size_ - received_) {
     throw DamagedReply("a chunk is out of place");
+  }
+  // In steps, as the size is only the server's word.
+  if (received_ >= expected_) {
+    expected_ = received_ + std::min<int64_t>(size_ - received_, 16 << 20);
+    sink_->Expect(expected_ - received_);
   }
   sink_->Write(std::as_bytes(std::span(data)));
   received_ += std::ssize(data);

@@ -26,6 +26,7 @@ class Reply {
   ByteSink* sink_ = nullptr;  // Null between artifacts.
   int64_t size_ = 0;
   int64_t received_ = 0;
+  int64_t expected_ = 0;  // How far the sink has been told to expect bytes.
   uint32_t crc32c_ = 0;
   std::set<v1::ArtifactKind> kinds_;
   std::optional<v1::Report> report_;

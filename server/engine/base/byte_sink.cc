@@ -1,6 +1,6 @@
 #include "engine/base/byte_sink.h"
 
-#include <sys/syscall.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,15 +11,20 @@
 namespace p2o {
 
 void ByteSink::Copy(const ByteSource& source, int64_t offset, int64_t length) {
-  constexpr int64_t kBufferBytes = 1 << 20;
   while (length > 0) {
-    const int64_t count = std::min(length, kBufferBytes);
+    const int64_t count = std::min(length, kFilePieceBytes);
     if (std::ssize(buffer_) < count) buffer_.resize(count);
     const std::span<std::byte> piece = std::span(buffer_).first(count);
     source.Read(offset, piece);
     Write(piece);
     offset += count;
     length -= count;
+  }
+}
+
+FileSink::~FileSink() {
+  for (const int end : pipe_) {
+    if (end >= 0) close(end);
   }
 }
 
@@ -33,17 +38,44 @@ void FileSink::Write(std::span<const std::byte> bytes) {
 }
 
 void FileSink::Copy(const ByteSource& source, int64_t offset, int64_t length) {
-  const std::optional<FilePosition> from = source.position();
-  while (from && kernel_copies_ && length > 0) {
-    loff_t start = from->offset + offset;
-    // The oldest glibc that the binaries run on has no wrapper for this call.
-    const int64_t count = syscall(SYS_copy_file_range, from->fd, &start, fd_, nullptr, length, 0);
-    // Some pairs of file systems refuse. A real fault shows again, with its cause, in the plain copy.
-    kernel_copies_ = count > 0;
-    offset += std::max<int64_t>(count, 0);
-    length -= std::max<int64_t>(count, 0);
+  if (length < kFilePieceBytes) return ByteSink::Copy(source, offset, length);
+  const int64_t start = std::max<int64_t>(lseek(fd_, 0, SEEK_CUR), 0);
+  Preallocate({.fd = fd_, .offset = start}, length);
+  for (int64_t done = 0; done < length;) {
+    const int64_t count = std::min(length - done, kFilePieceBytes - (start + done) % kFilePieceBytes);
+    const std::optional<FilePosition> from = kernel_copies_ ? source.position() : std::nullopt;
+    const int64_t copied =
+        from ? CopyInKernel({.fd = from->fd, .offset = from->offset + offset + done}, count) : 0;
+    // Some file systems and sandboxes refuse. A real fault shows again, with its cause, in the plain copy.
+    if (from && copied < count) kernel_copies_ = false;
+    ByteSink::Copy(source, offset + done + copied, count - copied);
+    done += count;
   }
-  ByteSink::Copy(source, offset, length);
+}
+
+// Not copy_file_range, which cuts its writes at the source's pages, and so is slow unless they are in step
+// with the output's.
+int64_t FileSink::CopyInKernel(FilePosition from, int64_t length) {
+  if (pipe_[0] < 0) {
+    if (pipe2(pipe_.data(), O_CLOEXEC) != 0) return 0;
+    fcntl(pipe_[1], F_SETPIPE_SZ, static_cast<int>(2 * kFilePieceBytes));  // A piece may touch a page more.
+  }
+  int64_t copied = 0;
+  while (copied < length) {
+    loff_t start = from.offset + copied;
+    const ssize_t piped = splice(from.fd, &start, pipe_[1], nullptr, length - copied, 0);
+    if (piped <= 0) break;
+    const ssize_t written = splice(pipe_[0], nullptr, fd_, nullptr, piped, 0);
+    copied += std::max<ssize_t>(written, 0);
+    if (written != piped) break;
+  }
+  return copied;
+}
+
+void FileSink::Expect(int64_t bytes) { Preallocate({.fd = fd_, .offset = lseek(fd_, 0, SEEK_CUR)}, bytes); }
+
+void Preallocate(FilePosition start, int64_t bytes) {
+  if (bytes >= kFilePieceBytes) fallocate(start.fd, FALLOC_FL_KEEP_SIZE, start.offset, bytes);
 }
 
 void StringSink::Write(std::span<const std::byte> bytes) {

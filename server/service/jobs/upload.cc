@@ -5,7 +5,14 @@
 #include <set>
 #include <utility>
 
+#include "engine/base/byte_sink.h"
+
 namespace p2o::service {
+namespace {
+
+constexpr int64_t kStepBytes = 16 << 20;  // Of disk space, taken ahead of the chunks.
+
+}  // namespace
 
 Error MalformedRequest(std::string message) {
   return {ErrorKind::kInvalidInput, "MALFORMED_REQUEST", std::move(message),
@@ -50,6 +57,8 @@ Upload::Upload(const std::vector<DeclaredFile>& files, const std::filesystem::pa
     : spool_(spool_folder) {
   int64_t start = 0;
   for (const DeclaredFile& file : files) {
+    // Chunks then fill whole pieces. The gap is a hole, and takes no room.
+    if (file.size >= kStepBytes) start = (start + kFilePieceBytes - 1) / kFilePieceBytes * kFilePieceBytes;
     files_.emplace(file.name, File{.start = start, .size = file.size});
     start += file.size;
   }
@@ -68,6 +77,10 @@ void Upload::Append(std::string_view name, int64_t offset, std::string_view data
   }
   if (std::ssize(data) > file.size - offset) {
     throw MalformedRequest(Format("{} is longer than the {} bytes in the header", Quoted(name), file.size));
+  }
+  if (offset >= file.allocated) {
+    file.allocated = offset + std::min(file.size - offset, kStepBytes);
+    Preallocate({.fd = spool_.fd(), .offset = file.start + offset}, file.allocated - offset);
   }
   spool_.WriteAt(file.start + offset, data);
   file.received += std::ssize(data);

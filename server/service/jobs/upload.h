@@ -48,6 +48,7 @@ class Upload final : public FileSet {
   void RequireComplete() const;
 
   int fd() const { return spool_.fd(); }
+  int64_t spool_bytes() const { return spool_.size(); }
   std::vector<std::string> Names() const override;
   SharedBytes Find(std::string_view name) const override;
 
@@ -56,6 +57,7 @@ class Upload final : public FileSet {
     int64_t start = 0;
     int64_t size = 0;
     int64_t received = 0;
+    int64_t allocated = 0;
     uint32_t crc32c = 0;
   };
 

@@ -30,8 +30,8 @@ constexpr uint32_t kArchitecture = AUDIT_ARCH_X86_64;
 
 constexpr uint32_t kAllowedCalls[] = {
     // Descriptors that are already open.
-    SYS_read, SYS_write, SYS_pread64, SYS_pwrite64, SYS_copy_file_range, SYS_lseek, SYS_fstat, SYS_close,
-    SYS_recvmsg, SYS_sendmsg, SYS_ppoll,
+    SYS_read, SYS_write, SYS_pread64, SYS_pwrite64, SYS_lseek, SYS_fstat, SYS_close, SYS_recvmsg, SYS_sendmsg,
+    SYS_ppoll,
     // Memory.
     SYS_brk, SYS_mmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_munmap,
     // Time.

@@ -16,7 +16,7 @@ class ScratchFile {
   ScratchFile& operator=(const ScratchFile&) = delete;
   ~ScratchFile() { close(fd); }
 
-  std::string Contents() const { return FileBytes({fd, 0}, lseek(fd, 0, SEEK_END))->ReadString(0, 1000); }
+  std::string Contents() const { return FileBytes({fd, 0}, lseek(fd, 0, SEEK_END))->ReadString(0, 1 << 30); }
 
   const int fd = memfd_create("scratch", 0);
 };
@@ -41,7 +41,7 @@ TEST(ByteSource, AFileThatShrankIsAnError) {
   EXPECT_THROW(FileBytes({empty.fd, 0}, 4)->ReadString(0, 4), Error);
 }
 
-TEST(FileSink, MixesKernelCopiesWithWrites) {
+TEST(FileSink, MixesCopiesFromFilesAndFromMemory) {
   const ScratchFile from;
   FileSink(from.fd).Copy(*MemoryBytes("0123456789"), 0, 10);
   const ScratchFile to;
@@ -50,6 +50,24 @@ TEST(FileSink, MixesKernelCopiesWithWrites) {
   sink.Copy(*SubBytes(FileBytes({from.fd, 1}, 9), 2, 6), 1, 3);
   sink.Copy(*MemoryBytes(">"), 0, 1);
   EXPECT_EQ(to.Contents(), "<456>");
+}
+
+TEST(FileSink, CopiesLongRangesWhetherOrNotTheKernelDoes) {
+  std::string bytes(3 * kFilePieceBytes + 77, '\0');
+  for (size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<char>(i % 251);
+  const ScratchFile from;
+  FileSink(from.fd).Copy(*MemoryBytes(bytes), 0, std::ssize(bytes));
+  for (const int flags : {0, O_APPEND}) {  // The kernel splices into no file that is open to append.
+    const ScratchFile to;
+    ASSERT_EQ(fcntl(to.fd, F_SETFL, flags), 0);
+    FileSink sink(to.fd);
+    sink.Copy(*MemoryBytes("<"), 0, 1);
+    for (const int offset : {5, 2})
+      sink.Copy(*FileBytes({from.fd, 1}, std::ssize(bytes) - 1), offset, 700'000);
+    sink.Expect(1 << 20);
+    EXPECT_TRUE(to.Contents() == "<" + bytes.substr(6, 700'000) + bytes.substr(3, 700'000)) << flags;
+    EXPECT_THROW(sink.Copy(*FileBytes({from.fd, 1}, std::ssize(bytes)), 0, std::ssize(bytes)), Error);
+  }
 }
 
 TEST(FileSink, ReportsAFullDisk) {

@@ -11,7 +11,6 @@
 
 #include <array>
 #include <cerrno>
-#include <cstdarg>
 #include <cstdio>
 #include <cstring>
 
@@ -56,7 +55,7 @@ bool Fails(int fd, int error) {
 
 }  // namespace
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,modernize-avoid-variadic-functions)
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 extern "C" {
 
 ssize_t pread(int fd, void* data, size_t size, off_t offset) {
@@ -72,17 +71,10 @@ ssize_t write(int fd, const void* data, size_t size) {
 }
 
 // Refuses copies within the kernel, as some file systems do, so that every byte passes the functions above.
-long syscall(long number, ...) noexcept {
-  if (number == SYS_copy_file_range) {
-    errno = EXDEV;
-    return -1;
-  }
-  std::array<long, 6> words{};
-  va_list arguments;
-  va_start(arguments, number);
-  for (long& word : words) word = va_arg(arguments, long);
-  va_end(arguments);
-  return Next(syscall, "syscall")(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+ssize_t splice(int /*from*/, loff_t* /*from_offset*/, int /*to*/, loff_t* /*to_offset*/, size_t /*size*/,
+               unsigned /*flags*/) {
+  errno = EINVAL;
+  return -1;
 }
 }
-// NOLINTEND(readability-inconsistent-declaration-parameter-name,modernize-avoid-variadic-functions)
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

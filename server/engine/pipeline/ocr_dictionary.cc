@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/base/abridged_yaml.h"
 #include "engine/base/error.h"
 
 namespace p2o {
@@ -30,6 +31,7 @@ Error Broken(std::string message) {
 class DictionaryFinder final : public YAML::EventHandler {
  public:
   OcrDictionary dictionary;
+  std::deque<AbridgedYaml::Run> runs;  // Those that are still to be found.
 
   void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
   void OnDocumentEnd() override {}
@@ -37,6 +39,10 @@ class DictionaryFinder final : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
                 const std::string& text) override {
     if (InDictionary()) AddEntry(mark, text);
+    if (InDictionary() && !runs.empty() && runs.front().line == mark.line && runs.front().first == text) {
+      for (const std::string_view entry : runs.front().omitted) AddEntry(mark, std::string(entry));
+      runs.pop_front();
+    }
     if (open_.size() == 2 && IsUnder("name")) dictionary.decoder = text;
     NodeEnded(text);
   }
@@ -109,6 +115,21 @@ class DictionaryFinder final : public YAML::EventHandler {
   std::vector<Collection> open_;
 };
 
+// Unset if the text is broken, or has a run that is no part of the dictionary.
+std::optional<OcrDictionary> ReadAbridged(AbridgedYaml yaml) {
+  std::istringstream text(std::move(yaml.text));
+  DictionaryFinder finder;
+  finder.runs = std::move(yaml.runs);
+  try {
+    YAML::Parser(text).HandleNextDocument(finder);
+  } catch (const YAML::Exception&) {
+    return std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  return finder.runs.empty() ? std::optional(std::move(finder.dictionary)) : std::nullopt;
+}
+
 }  // namespace
 
 std::string InferenceConfigName(std::string_view graph_file) {
@@ -126,6 +147,8 @@ bool HasInferenceConfig(const FileSet& files, std::string_view graph_file) {
 std::optional<OcrDictionary> ReadOcrDictionary(const ByteSource& config) {
   if (config.size() > kLargestConfig) throw Broken(Format("it is larger than {} MiB", kLargestConfig >> 20));
   std::istringstream text(config.ReadString(0, config.size()));
+  if (std::optional<OcrDictionary> quick = ReadAbridged(Abridge(text.view())))
+    return quick->entries == 0 ? std::nullopt : std::move(quick);
   DictionaryFinder finder;
   try {
     YAML::Parser(text).HandleNextDocument(finder);

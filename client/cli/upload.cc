@@ -9,7 +9,7 @@
 namespace p2o::cli {
 namespace {
 
-constexpr int64_t kChunkBytes = 256 << 10;
+constexpr int64_t kChunkBytes = 1 << 20;  // Each message costs a change of thread on both sides.
 
 // The API's strings are UTF-8, which a file's name need not be.
 std::string Label(const std::string& name) {

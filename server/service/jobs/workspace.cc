@@ -37,10 +37,35 @@ void Workspace::Count(int64_t more_output_bytes) {
   share_.GrowTo(CheckedAdd(CheckedAdd(upload_bytes_, scratch_->size()), output_bytes_));
 }
 
-void Workspace::KeepOnlyOutput() {
-  upload_.reset();
+void Workspace::Borrow(const BorrowedRange& range) {
+  const int64_t previous_end = borrowed_.empty() ? 0 : borrowed_.back().result_offset + borrowed_.back().size;
+  if (range.size < BorrowedRange::kLeastBytes || range.result_offset < previous_end ||
+      range.size > output_bytes_ - range.result_offset || range.input_offset < 0 ||
+      range.size > upload_->spool_bytes() - range.input_offset) {
+    throw InternalError("a job's result refers to bytes that it does not have");
+  }
+  borrowed_.push_back(range);
+}
+
+void Workspace::KeepOnlyResult() {
+  std::vector<SharedBytes> parts;
+  int64_t end = 0;      // In the result.
+  int64_t written = 0;  // In the output spool.
+  const auto add_written = [&](int64_t size) {
+    parts.push_back(output_->Range(written, size));
+    written += size;
+  };
+  for (const BorrowedRange& range : borrowed_) {
+    add_written(range.result_offset - end);
+    parts.push_back(FileBytes({.fd = upload_->fd(), .offset = range.input_offset}, range.size));
+    end = range.result_offset + range.size;
+  }
+  add_written(output_bytes_ - end);
+  result_ = JoinedBytes(std::move(parts));
+
+  if (borrowed_.empty()) upload_.reset();
   scratch_.reset();
-  share_.ShrinkTo(output_bytes_);
+  share_.ShrinkTo(written + (upload_ ? upload_bytes_ : 0));
 }
 
 }  // namespace p2o::service

@@ -15,7 +15,16 @@ namespace p2o::service {
 struct JobFiles {
   int input = -1;
   int scratch = -1;  // For an expanded archive.
-  int output = -1;   // The artifacts, end to end.
+  int output = -1;   // The artifacts, end to end, less their borrowed ranges.
+};
+
+// Bytes of a job's result that stay in its input spool.
+struct BorrowedRange {
+  static constexpr int64_t kLeastBytes = 256 << 10;  // Bounds how many a result can have.
+
+  int64_t result_offset;
+  int64_t input_offset;
+  int64_t size;
 };
 
 // All that one call has on disk, and its share of the budget. It passes from the call to a worker and back.
@@ -34,9 +43,14 @@ class Workspace {
   // Follows a running job: counts the scratch file as it now is, and this many more bytes of output.
   // Throws once the budget has no room for them.
   void Count(int64_t more_output_bytes);
+  // Ranges come in order, each after its artifact was counted. Throws for any other, as the job is not
+  // trusted.
+  void Borrow(const BorrowedRange& range);
 
-  void KeepOnlyOutput();
-  const Spool& output() const { return *output_; }
+  // Frees what the result does not need.
+  void KeepOnlyResult();
+  // The artifacts, end to end, after KeepOnlyResult.
+  const ByteSource& result() const { return *result_; }
   int64_t output_bytes() const { return output_bytes_; }
 
  private:
@@ -47,6 +61,8 @@ class Workspace {
   std::optional<Upload> upload_;
   std::optional<Spool> scratch_;
   std::optional<Spool> output_;
+  std::vector<BorrowedRange> borrowed_;
+  SharedBytes result_;
 };
 
 }  // namespace p2o::service

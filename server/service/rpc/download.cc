@@ -29,11 +29,11 @@ bool Download::Next(v1::ConvertResponse& response) {
 }
 
 void Download::NextChunk(v1::Chunk& chunk) {
-  constexpr int64_t kChunkBytes = 256 << 10;
+  constexpr int64_t kChunkBytes = 1 << 20;  // Each message costs a change of thread on both sides.
   const v1::Artifact& artifact = unsent_.front();
   std::string& data = *chunk.mutable_data();
   data.resize(std::min(kChunkBytes, artifact.size() - offset_));
-  workspace_->output().Range(start_, artifact.size())->Read(offset_, std::as_writable_bytes(std::span(data)));
+  workspace_->result().Read(start_ + offset_, std::as_writable_bytes(std::span(data)));
   chunk.set_file_name(artifact.name());
   chunk.set_offset(offset_);
   offset_ += std::ssize(data);

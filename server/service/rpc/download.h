@@ -13,7 +13,7 @@ namespace p2o::service {
 // The result of one conversion, as reply messages. Not thread-safe.
 class Download {
  public:
-  // The artifacts lie end to end in the workspace's output.
+  // The artifacts lie end to end in the workspace's result.
   Download(std::unique_ptr<Workspace> workspace, std::deque<v1::Artifact> artifacts, v1::Report report);
 
   // Sets `response` to the reply's next message, or returns false after the last.

@@ -235,13 +235,17 @@ class JobCall : public Reactor, public std::enable_shared_from_this<JobCall<Reac
       Enter(Phase::kJob);
     });
     const auto on_event = [&](const JobEvent& event) {
+      if (event.has_borrowed()) {
+        const JobEvent::Borrowed& range = event.borrowed();
+        return workspace->Borrow({range.result_offset(), range.input_offset(), range.size()});
+      }
       workspace->Count(event.artifact().size());
       Step([&] { OnJobEvent(event); });
     };
     JobEvent result;
     const std::optional<Error> error = Attempt([&] {
       result = backend_.runner.Run(job_, workspace->OpenForJob(), on_event, stop_.get_token());
-      workspace->KeepOnlyOutput();
+      workspace->KeepOnlyResult();
     });
     if (error) workspace.reset();  // Before the caller hears, so that its retry finds the room.
     Step([&] {

@@ -29,7 +29,8 @@ Attempt Converse(const Child& child, const Job& job, const JobFiles& files, cons
     return {};
   }
   while (channel.Receive(event)) {
-    if (!event.has_progress() && !event.has_artifact()) return {.started = true, .result = std::move(event)};
+    if (!event.has_progress() && !event.has_artifact() && !event.has_borrowed())
+      return {.started = true, .result = std::move(event)};
     on_event(event);
   }
   return {.started = true};

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/pipeline/pipeline.h"
+#include "service/jobs/result_sink.h"
 #include "service/runner/request_source.h"
 
 namespace p2o::service {
@@ -13,6 +14,14 @@ Error OutputTooLarge(int64_t limit) {
   return {ErrorKind::kLimitExceeded, "OUTPUT_TOO_LARGE",
           Format("the result is larger than the {} bytes that the server writes", limit),
           "Convert without a server, or raise the server's --max-output-bytes."};
+}
+
+JobEvent ToEvent(const BorrowedRange& range) {
+  JobEvent event;
+  event.mutable_borrowed()->set_result_offset(range.result_offset);
+  event.mutable_borrowed()->set_input_offset(range.input_offset);
+  event.mutable_borrowed()->set_size(range.size);
+  return event;
 }
 
 JobControl ControlFor(const JobLimits& limits, const OnJobEvent& on_event, std::stop_token stop) {
@@ -47,7 +56,7 @@ JobEvent ThreadRunner::Run(const Job& job, const JobFiles& files, const OnJobEve
     *result.mutable_inspection() = Inspect(source.get(), {job.options(), job.list_tensors()}, control);
     return result;
   }
-  FileSink sink(files.output);
+  ResultSink sink(files, [&](const BorrowedRange& range) { on_event(ToEvent(range)); });
   int64_t room = job.limits().output_bytes();
   const OpenArtifact open = [&](const v1::Artifact& artifact) -> ByteSink& {
     if (artifact.size() > room) throw OutputTooLarge(job.limits().output_bytes());

@@ -14,7 +14,7 @@
 
 namespace p2o::service {
 
-// Takes a job's progress and artifacts. It may throw, which ends the job with that error.
+// Takes a job's progress, artifacts and borrowed ranges. It may throw, which ends the job with that error.
 using OnJobEvent = std::function<void(const JobEvent&)>;
 
 // Where the engine runs. Thread-safe.

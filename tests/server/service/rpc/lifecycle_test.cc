@@ -46,8 +46,7 @@ TEST(Load, SlowClientsHoldNoWorker) {
   const Caller other(server.address());
   EXPECT_EQ(other.Convert(ConvertRequests(TinyCnn())).code, "OK");
   EXPECT_TRUE(server.Reaches("p2o_busy_workers", 0));
-  EXPECT_TRUE(
-      Eventually([&] { return server.OpenSpools() == 2; }));  // One call's input, and the other's output.
+  EXPECT_TRUE(Eventually([&] { return server.OpenSpools() == 3; }));  // Each call's input, and one's output.
   EXPECT_TRUE(not_reading.Finish().model == EngineBytes(large));
 }
 

@@ -6,6 +6,19 @@
 #include "engine/base/error.h"
 
 namespace p2o {
+namespace {
+
+// A large graph does not fit the processor's cache, and a sweep would wait for each node in turn. This
+// fetches what `node` points to and the node after it, so that each is there by the next step.
+void PrefetchAround(std::list<Node>::iterator node, std::list<Node>::iterator end) {
+  __builtin_prefetch(node->inputs().data());
+  __builtin_prefetch(node->outputs().data());
+  if (++node == end) return;
+  for (ptrdiff_t offset = 0; offset < ptrdiff_t{sizeof(Node)}; offset += 64)
+    __builtin_prefetch(reinterpret_cast<const char*>(&*node) + offset);
+}
+
+}  // namespace
 
 Node::Node(Graph* graph, std::string_view op_type) : op(op_type), graph_(graph) {}
 
@@ -115,6 +128,7 @@ void ReplaceNode(Node& node, const Values& replacements) {
 void ForEachNode(Graph& graph, const std::function<void(Node&)>& visit) {
   for (auto next = graph.nodes().begin(); next != graph.nodes().end();) {
     Node& node = *next++;
+    if (next != graph.nodes().end()) PrefetchAround(next, graph.nodes().end());
     for (const auto& body : node.bodies) ForEachNode(*body, visit);
     visit(node);
   }

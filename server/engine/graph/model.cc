@@ -1,6 +1,7 @@
 #include "engine/graph/model.h"
 
 #include <algorithm>
+#include <memory_resource>
 #include <utility>
 
 #include "engine/base/cancellation.h"
@@ -12,7 +13,7 @@ constexpr int64_t kSharedConstantBytes = 512;
 
 class Cloner {
  public:
-  explicit Cloner(Model& target) : target_(target) {}
+  Cloner(Model& target, size_t values) : target_(target), copies_(values, &arena_) {}
 
   void Copy(const Graph& from, Graph& to) {
     to.inputs = Map(from.inputs);
@@ -32,6 +33,7 @@ class Cloner {
  private:
   Values Map(const Values& values) {
     Values copies;
+    copies.reserve(values.size());
     for (const Value* value : values) copies.push_back(value ? Map(*value) : nullptr);
     return copies;
   }
@@ -48,7 +50,8 @@ class Cloner {
   }
 
   Model& target_;
-  std::unordered_map<const Value*, Value*> copies_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<const Value*, Value*> copies_;
 };
 
 }  // namespace
@@ -97,7 +100,7 @@ std::unique_ptr<Model> Model::Clone() {
   copy->warnings = warnings;
   copy->memory_left_ = memory_left_;
   copy->symbols_ = symbols_;
-  Cloner(*copy).Copy(graph_, copy->graph_);
+  Cloner(*copy, values_.size()).Copy(graph_, copy->graph_);
   return copy;
 }
 

@@ -9,6 +9,7 @@ std::string FreeLengthName(const std::string& tensor, int64_t axis) {
 Names::Names(Model& model) {
   NameNodes(model.graph());
   const Graph& graph = model.graph();
+  values_.reserve(2 * graph.nodes().size());
   for (const Value* input : graph.inputs) {
     for (const Dim length : input->shape()) {
       if (const std::string_view name = model.symbols().NameOf(length); !name.empty())

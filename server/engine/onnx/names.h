@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory_resource>
 #include <string>
 #include <unordered_map>
 
@@ -28,7 +29,8 @@ class Names {
 
   UniqueNames value_names_;
   UniqueNames length_names_;
-  std::unordered_map<const Value*, std::string> values_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<const Value*, std::string> values_{&arena_};
   std::unordered_map<int64_t, std::string> symbols_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory_resource>
 #include <set>
 #include <unordered_set>
 
@@ -102,7 +103,8 @@ class SkeletonBuilder {
   Names& names_;
   Skeleton skeleton_;
   std::vector<const Value*> constants_;
-  std::unordered_set<const Value*> is_listed_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_set<const Value*> is_listed_{&arena_};
   std::set<std::string> domains_ = {""};
 };
 

@@ -24,7 +24,7 @@ std::vector<VariableId>& PortNamed(std::vector<Port>& ports, std::string_view na
 
 class Renamer {
  public:
-  explicit Renamer(Program& program) : program_(program) {}
+  explicit Renamer(Program& program) : program_(program), latest_(program.variables.size()) {}
 
   void Rename(Block& block, int depth) {
     for (const VariableId id : block.arguments) Write(id);

@@ -1,4 +1,5 @@
 #include <functional>
+#include <memory_resource>
 #include <unordered_set>
 #include <vector>
 
@@ -19,7 +20,7 @@ struct SameComputation {
   }
 };
 
-using Nodes = std::unordered_set<const Node*, SameComputation, SameComputation>;
+using Nodes = std::pmr::unordered_set<const Node*, SameComputation, SameComputation>;
 
 bool IsRepeatable(const Node& node) {
   return node.domain.empty() && node.bodies.empty() && !node.op.starts_with("Random") &&
@@ -27,15 +28,15 @@ bool IsRepeatable(const Node& node) {
 }
 
 // `visible` holds the nodes before this graph's own, in the graphs around it.
-bool Merge(Graph& graph, Nodes& visible) {
+bool Merge(Graph& graph, Nodes& visible, bool is_body) {
   bool changed = false;
   std::vector<const Node*> added;
   for (auto next = graph.nodes().begin(); next != graph.nodes().end();) {
     Node& node = *next++;
-    for (const auto& body : node.bodies) changed |= Merge(*body, visible);
+    for (const auto& body : node.bodies) changed |= Merge(*body, visible, true);
     if (!IsRepeatable(node)) continue;
     if (const auto [first, is_new] = visible.insert(&node); is_new) {
-      added.push_back(&node);
+      if (is_body) added.push_back(&node);
     } else {
       ReplaceNode(node, (*first)->outputs());
       changed = true;
@@ -48,8 +49,9 @@ bool Merge(Graph& graph, Nodes& visible) {
 }  // namespace
 
 bool MergeDuplicates(Model& model) {
-  Nodes visible;
-  return Merge(model.graph(), visible);
+  std::pmr::monotonic_buffer_resource arena;
+  Nodes visible(2 * model.graph().nodes().size(), &arena);
+  return Merge(model.graph(), visible, false);
 }
 
 }  // namespace p2o

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <memory_resource>
 #include <string>
 #include <unordered_map>
 
@@ -28,11 +29,13 @@ bool HaveSameBytes(const ByteSource& a, const ByteSource& b, const std::stop_tok
 // Tied weights, which Paddle may save twice, and equal tables.
 bool MergeInitializers(Model& model) {
   bool changed = false;
-  std::unordered_map<std::string, Values> candidates;
-  std::unordered_map<const Value*, Value*> replacements;
+  std::pmr::monotonic_buffer_resource arena;
+  std::pmr::unordered_map<std::string, std::pmr::vector<Value*>> candidates(model.graph().nodes().size(),
+                                                                            &arena);
+  std::pmr::unordered_map<const Value*, Value*> replacements(model.graph().nodes().size(), &arena);
   const auto first_equal = [&](Value* value) {
     constexpr size_t kMostCandidates = 4;  // Bounds how often one tensor is read.
-    Values& alike = candidates[Fingerprint(value)];
+    std::pmr::vector<Value*>& alike = candidates[Fingerprint(value)];
     for (Value* other : alike) {
       if (HaveSameBytes(*other->constant->bytes(), *value->constant->bytes(), model.stop())) return other;
     }

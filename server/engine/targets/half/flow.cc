@@ -87,6 +87,8 @@ Flow::Flow(Graph& graph, int opset) : opset_(opset) {
   Add(graph.end(), Role::kInterface, {}, graph.inputs);
   AddGraph(graph);
   Add(graph.end(), Role::kInterface, Slots(graph.end(), 0, graph.outputs().size()), {});
+  sources_.reserve(steps_.size());
+  readers_.reserve(2 * steps_.size());
   for (Step& step : steps_) {
     for (const Value* result : step.results) sources_[result] = &step;
     for (const Use& read : step.reads) readers_[ValueAt(read)].push_back(&step);

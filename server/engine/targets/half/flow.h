@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory_resource>
 #include <span>
 #include <unordered_map>
 #include <unordered_set>
@@ -57,8 +58,9 @@ class Flow {
   int open_loops_ = 0;
   std::unordered_set<const Value*> in_loops_;
   std::vector<Step> steps_;
-  std::unordered_map<const Value*, Step*> sources_;
-  std::unordered_map<const Value*, std::vector<Step*>> readers_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<const Value*, Step*> sources_{&arena_};
+  std::pmr::unordered_map<const Value*, std::pmr::vector<Step*>> readers_{&arena_};
 };
 
 // True for a standard node whose type is in `words`, a list with a space around each.

@@ -1,6 +1,7 @@
 #include "engine/targets/half/narrow.h"
 
 #include <algorithm>
+#include <memory_resource>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -19,6 +20,8 @@ DType TypeOf(const Step& step) { return step.is_half ? DType::kFloat16 : DType::
 class Narrowing {
  public:
   Narrowing(Model& model, HalfSurveys& surveys) : model_(model), surveys_(surveys) {
+    places_.reserve(model.graph().nodes().size());
+
     NotePlaces(model.graph());
   }
 
@@ -117,9 +120,10 @@ class Narrowing {
   Model& model_;
   HalfSurveys& surveys_;
   HalfSummary summary_;
-  std::unordered_map<const Value*, Node*> places_;
-  std::unordered_map<const Value*, Value*> others_;
-  std::unordered_set<const Value*> read_as_float32_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<const Value*, Node*> places_{&arena_};
+  std::pmr::unordered_map<const Value*, Value*> others_{&arena_};
+  std::pmr::unordered_set<const Value*> read_as_float32_{&arena_};
 };
 
 }  // namespace

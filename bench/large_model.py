@@ -9,15 +9,13 @@ It needs NumPy and ONNX Runtime, and 15 GiB of disk, which it frees again.
 import argparse
 import array
 import importlib
-import json
 import shutil
-import struct
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
 
 from peak_memory import PROGRAMS, Server, run_client
+from pir_files import Json, operator, parameter, value, weight_header, write_graph
 
 GIB = 1 << 30
 LIMIT_MIB = 200
@@ -25,8 +23,6 @@ WIDTH = 1024
 ROW_BYTES = 4 * WIDTH
 # The first table passes 4 GiB, so the second also starts beyond what 32 bits can address.
 TABLES = [9 * GIB // 2 // ROW_BYTES, GIB // 2 // ROW_BYTES]
-
-Json = dict[str, Any]
 
 
 def marked_rows(rows: int) -> list[int]:
@@ -37,15 +33,6 @@ def marked_rows(rows: int) -> list[int]:
 
 def row_values(table: int, row: int) -> list[float]:
     return [float(table + 1 + 2 * row + column) for column in range(WIDTH)]
-
-
-def value(number: int, dtype: str, shape: list[int]) -> Json:
-    return {"%": number, "TT": {"#": "0.t_dtensor", "D": [{"#": f"0.t_{dtype}"}, shape, "NCHW", [], 0]}}
-
-
-def operator(name: str, inputs: list[int], output: Json, attributes: Json) -> Json:
-    listed = [{"AT": {"#": kind, "D": data}, "N": key} for key, (kind, data) in attributes.items()]
-    return {"#": f"1.{name}", "A": listed, "I": [{"%": number} for number in inputs], "O": [output]}
 
 
 def lookup(table: int, rows: int) -> list[Json]:
@@ -60,31 +47,18 @@ def lookup(table: int, rows: int) -> list[Json]:
     fetch = {"name": ("0.a_str", f"rows_{table}"), "col": ("0.a_i32", table)}
     return [
         operator("data", [], value(ids, "i64", [-1]), data),
-        {
-            "#": "p",
-            "A": [0, 1, 1, f"table_{table}"],
-            "OA": [1, 0, 1],
-            "O": value(weight, "f32", [rows, WIDTH]),
-        },
+        parameter(f"table_{table}", value(weight, "f32", [rows, WIDTH])),
         operator("embedding", [ids, weight], value(found, "f32", [-1, WIDTH]), embedding),
         operator("fetch", [found], value(fetched, "f32", [-1, WIDTH]), fetch),
     ]
 
 
-def varint(number: int) -> bytes:
-    return bytes([number]) if number < 0x80 else bytes([number & 0x7F | 0x80]) + varint(number >> 7)
-
-
 def write_model(folder: Path) -> None:
     """Writes Paddle 3's two files. The weights file is sparse, so it takes no time and no room."""
-    operators = [each for table, rows in enumerate(TABLES) for each in lookup(table, rows)]
-    region = {"#": "region_0", "blocks": [{"#": "block_0", "args": [], "ops": operators}]}
-    graph = {"base_code": {"magic": "pir", "trainable": True, "version": 4}, "program": {"regions": [region]}}
-    (folder / "inference.json").write_text(json.dumps(graph))
+    write_graph(folder, [each for table, rows in enumerate(TABLES) for each in lookup(table, rows)])
     with (folder / "inference.pdiparams").open("wb") as file:
         for table, rows in enumerate(TABLES):
-            description = b"\x08\x05\x10" + varint(rows) + b"\x10" + varint(WIDTH)  # FP32, and two axes.
-            file.write(bytes(16) + struct.pack("<i", len(description)) + description)
+            file.write(weight_header([rows, WIDTH]))
             start = file.tell()
             for row in marked_rows(rows):  # The last of them ends the table.
                 file.seek(start + row * ROW_BYTES)

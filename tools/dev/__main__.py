@@ -3,6 +3,7 @@ import os
 import sys
 from pathlib import Path
 
+from dev.bench import PARTS, bench
 from dev.build import build
 from dev.consumers import CONSUMERS, consumer_results
 from dev.deployment import deployment_passes
@@ -77,6 +78,11 @@ def make_parser() -> argparse.ArgumentParser:
     command.add_argument("--count", type=int, default=MUTANTS, help=f"for each target (default: {MUTANTS})")
     command.add_argument("--seed", type=int, default=0, help="that of the first mutant")
 
+    command = commands.add_parser("bench", help="measure time and memory, beside the other converters")
+    command.add_argument("parts", nargs="*", metavar="PART", help=f"only these, of {', '.join(PARTS)}")
+    command.add_argument("--rounds", type=int, default=5, help="timed turns after the warm-up (default: 5)")
+    command.add_argument("--own-models", action="store_true", help="export models even if ../shared exists")
+
     commands.add_parser("census", help="class Paddle's public names, and write docs/paddle-api.md")
     commands.add_parser("docs", help="write docs/operators.md and docs/paddle-api.md")
 
@@ -116,6 +122,8 @@ def main(arguments: list[str]) -> None:
             fuzz(options.targets, options.seconds, options.cases)
         case "mutants":
             require({"mutants": mutants_pass(options.targets, options.count, options.seed, options.cases)})
+        case "bench":
+            bench(options.parts or list(PARTS), options.rounds, options.own_models)
         case "census":
             census()
         case "docs":

@@ -1,0 +1,97 @@
+"""Times whole commands in turn, and keeps the servers that they call."""
+
+import os
+import re
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dev.workspace import ROOT, Failure
+
+PROGRAMS = ROOT / "build/release/bin"
+CLIENT = PROGRAMS / "p2o-client"
+# No setting of the caller's may send a conversion elsewhere, or change a server.
+PLAIN_ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("P2O_")}
+
+Words = Sequence[str | Path]
+
+
+@dataclass
+class Command:
+    words: Words
+    output: Path
+    check: Callable[[Path], None] = lambda output: None  # After each run, untimed.
+    repeats: int = 1  # In each round. A quick command needs more runs for a steady median.
+    times: list[float] = field(default_factory=list)
+    peak_mib: float = 0
+
+    @property
+    def seconds(self) -> float:
+        return statistics.median(self.times)
+
+    def run(self) -> float:
+        with tempfile.TemporaryFile("w+") as log:
+            start = time.perf_counter()
+            process = subprocess.Popen(self.words, env=PLAIN_ENVIRONMENT, stdout=log, stderr=log)
+            _, status, usage = os.wait4(process.pid, 0)
+            seconds = time.perf_counter() - start
+            process.returncode = os.waitstatus_to_exitcode(status)
+            if process.returncode != 0 or not self.output.exists():
+                log.seek(0)
+                raise Failure(f"{' '.join(map(str, self.words))} failed:\n{log.read()[-2000:]}")
+        self.peak_mib = max(self.peak_mib, usage.ru_maxrss / 1024)
+        self.check(self.output)
+        self.output.unlink()  # Or the next command would pay for freeing it, or for writing it to disk.
+        return seconds
+
+
+def time_in_turn(commands: Sequence[Command], rounds: int) -> None:
+    for command in commands:  # The warm-up.
+        command.run()
+    for _ in range(rounds):
+        for repeat in range(max(command.repeats for command in commands)):
+            for command in commands:
+                if repeat < command.repeats:
+                    command.times.append(command.run())
+
+
+@dataclass(frozen=True)
+class Server:
+    address: str
+    pid: int
+
+    def peak_mib(self) -> float:
+        return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[0]) / 1024
+
+
+@contextmanager
+def serving(*words: str | Path) -> Iterator[Server]:
+    """Runs a server that prints the loopback address at which it listens."""
+    with (
+        tempfile.NamedTemporaryFile() as log,
+        subprocess.Popen(words, env=PLAIN_ENVIRONMENT, stdout=log, stderr=log) as process,
+    ):
+        try:
+            deadline = time.monotonic() + 30
+            while not (address := re.search(r"127\.0\.0\.1:[1-9]\d*(?=\D)", Path(log.name).read_text())):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    raise Failure(f"{words[0]} did not start:\n{Path(log.name).read_text()}")
+                time.sleep(0.01)
+            yield Server(address[0], process.pid)
+        finally:
+            process.kill()
+
+
+def p2o_server(scratch: Path, *flags: str) -> Words:
+    return [
+        PROGRAMS / "p2o-server",
+        "--listen=127.0.0.1:0",
+        "--metrics-listen=off",
+        f"--spool-dir={scratch}",
+        *flags,
+    ]

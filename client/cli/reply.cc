@@ -28,6 +28,7 @@ void Reply::Start(const v1::Artifact& artifact) {
   sink_ = &open_(artifact);
   size_ = artifact.size();
   received_ = 0;
+  expected_ = 0;
   crc32c_ = 0;
 }
 
@@ -35,6 +36,11 @@ void Reply::Store(const v1::Chunk& chunk) {
   const std::string& data = chunk.data();
   if (sink_ == nullptr || chunk.offset() != received_ || std::ssize(data) > size_ - received_) {
     throw DamagedReply("a chunk is out of place");
+  }
+  // In steps, as the size is only the server's word.
+  if (received_ >= expected_) {
+    expected_ = received_ + std::min<int64_t>(size_ - received_, 16 << 20);
+    sink_->Expect(expected_ - received_);
   }
   sink_->Write(std::as_bytes(std::span(data)));
   received_ += std::ssize(data);

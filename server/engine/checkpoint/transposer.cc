@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "engine/base/cancellation.h"
-#include "engine/checkpoint/transpose_tile.h"
+#include "engine/checkpoint/transpose_kernels.h"
 
 namespace p2o::checkpoint {
 namespace {

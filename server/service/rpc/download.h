@@ -18,7 +18,7 @@ class Download {
  public:
   using Report = std::remove_cvref_t<decltype(std::declval<Response>().report())>;
 
-  // The artifacts lie end to end in the workspace's output.
+  // The artifacts lie end to end in the workspace's result.
   Download(std::unique_ptr<Workspace> workspace, std::deque<v1::Artifact> artifacts, Report report);
 
   // Sets `response` to the reply's next message, or returns false after the last.

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/pipeline/pipeline.h"
+#include "service/jobs/result_sink.h"
 #include "service/runner/request_source.h"
 
 namespace p2o::service {
@@ -12,6 +13,14 @@ Error OutputTooLarge(int64_t limit) {
   return {ErrorKind::kLimitExceeded, "OUTPUT_TOO_LARGE",
           Format("the result is larger than the {} bytes that the server writes", limit),
           "Convert without a server, or raise the server's --max-output-bytes."};
+}
+
+JobEvent ToEvent(const BorrowedRange& range) {
+  JobEvent event;
+  event.mutable_borrowed()->set_result_offset(range.result_offset);
+  event.mutable_borrowed()->set_input_offset(range.input_offset);
+  event.mutable_borrowed()->set_size(range.size);
+  return event;
 }
 
 JobControl ControlFor(const JobLimits& limits, const OnJobEvent& on_event, std::stop_token stop) {
@@ -37,7 +46,7 @@ JobEvent ThreadRunner::Run(const Job& job, const JobFiles& files, const OnJobEve
     uploaded.Add(file.name(), FileBytes({.fd = files.input, .offset = file.offset()}, file.size()));
   }
   const JobControl control = ControlFor(job.limits(), on_event, std::move(stop));
-  FileSink sink(files.output);
+  ResultSink sink(files, [&](const BorrowedRange& range) { on_event(ToEvent(range)); });
   int64_t room = job.limits().output_bytes();
   const OpenArtifact open = [&](const v1::Artifact& artifact) -> ByteSink& {
     if (artifact.size() > room) throw OutputTooLarge(job.limits().output_bytes());

@@ -1,24 +1,25 @@
 #include "engine/targets/half/half_tensors.h"
 
 #include <algorithm>
-#include <cstring>
+#include <array>
+#include <memory>
 #include <utility>
 #include <vector>
 
 #include "engine/base/cancellation.h"
-#include "engine/targets/half/float16.h"
+#include "engine/targets/half/half_kernels.h"
 
 namespace p2o {
 namespace {
 
-constexpr int64_t kChunkElements = 1 << 16;
+constexpr int64_t kChunkElements = 1 << 15;  // Stays in the processor's cache.
 
 // Calls `visit` with the index of each chunk's first element, and its elements.
 template <typename Visit>
 void ForEachChunk(const ByteSource& floats, int64_t first, int64_t end, const Visit& visit) {
-  std::vector<float> buffer(std::min(end - first, kChunkElements));
+  const auto buffer = std::make_unique_for_overwrite<float[]>(std::min(end - first, kChunkElements));
   for (; first < end; first += kChunkElements) {
-    const std::span chunk = std::span(buffer).first(std::min(end - first, kChunkElements));
+    const std::span chunk(buffer.get(), std::min(end - first, kChunkElements));
     floats.Read(first * 4, std::as_writable_bytes(chunk));
     visit(first, chunk);
   }
@@ -33,14 +34,21 @@ class HalfSource final : public ByteSource {
   // The range may start and end within an element.
   void ReadInRange(int64_t offset, std::span<std::byte> out) const override {
     const int64_t end = offset + std::ssize(out);
-    std::vector<uint16_t> halves;
     ForEachChunk(*floats_, offset / 2, (end + 1) / 2, [&](int64_t first, std::span<const float> chunk) {
-      halves.resize(chunk.size());
-      std::ranges::transform(chunk, halves.begin(), [](float x) { return HalfBits(ClampedToHalf(x)); });
-      const auto bytes = std::as_bytes(std::span(halves)).subspan(std::max<int64_t>(offset - first * 2, 0));
-      const size_t count = std::min(bytes.size(), out.size());
-      std::memcpy(out.data(), bytes.data(), count);
-      out = out.subspan(count);
+      std::array<std::byte, 2> split{};
+      if (first * 2 < offset) {
+        Narrow(chunk.first(1), split);
+        out.front() = split[1];
+        out = out.subspan(1);
+        chunk = chunk.subspan(1);
+      }
+      const size_t whole = std::min(chunk.size(), out.size() / 2);
+      Narrow(chunk.first(whole), out);
+      out = out.subspan(whole * 2);
+      if (whole < chunk.size()) {
+        Narrow(chunk.last(1), split);
+        out.front() = split[0];
+      }
     });
   }
 
@@ -57,15 +65,14 @@ HalfFit SurveyForHalf(const Tensor& tensor, const std::stop_token& stop) {
   HalfFit fit;
   ForEachChunk(*tensor.bytes(), 0, tensor.size(), [&](int64_t /*first*/, std::span<const float> chunk) {
     ThrowIfCancelled(stop);
-    HalfFit sum = fit;  // A local, so that it stays in registers.
-    for (const float x : chunk) {
-      sum.clamped += OverflowsHalf(x);
-      sum.flushed += VanishesInHalf(x);
-      if (std::abs(x) > sum.largest && std::isfinite(x)) sum.largest = std::abs(x);
-    }
-    fit = sum;
+    Survey(chunk, fit);
   });
   return fit;
+}
+
+const HalfFit& HalfSurveys::Of(const Tensor& tensor) {
+  if (const auto found = fits_.find(tensor.bytes()); found != fits_.end()) return found->second;
+  return fits_[tensor.bytes()] = SurveyForHalf(tensor, stop_);
 }
 
 }  // namespace p2o

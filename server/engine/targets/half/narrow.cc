@@ -1,6 +1,7 @@
 #include "engine/targets/half/narrow.h"
 
 #include <algorithm>
+#include <memory_resource>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -18,7 +19,11 @@ DType TypeOf(const Step& step) { return step.is_half ? DType::kFloat16 : DType::
 
 class Narrowing {
  public:
-  explicit Narrowing(Model& model) : model_(model) { NotePlaces(model.graph()); }
+  Narrowing(Model& model, HalfSurveys& surveys) : model_(model), surveys_(surveys) {
+    places_.reserve(model.graph().nodes().size());
+
+    NotePlaces(model.graph());
+  }
 
   HalfSummary Apply(const std::vector<Step>& steps) && {
     for (const Step& step : steps) {
@@ -77,7 +82,7 @@ class Narrowing {
 
   Value* HalfConstant(const Use& read) {
     Value* constant = ValueAt(read);
-    const HalfFit fit = SurveyForHalf(*constant->constant, model_.stop());
+    const HalfFit fit = surveys_.Of(*constant->constant);
     if (!IsLooseBound(read)) summary_.clamped_weights += fit.clamped;
     summary_.flushed_weights += fit.flushed;
     if (fit.clamped > 0 && !IsLooseBound(read)) {
@@ -113,10 +118,12 @@ class Narrowing {
   }
 
   Model& model_;
+  HalfSurveys& surveys_;
   HalfSummary summary_;
-  std::unordered_map<const Value*, Node*> places_;
-  std::unordered_map<const Value*, Value*> others_;
-  std::unordered_set<const Value*> read_as_float32_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<const Value*, Node*> places_{&arena_};
+  std::pmr::unordered_map<const Value*, Value*> others_{&arena_};
+  std::pmr::unordered_set<const Value*> read_as_float32_{&arena_};
 };
 
 }  // namespace
@@ -125,7 +132,8 @@ HalfSummary NarrowToHalf(Model& model, int opset, const HalfOptions& options) {
   std::string kept;
   for (const std::string& name : options.kept) kept += (kept.empty() ? "" : "\n") + name;
   if (!kept.empty()) model.metadata[std::string(kKeptMetadataKey)] = kept;
-  return Narrowing(model).Apply(ChoosePrecisions(model, opset, options));
+  HalfSurveys surveys(model.stop());
+  return Narrowing(model, surveys).Apply(ChoosePrecisions(model, opset, options, surveys));
 }
 
 }  // namespace p2o

@@ -16,7 +16,7 @@ struct Tile {
   int64_t width;  // Of an element, in bytes.
 };
 
-// Uses the processor's vectors where the elements have four bytes.
+// In vector code, for all but the widest elements.
 void TransposeTile(const Tile& tile);
 
 }  // namespace p2o::checkpoint

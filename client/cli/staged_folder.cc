@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "cli/staged_files.h"
+#include "engine/base/error.h"
 #include "engine/base/file_names.h"
 
 namespace p2o::cli {

@@ -38,7 +38,10 @@ void FileSink::Write(std::span<const std::byte> bytes) {
 }
 
 void FileSink::Copy(const ByteSource& source, int64_t offset, int64_t length) {
-  if (length < kFilePieceBytes) return ByteSink::Copy(source, offset, length);
+  if (length < kFilePieceBytes) {
+    ByteSink::Copy(source, offset, length);
+    return;
+  }
   const int64_t start = std::max<int64_t>(lseek(fd_, 0, SEEK_CUR), 0);
   Preallocate({.fd = fd_, .offset = start}, length);
   for (int64_t done = 0; done < length;) {

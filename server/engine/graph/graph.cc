@@ -11,8 +11,8 @@ namespace {
 // A large graph does not fit the processor's cache, and a sweep would wait for each node in turn. This
 // fetches what `node` points to and the node after it, so that each is there by the next step.
 void PrefetchAround(std::list<Node>::iterator node, std::list<Node>::iterator end) {
-  __builtin_prefetch(node->inputs().data());
-  __builtin_prefetch(node->outputs().data());
+  __builtin_prefetch(static_cast<const void*>(node->inputs().data()));
+  __builtin_prefetch(static_cast<const void*>(node->outputs().data()));
   if (++node == end) return;
   for (ptrdiff_t offset = 0; offset < ptrdiff_t{sizeof(Node)}; offset += 64)
     __builtin_prefetch(reinterpret_cast<const char*>(&*node) + offset);

@@ -237,7 +237,8 @@ class JobCall : public Reactor, public std::enable_shared_from_this<JobCall<Reac
     const auto on_event = [&](const JobEvent& event) {
       if (event.has_borrowed()) {
         const JobEvent::Borrowed& range = event.borrowed();
-        return workspace->Borrow({range.result_offset(), range.input_offset(), range.size()});
+        workspace->Borrow({range.result_offset(), range.input_offset(), range.size()});
+        return;
       }
       workspace->Count(event.artifact().size());
       Step([&] { OnJobEvent(event); });

@@ -71,7 +71,7 @@ ssize_t write(int fd, const void* data, size_t size) {
 }
 
 // Refuses copies within the kernel, as some file systems do, so that every byte passes the functions above.
-ssize_t splice(int /*from*/, loff_t* /*from_offset*/, int /*to*/, loff_t* /*to_offset*/, size_t /*size*/,
+ssize_t splice(int /*from*/, off64_t* /*from_offset*/, int /*to*/, off64_t* /*to_offset*/, size_t /*size*/,
                unsigned /*flags*/) {
   errno = EINVAL;
   return -1;

@@ -312,7 +312,7 @@ def test_only_the_chosen_weights_are_replaced(where):
     bias = floats(*range(10))
     weights = write_tensors("w.safetensors", {"linear_0.b_0": bias, "conv2d_0.b_0": floats(1)})
     shutil.make_archive("model", "tar", PIR)
-    report = p2o_client.convert("model.tar", weights=weights, only_weights="linear*", server=where)
+    report = p2o_client.convert("model.tar", weights=weights, only_weights="linear*.b_0", server=where)
     assert (report.replaced_weight_count, bias[2] in report.model.data) == (1, True)
     with pytest.raises(InvalidInputError) as caught:
         p2o_client.convert(PIR, weights=weights, server=where)

@@ -162,5 +162,5 @@ def test_tls_a_certificate_and_a_rotating_token(start_server):
         token.write_bytes(b"\xef\xbb\xbf# rotated\r\nBearer second\r\n")
         client.convert(PIR, "model.onnx")
         assert Path("model.onnx").read_bytes() == native_bytes(PIR)
-    with pytest.raises(p2o.InvalidInputError, match="no unencrypted PEM certificate"):
+    with pytest.raises(p2o.UnavailableError, match="no unencrypted PEM certificate"):
         p2o.Client(address, tls_ca="client.key")

@@ -14,6 +14,17 @@ endif()
 add_compile_definitions(NDEBUG)
 add_link_options(LINKER:--as-needed)
 
+# conda-forge's start-up file uses only baseline instructions, but has a note that asks for x86-64-v2, for which
+# the loader would refuse the programs on an older processor. They are linked with a copy that lacks the note.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=Scrt1.o
+                OUTPUT_VARIABLE start_file OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(EXISTS "${start_file}")
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/start)
+  execute_process(COMMAND ${CMAKE_OBJCOPY} --remove-section=.note.gnu.property ${start_file}
+                          ${PROJECT_BINARY_DIR}/start/Scrt1.o COMMAND_ERROR_IS_FATAL ANY)
+  add_link_options(-B${PROJECT_BINARY_DIR}/start)
+endif()
+
 if(P2O_SANITIZERS)
   add_compile_options(-fsanitize=${P2O_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${P2O_SANITIZERS})

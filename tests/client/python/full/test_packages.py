@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 import zipfile
 from pathlib import Path
 
@@ -68,9 +69,16 @@ def test_licences_are_included(unpacked):
 def test_the_platform_tag_is_the_newest_glibc_that_auditwheel_finds():
     # Its own verdict is higher, as it takes the bundled libstdc++ for the system's.
     auditwheel = Path(os.environ["P2O_ENV_PACKAGE"], "auditwheel")
-    listing = call(auditwheel, "show", "--disable-isa-ext-check", WHEEL).stdout
+    listing = call(auditwheel, "show", WHEEL).stdout
     newest = max(map(int, re.findall(r"'GLIBC_2\.(\d+)", listing)))
     assert WHEEL.stem.endswith(f"-manylinux_2_{newest}_x86_64")
+
+
+def test_nothing_asks_for_more_than_the_first_x86_64(unpacked):
+    files = [path for path in [*unpacked.glob("bin/*"), *unpacked.glob("lib/*")] if path.is_file()]
+    notes = subprocess.run(["readelf", "--notes", *files], capture_output=True, text=True, check=True).stdout
+    assert "p2o-client" in notes
+    assert not re.findall(r"ISA needed:.*x86-64-v\d", notes)
 
 
 def test_the_wheel_has_both_programs(start_server):

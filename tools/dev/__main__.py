@@ -80,7 +80,7 @@ def make_parser() -> argparse.ArgumentParser:
 
     command = commands.add_parser("bench", help="measure time and memory, beside the other converters")
     command.add_argument("parts", nargs="*", metavar="PART", help=f"only these, of {', '.join(PARTS)}")
-    command.add_argument("--rounds", type=int, default=5, help="timed turns after the warm-up (default: 5)")
+    command.add_argument("--rounds", type=int, default=3, help="timed turns after the warm-up (default: 3)")
     command.add_argument("--own-models", action="store_true", help="export models even if ../shared exists")
 
     commands.add_parser("census", help="class Paddle's public names, and write docs/paddle-api.md")

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 
 from dev.bench_report import Run
-from dev.bench_timing import CLIENT, Command, time_in_turn
+from dev.bench_timing import CLIENT, QUICK_REPEATS, Command, time_in_turn
 from dev.workspace import ROOT, output
 
 FORMS = {"chain": "One long chain", "fan": "One value that half of them read", "layers": "Small dense layers"}
@@ -22,6 +22,7 @@ def tenfold(run: Run, form: str, operators: int) -> Iterator[tuple[str, Command,
         small, large = (
             Command([CLIENT, "convert", folder, "-o", out, *flags], out) for folder in folders.values()
         )
+        small.repeats = QUICK_REPEATS
         time_in_turn([small, large], run.rounds)
         yield "".join(f", `{flag}`" for flag in flags), small, large
     for folder in folders.values():

@@ -8,7 +8,16 @@ from pathlib import Path
 from dev.bench_chart import Bar, write_chart
 from dev.bench_models import Model
 from dev.bench_report import Run
-from dev.bench_timing import CLIENT, PROGRAMS, Command, Words, p2o_server, serving, time_in_turn
+from dev.bench_timing import (
+    CLIENT,
+    PROGRAMS,
+    QUICK_REPEATS,
+    Command,
+    Words,
+    p2o_server,
+    serving,
+    time_in_turn,
+)
 from dev.environments import python_environment
 from dev.workspace import output, say
 
@@ -21,7 +30,6 @@ PADDLE2ONNX = {
     "Paddle2ONNX 2.1.0": ("paddle2onnx-210", [".pdmodel", ".json"]),
 }
 OPSET = "16"  # The highest that all of them write.
-QUICK_REPEATS = 3
 
 
 def peers(model: Model, out: Path) -> dict[str, Words]:

@@ -22,7 +22,9 @@ def medians(run: Run, cases: str, *arguments: str) -> dict[str, Any]:
     words = [f"--benchmark_{name}={value}" for name, value in flags.items()]
     output(PROGRAMS / "bench-stages", *words, *arguments, TMPDIR=str(run.scratch))
     results = json.loads(path.read_text())["benchmarks"]
-    return {each["name"].split("/")[0]: each for each in results if each.get("aggregate_name") == "median"}
+    return {
+        each["run_name"].split("/")[0]: each for each in results if each.get("aggregate_name") == "median"
+    }
 
 
 def measure_stages(run: Run) -> None:

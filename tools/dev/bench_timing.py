@@ -17,6 +17,7 @@ PROGRAMS = ROOT / "build/release/bin"
 CLIENT = PROGRAMS / "p2o-client"
 # No setting of the caller's may send a conversion elsewhere, or change a server.
 PLAIN_ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("P2O_")}
+QUICK_REPEATS = 3  # A quick command needs more runs for a steady median.
 
 Words = Sequence[str | Path]
 
@@ -26,7 +27,7 @@ class Command:
     words: Words
     output: Path
     check: Callable[[Path], None] = lambda output: None  # After each run, untimed.
-    repeats: int = 1  # In each round. A quick command needs more runs for a steady median.
+    repeats: int = 1  # In each round.
     times: list[float] = field(default_factory=list)
     peak_mib: float = 0
 

@@ -25,6 +25,7 @@ dependencies:
   - libcrc32c
   - zlib
   - libhwy=1.4
+  - mimalloc=3
   - indicators
   - openssl=3
   # Tests

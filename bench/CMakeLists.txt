@@ -1,4 +1,5 @@
 # The programs that `./dev bench` runs.
+find_package(absl CONFIG REQUIRED)
 find_package(benchmark CONFIG REQUIRED)
 find_package(Protobuf CONFIG REQUIRED)
 
@@ -12,7 +13,7 @@ target_link_libraries(p2o_echo_stubs PUBLIC gRPC::grpc++)
 
 add_executable(bench-echo echo.cc)
 target_link_libraries(bench-echo PRIVATE p2o_warnings p2o_echo_stubs)
-add_executable(bench-load load.cc)
-target_link_libraries(bench-load PRIVATE p2o_warnings p2o_cli)
+add_executable(bench-load load.cc $<TARGET_OBJECTS:p2o_remote>)
+target_link_libraries(bench-load PRIVATE p2o_warnings p2o_access p2o_chunks p2o_cli p2o_stubs absl::log_globals)
 add_executable(bench-stages stages.cc)
 target_link_libraries(bench-stages PRIVATE p2o_warnings p2o_pipeline p2o_targets p2o_jobs benchmark::benchmark)

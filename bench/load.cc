@@ -8,8 +8,8 @@
 #include <future>
 #include <iostream>
 
-#include "cli/converter.h"
 #include "open_model.h"
+#include "remote/remote_converter.h"
 
 namespace p2o::bench {
 namespace {
@@ -27,8 +27,8 @@ class DiscardingSink final : public ByteSink {
 };
 
 std::string CallFor(double seconds, const std::string& address, const OpenModel& model) {
-  const auto converter = cli::MakeRemoteConverter(
-      {.address = address}, {.on_progress = [](const v1::Progress&) {}, .on_transfer = [](auto...) {}});
+  const std::unique_ptr<cli::Converter> converter(P2oNewRemoteConverter(
+      {.address = address}, {.on_progress = [](const v1::Progress&) {}, .on_transfer = [](auto...) {}}));
   DiscardingSink sink;
   std::string calls;
   for (const Clock::time_point first = Clock::now(); calls.empty() || SecondsSince(first) < seconds;) {

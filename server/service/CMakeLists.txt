@@ -1,3 +1,4 @@
+add_subdirectory(chunks)
 add_subdirectory(jobs)
 add_subdirectory(runner)
 if(NOT P2O_BUILD_PROGRAMS)

@@ -12,6 +12,7 @@ from dev.workspace import CONDA, ROOT, Failure, output
 
 PROGRAMS = ("p2o-client", "p2o-server")
 LOADED_LATER = ("libonnxruntime.so.1",)  # By `p2o-client verify`.
+MODULE = "lib/libp2o_remote.so"  # For `--server`.
 COMPILED_IN = ("cli11", "indicators")
 # All that is taken from the user's system.
 GLIBC = re.compile(r"lib(c|m|dl|rt|pthread|resolv)\.so\.\d+|ld-linux-x86-64\.so\.2")
@@ -79,14 +80,15 @@ def write_licences(files: set[Path], folder: Path) -> None:
 
 
 def make_bundle(folder: Path) -> None:
-    programs = [build("release", *PROGRAMS) / "bin" / name for name in PROGRAMS]
+    built = build("release", *PROGRAMS)
+    ours = [*(f"bin/{name}" for name in PROGRAMS), MODULE]
     later = {name: (CONDA / "lib" / name).resolve() for name in LOADED_LATER}
-    needed = later | libraries([*programs, *later.values()])
+    needed = later | libraries([*(built / name for name in ours), *later.values()])
     shutil.rmtree(folder, ignore_errors=True)
     for part in ("bin", "lib"):
         (folder / part).mkdir(parents=True)
-    for program in programs:
-        copy_binary(program, folder / "bin" / program.name, "$ORIGIN/../lib")
+    for name in ours:
+        copy_binary(built / name, folder / name, "$ORIGIN/../lib")
     for name, library in needed.items():  # Conda has given each the run path $ORIGIN.
         copy_binary(library, folder / "lib" / name)
     write_licences(set(needed.values()), folder / "licenses")

@@ -14,7 +14,7 @@ from p2o_client._messages import CLASSES, from_json, to_json
 from p2o_client._results import Artifact, artifact_from_json
 from p2o_client._sources import File, opened
 
-_CHUNK_BYTES = 256 << 10
+_CHUNK_BYTES = 1 << 20
 
 
 def _size(file: File) -> int:

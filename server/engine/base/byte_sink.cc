@@ -1,14 +1,20 @@
 #include "engine/base/byte_sink.h"
 
 #include <fcntl.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <climits>
 
 #include "engine/base/error.h"
 
 namespace p2o {
+
+void ByteSink::WriteParts(std::span<const std::string_view> parts) {
+  for (const std::string_view part : parts) Write(std::as_bytes(std::span(part)));
+}
 
 void ByteSink::Copy(const ByteSource& source, int64_t offset, int64_t length) {
   while (length > 0) {
@@ -35,6 +41,10 @@ void FileSink::Write(std::span<const std::byte> bytes) {
     if (count < 0) throw IoError("write the output");
     bytes = bytes.subspan(count);
   }
+}
+
+void FileSink::WriteParts(std::span<const std::string_view> parts) {
+  if (!WriteGathered(fd_, parts)) throw IoError("write the output");
 }
 
 void FileSink::Copy(const ByteSource& source, int64_t offset, int64_t length) {
@@ -76,6 +86,21 @@ int64_t FileSink::CopyInKernel(FilePosition from, int64_t length) {
 }
 
 void FileSink::Expect(int64_t bytes) { Preallocate({.fd = fd_, .offset = lseek(fd_, 0, SEEK_CUR)}, bytes); }
+
+bool WriteGathered(int fd, std::span<const std::string_view> parts) {
+  std::vector<iovec> ranges;
+  ranges.reserve(parts.size());
+  for (const std::string_view part : parts) ranges.push_back({const_cast<char*>(part.data()), part.size()});
+  for (std::span rest(ranges); !rest.empty();) {
+    const ssize_t count = writev(fd, rest.data(), static_cast<int>(std::min<size_t>(rest.size(), IOV_MAX)));
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) return false;
+    size_t written = count;
+    for (; !rest.empty() && rest[0].iov_len <= written; rest = rest.subspan(1)) written -= rest[0].iov_len;
+    if (written > 0) rest[0] = {static_cast<char*>(rest[0].iov_base) + written, rest[0].iov_len - written};
+  }
+  return true;
+}
 
 void Preallocate(FilePosition start, int64_t bytes) {
   if (bytes >= kFilePieceBytes) fallocate(start.fd, FALLOC_FL_KEEP_SIZE, start.offset, bytes);

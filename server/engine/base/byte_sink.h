@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "engine/base/byte_source.h"
@@ -24,6 +25,7 @@ class ByteSink {
   virtual ~ByteSink() = default;
 
   virtual void Write(std::span<const std::byte> bytes) = 0;
+  virtual void WriteParts(std::span<const std::string_view> parts);
   // Appends a range of `source`, holding no more than a fixed buffer of it.
   virtual void Copy(const ByteSource& source, int64_t offset, int64_t length);
   // A hint that at least this many more bytes will come.
@@ -40,6 +42,7 @@ class FileSink final : public ByteSink {
   ~FileSink() override;
 
   void Write(std::span<const std::byte> bytes) override;
+  void WriteParts(std::span<const std::string_view> parts) override;
   // Leaves the copy to the kernel where the source is a file.
   void Copy(const ByteSource& source, int64_t offset, int64_t length) override;
   void Expect(int64_t bytes) override;
@@ -52,6 +55,9 @@ class FileSink final : public ByteSink {
   std::array<int, 2> pipe_ = {-1, -1};  // Open from the first copy in the kernel.
   bool kernel_copies_ = true;
 };
+
+// Writes all parts at the file's position, in as few calls as can be. If it fails, `errno` says why.
+bool WriteGathered(int fd, std::span<const std::string_view> parts);
 
 // Takes a range's disk blocks in one step, which costs less than a write's taking them one by one. It leaves
 // the file's size alone, and a failure to the write.

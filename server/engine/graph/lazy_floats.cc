@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <numeric>
 #include <utility>
 
 #include "engine/base/cancellation.h"
@@ -190,15 +191,23 @@ std::vector<double> ResponseToConstants(const Tensor& filter, int64_t groups, st
   const int64_t inputs = filter.shape()[1];
   const int64_t area = StrideOf(filter, 1);
   std::vector<double> sums(outputs);
-  std::vector<float> row(inputs * area);
+  const int64_t row = inputs * area;
+  const int64_t rows_at_once = std::max<int64_t>(kPieceElements / std::max<int64_t>(row, 1), 1);
+  std::vector<float> rows;
   for (int64_t output = 0; output < outputs; ++output) {
-    ThrowIfCancelled(stop);
-    ReadFloats(*filter.bytes(), output * std::ssize(row), row);
-    const double* level = &levels[output / (outputs / groups) * inputs];
-    for (int64_t input = 0; input < inputs; ++input) {
-      for (const float weight : std::span(row).subspan(input * area, area))
-        sums[output] += level[input] * weight;
+    if (output % rows_at_once == 0) {
+      ThrowIfCancelled(stop);
+      rows.resize(std::min(rows_at_once, outputs - output) * row);
+      ReadFloats(*filter.bytes(), output * row, rows);
     }
+    const float* weights = rows.data() + output % rows_at_once * row;
+    const double* level = &levels[output / (outputs / groups) * inputs];
+    if (area == 1) {
+      sums[output] = std::transform_reduce(level, level + inputs, weights, 0.0);
+      continue;
+    }
+    for (int64_t input = 0; input < inputs; ++input, weights += area)
+      sums[output] += level[input] * std::accumulate(weights, weights + area, 0.0);
   }
   return sums;
 }

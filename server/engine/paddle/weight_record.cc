@@ -1,7 +1,9 @@
 #include "engine/paddle/weight_record.h"
 
 #include <algorithm>
-#include <span>
+#include <cstring>
+#include <string>
+#include <string_view>
 
 #include "engine/base/wire_reader.h"
 #include "engine/paddle/program_desc.h"
@@ -20,9 +22,18 @@ class Cursor {
   template <typename T>
   T Take() {
     T value = 0;
-    if (Skip(sizeof value))
-      file_.Read(offset_ - int64_t{sizeof value}, std::as_writable_bytes(std::span(&value, 1)));
+    if (Skip(sizeof value)) std::memcpy(&value, Last(sizeof value).data(), sizeof value);
     return value;
+  }
+
+  // The bytes just skipped. It reads ahead, so that a whole header mostly takes one call of the system.
+  std::string_view Last(int64_t count) {
+    constexpr int64_t kReadAhead = 64;
+    if (offset_ > window_start_ + std::ssize(window_)) {
+      window_start_ = offset_ - count;
+      window_ = file_.ReadString(window_start_, count + kReadAhead);
+    }
+    return std::string_view(window_).substr(offset_ - count - window_start_, count);
   }
 
   bool Skip(uint64_t count) {
@@ -35,6 +46,8 @@ class Cursor {
   const ByteSource& file_;
   int64_t offset_;
   bool overran_ = false;
+  std::string window_;
+  int64_t window_start_ = 0;
 };
 
 }  // namespace
@@ -53,7 +66,7 @@ std::expected<WeightRecord, RecordFault> ReadWeightRecord(const ByteSource& file
   if (length > kLongestDesc) return corrupt;
   if (!cursor.Skip(length)) return std::unexpected(RecordFault::kTruncated);
   try {
-    TensorDesc desc = ParseTensorDesc(file.ReadString(cursor.offset() - length, length));
+    TensorDesc desc = ParseTensorDesc(cursor.Last(length));
     const bool is_sound =
         desc.dtype != DType::kUndefined && std::ranges::all_of(desc.dims, [](auto n) { return n >= 0; });
     if (!is_sound) return corrupt;

@@ -20,8 +20,8 @@ namespace {
 constexpr int64_t kLargestConfig = 8 << 20;
 
 // Those of Python's splitlines, with which RapidOCR reads the entries.
-constexpr std::array kLineBreaks = {"\n",   "\r",   "\v",       "\f",     "\x1c",
-                                    "\x1d", "\x1e", "\xC2\x85", "\u2028", "\u2029"};
+constexpr auto kLineBreaks = std::to_array<std::string_view>(
+    {"\n", "\r", "\v", "\f", "\x1c", "\x1d", "\x1e", "\xC2\x85", "\u2028", "\u2029"});
 
 Error Broken(std::string message) {
   return {ErrorKind::kInvalidInput, "SIDE_FILE_IGNORED", std::move(message), ""};
@@ -94,7 +94,8 @@ class DictionaryFinder final : public YAML::EventHandler {
     // yaml-cpp gives the escapes \_ and \N in Latin-1.
     if (text == "\xA0" || text == "\x85") text.insert(0, "\xC2");
     if (!utf8_range::IsStructurallyValid(text)) throw Broken(Format("line {} is not UTF-8", mark.line + 1));
-    if (std::ranges::any_of(kLineBreaks, [&](const char* end) { return text.contains(end); }))
+    if (std::ranges::any_of(kLineBreaks,
+                            [&](std::string_view end) { return std::ranges::contains_subrange(text, end); }))
       throw Broken(Format("the entry in line {} holds a line break", mark.line + 1));
     if (dictionary.entries++ > 0) dictionary.lines += '\n';
     dictionary.lines += text;

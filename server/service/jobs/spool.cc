@@ -4,10 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <cstdlib>
 #include <string>
 
+#include "engine/base/byte_sink.h"
 #include "engine/base/error.h"
 
 namespace p2o::service {
@@ -28,14 +28,9 @@ int64_t Spool::size() const {
   return info.st_size;
 }
 
-void Spool::WriteAt(int64_t offset, std::string_view bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t count = pwrite(fd_, bytes.data(), bytes.size(), offset);
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) throw IoError("write to the server's spool folder");
-    offset += count;
-    bytes.remove_prefix(count);
-  }
+void Spool::WriteAt(int64_t offset, std::span<const std::string_view> parts) const {
+  if (lseek(fd_, offset, SEEK_SET) < 0 || !WriteGathered(fd_, parts))
+    throw IoError("write to the server's spool folder");
 }
 
 SharedBytes Spool::Range(int64_t offset, int64_t size) const {

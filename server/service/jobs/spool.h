@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <span>
 #include <string_view>
 
 #include "engine/base/byte_source.h"
@@ -18,7 +19,7 @@ class Spool {
 
   int fd() const { return fd_; }
   int64_t size() const;
-  void WriteAt(int64_t offset, std::string_view bytes) const;
+  void WriteAt(int64_t offset, std::span<const std::string_view> parts) const;
   // The result must not outlive the spool.
   SharedBytes Range(int64_t offset, int64_t size) const;
 

@@ -1,11 +1,10 @@
 #include "service/jobs/upload.h"
 
-#include <crc32c/crc32c.h>
-
 #include <set>
 #include <utility>
 
 #include "engine/base/byte_sink.h"
+#include "service/chunks/chunks.h"
 
 namespace p2o::service {
 namespace {
@@ -64,7 +63,7 @@ Upload::Upload(const std::vector<DeclaredFile>& files, const std::filesystem::pa
   }
 }
 
-void Upload::Append(std::string_view name, int64_t offset, std::string_view data,
+void Upload::Append(std::string_view name, int64_t offset, const absl::Cord& data,
                     std::optional<uint32_t> file_crc32c) {
   const auto found = files_.find(name);
   if (found == files_.end()) {
@@ -82,9 +81,9 @@ void Upload::Append(std::string_view name, int64_t offset, std::string_view data
     file.allocated = offset + std::min(file.size - offset, kStepBytes);
     Preallocate({.fd = spool_.fd(), .offset = file.start + offset}, file.allocated - offset);
   }
-  spool_.WriteAt(file.start + offset, data);
+  spool_.WriteAt(file.start + offset, PartsOf(data));
   file.received += std::ssize(data);
-  file.crc32c = crc32c::Extend(file.crc32c, reinterpret_cast<const uint8_t*>(data.data()), data.size());
+  file.crc32c = ExtendCrc32c(file.crc32c, data);
 
   if (!file_crc32c) return;
   if (file.received != file.size) {

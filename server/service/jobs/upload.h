@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/strings/cord.h>
+
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -42,7 +44,7 @@ class Upload final : public FileSet {
   Upload(const std::vector<DeclaredFile>& files, const std::filesystem::path& spool_folder);
 
   // Throws unless the chunk continues a declared file, and `file_crc32c`, if given, is that whole file's.
-  void Append(std::string_view name, int64_t offset, std::string_view data,
+  void Append(std::string_view name, int64_t offset, const absl::Cord& data,
               std::optional<uint32_t> file_crc32c);
   // Throws if a file lacks bytes. Read the files only after this.
   void RequireComplete() const;

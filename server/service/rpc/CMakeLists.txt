@@ -1,8 +1,7 @@
 find_package(absl CONFIG REQUIRED)
-find_package(Crc32c CONFIG REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
 find_package(Protobuf CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 p2o_library(rpc PUBLIC p2o_runner p2o_stubs
-            PRIVATE p2o_access absl::log_globals absl::log_initialize absl::log_sink_registry Crc32c::crc32c
+            PRIVATE p2o_access absl::log_globals absl::log_initialize absl::log_sink_registry
                     gRPC::grpc++_reflection prometheus-cpp::pull spdlog::spdlog utf8_range::utf8_validity)

@@ -1,11 +1,9 @@
 #include "service/rpc/download.h"
 
-#include <crc32c/crc32c.h>
-
 #include <algorithm>
-#include <span>
-#include <string>
 #include <utility>
+
+#include "service/chunks/chunks.h"
 
 namespace p2o::service {
 
@@ -32,15 +30,13 @@ bool Download<Response>::Next(Response& response) {
 
 template <typename Response>
 void Download<Response>::NextChunk(v1::Chunk& chunk) {
-  constexpr int64_t kChunkBytes = 1 << 20;  // Each message costs a change of thread on both sides.
   const v1::Artifact& artifact = unsent_.front();
-  std::string& data = *chunk.mutable_data();
-  data.resize(std::min(kChunkBytes, artifact.size() - offset_));
-  workspace_->result().Read(start_ + offset_, std::as_writable_bytes(std::span(data)));
+  const int64_t length = std::min(kChunkBytes, artifact.size() - offset_);
+  chunk.set_data(ReadChunk(workspace_->result(), start_ + offset_, length));
   chunk.set_file_name(artifact.name());
   chunk.set_offset(offset_);
-  offset_ += std::ssize(data);
-  crc32c_ = crc32c::Extend(crc32c_, reinterpret_cast<const uint8_t*>(data.data()), data.size());
+  offset_ += length;
+  crc32c_ = ExtendCrc32c(crc32c_, chunk.data());
   if (offset_ < artifact.size()) return;
 
   chunk.set_crc32c(std::exchange(crc32c_, 0));

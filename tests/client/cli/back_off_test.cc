@@ -1,4 +1,4 @@
-#include "cli/back_off.h"
+#include "remote/back_off.h"
 
 #include <gtest/gtest.h>
 

@@ -52,6 +52,15 @@ TEST(FileSink, MixesCopiesFromFilesAndFromMemory) {
   EXPECT_EQ(to.Contents(), "<456>");
 }
 
+TEST(FileSink, WritesMorePartsThanOneCallTakes) {
+  std::vector<std::string_view> parts;
+  std::string expected;
+  for (size_t i = 0; i < 3000; ++i) expected += parts.emplace_back(std::string_view("abcdef").substr(i % 7));
+  const ScratchFile to;
+  FileSink(to.fd).WriteParts(parts);
+  EXPECT_EQ(to.Contents(), expected);
+}
+
 TEST(FileSink, CopiesLongRangesWhetherOrNotTheKernelDoes) {
   std::string bytes(3 * kFilePieceBytes + 77, '\0');
   for (size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<char>(i % 251);

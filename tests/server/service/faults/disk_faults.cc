@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <array>
@@ -62,8 +63,8 @@ ssize_t pread(int fd, void* data, size_t size, off_t offset) {
   return Fails(fd, EIO) ? -1 : Next(pread, "pread")(fd, data, size, offset);
 }
 
-ssize_t pwrite(int fd, const void* data, size_t size, off_t offset) {
-  return Fails(fd, ENOSPC) ? -1 : Next(pwrite, "pwrite")(fd, data, size, offset);
+ssize_t writev(int fd, const iovec* ranges, int count) {
+  return Fails(fd, ENOSPC) ? -1 : Next(writev, "writev")(fd, ranges, count);
 }
 
 ssize_t write(int fd, const void* data, size_t size) {

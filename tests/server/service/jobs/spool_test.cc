@@ -19,8 +19,8 @@ TEST(Spool, HasNoNameAndIsPrivate) {
 
 TEST(Spool, ReadsWhatWasWrittenInAnyOrder) {
   const Spool spool(testing::TempDir());
-  spool.WriteAt(3, "def");
-  spool.WriteAt(0, "abc");
+  spool.WriteAt(3, {{"d", "", "ef"}});
+  spool.WriteAt(0, {{"abc"}});
   EXPECT_EQ(spool.Range(1, 4)->ReadString(0, 100), "bcde");
 }
 

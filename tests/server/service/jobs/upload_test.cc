@@ -21,10 +21,10 @@ std::string ReasonOf(const std::function<void()>& action) {
 
 TEST(Upload, TakesInterleavedAndEmptyFiles) {
   Upload upload({{"b", 9}, {"empty", 0}, {"../a", 2}}, testing::TempDir());
-  upload.Append("b", 0, "1234", {});
-  upload.Append("../a", 0, "xy", {});
-  upload.Append("b", 4, "", {});
-  upload.Append("b", 4, "56789", kCrcOfDigits);
+  upload.Append("b", 0, absl::Cord("1234"), {});
+  upload.Append("../a", 0, absl::Cord("xy"), {});
+  upload.Append("b", 4, absl::Cord(""), {});
+  upload.Append("b", 4, absl::Cord("56789"), kCrcOfDigits);
   upload.RequireComplete();
   EXPECT_EQ(upload.Names(), (std::vector<std::string>{"../a", "b", "empty"}));
   EXPECT_EQ(upload.Find("b")->ReadString(0, 100), "123456789");
@@ -35,19 +35,19 @@ TEST(Upload, TakesInterleavedAndEmptyFiles) {
 
 TEST(Upload, ChecksAChecksumOnAnExtraEmptyChunk) {
   Upload upload({{"a", 9}}, testing::TempDir());
-  upload.Append("a", 0, "123456789", {});
-  EXPECT_EQ(ReasonOf([&] { upload.Append("a", 9, "", kCrcOfDigits); }), "accepted");
-  EXPECT_EQ(ReasonOf([&] { upload.Append("a", 9, "", 0); }), "CHECKSUM_MISMATCH");
+  upload.Append("a", 0, absl::Cord("123456789"), {});
+  EXPECT_EQ(ReasonOf([&] { upload.Append("a", 9, absl::Cord(""), kCrcOfDigits); }), "accepted");
+  EXPECT_EQ(ReasonOf([&] { upload.Append("a", 9, absl::Cord(""), 0); }), "CHECKSUM_MISMATCH");
 }
 
 TEST(Upload, RefusesChunksThatDoNotContinueAFile) {
   Upload upload({{"a", 4}, {"next", 4}}, testing::TempDir());
-  upload.Append("a", 0, "1", {});
-  EXPECT_EQ(ReasonOf([&] { upload.Append("other", 0, "1", {}); }), "MALFORMED_REQUEST");
-  EXPECT_EQ(ReasonOf([&] { upload.Append("a", 0, "1", {}); }), "MALFORMED_REQUEST");
-  EXPECT_EQ(ReasonOf([&] { upload.Append("a", 2, "3", {}); }), "MALFORMED_REQUEST");
-  EXPECT_EQ(ReasonOf([&] { upload.Append("a", 1, "2345", {}); }), "MALFORMED_REQUEST");
-  EXPECT_EQ(ReasonOf([&] { upload.Append("a", 1, "2", 0); }), "MALFORMED_REQUEST");
+  upload.Append("a", 0, absl::Cord("1"), {});
+  EXPECT_EQ(ReasonOf([&] { upload.Append("other", 0, absl::Cord("1"), {}); }), "MALFORMED_REQUEST");
+  EXPECT_EQ(ReasonOf([&] { upload.Append("a", 0, absl::Cord("1"), {}); }), "MALFORMED_REQUEST");
+  EXPECT_EQ(ReasonOf([&] { upload.Append("a", 2, absl::Cord("3"), {}); }), "MALFORMED_REQUEST");
+  EXPECT_EQ(ReasonOf([&] { upload.Append("a", 1, absl::Cord("2345"), {}); }), "MALFORMED_REQUEST");
+  EXPECT_EQ(ReasonOf([&] { upload.Append("a", 1, absl::Cord("2"), 0); }), "MALFORMED_REQUEST");
   EXPECT_EQ(ReasonOf([&] { upload.RequireComplete(); }), "MALFORMED_REQUEST");
 }
 

@@ -176,7 +176,7 @@ TEST_F(Api, TellsItsCapabilitiesAndLimits) {
   EXPECT_EQ(response.limits().max_expanded_bytes(), 1 << 20);
 
   Requests requests = ConvertRequests(TinyCnn());
-  requests[1].mutable_chunk()->mutable_data()->resize(response.limits().max_message_bytes());
+  requests[1].mutable_chunk()->set_data(std::string(response.limits().max_message_bytes(), 'x'));
   EXPECT_NE(caller.Convert(requests).code, "OK");
 }
 

@@ -86,7 +86,7 @@ void Caller::Call::Cancel() { state_->context.TryCancel(); }
 Outcome Caller::Call::Finish() {
   Outcome outcome;
   for (v1::ConvertResponse response; state_->stream->Read(&response);) {
-    outcome.model += response.chunk().data();
+    absl::AppendCordToString(response.chunk().data(), &outcome.model);
     outcome.responses.push_back(response);
   }
   Record(state_->stream->Finish(), state_->context, outcome);

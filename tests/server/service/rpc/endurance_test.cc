@@ -44,7 +44,10 @@ void Misbehave(const Caller& caller, const Sample& sample, int way) {
   Requests requests = sample.requests;
   if (way == 0) {
     for (v1::ConvertRequest& request : requests) {
-      if (request.has_chunk()) std::ranges::reverse(*request.mutable_chunk()->mutable_data());
+      if (!request.has_chunk()) continue;
+      std::string data(request.chunk().data());
+      std::ranges::reverse(data);
+      request.mutable_chunk()->set_data(data);
     }
     EXPECT_EQ(caller.Convert(requests).code, "INVALID_ARGUMENT");
   } else if (way == 1) {

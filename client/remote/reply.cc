@@ -1,11 +1,10 @@
-#include "cli/reply.h"
-
-#include <crc32c/crc32c.h>
+#include "remote/reply.h"
 
 #include <algorithm>
 #include <ranges>
-#include <span>
 #include <string_view>
+
+#include "service/chunks/chunks.h"
 
 namespace p2o::cli {
 namespace {
@@ -33,7 +32,7 @@ void Reply::Start(const v1::Artifact& artifact) {
 }
 
 void Reply::Store(const v1::Chunk& chunk) {
-  const std::string& data = chunk.data();
+  const absl::Cord& data = chunk.data();
   if (sink_ == nullptr || chunk.offset() != received_ || std::ssize(data) > size_ - received_) {
     throw DamagedReply("a chunk is out of place");
   }
@@ -42,9 +41,9 @@ void Reply::Store(const v1::Chunk& chunk) {
     expected_ = received_ + std::min<int64_t>(size_ - received_, 16 << 20);
     sink_->Expect(expected_ - received_);
   }
-  sink_->Write(std::as_bytes(std::span(data)));
+  sink_->WriteParts(service::PartsOf(data));
   received_ += std::ssize(data);
-  crc32c_ = crc32c::Extend(crc32c_, reinterpret_cast<const uint8_t*>(data.data()), data.size());
+  crc32c_ = service::ExtendCrc32c(crc32c_, data);
   control_.on_transfer(Transfer::kDownload, received_, size_);
   if (!chunk.has_crc32c()) return;
   if (received_ != size_ || chunk.crc32c() != crc32c_) throw DamagedReply("a file fails its checksum");

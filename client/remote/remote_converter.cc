@@ -1,15 +1,16 @@
+#include "remote/remote_converter.h"
+
 #include <grpcpp/channel.h>
 
 #include <algorithm>
 #include <thread>
 
-#include "cli/back_off.h"
-#include "cli/connector.h"
-#include "cli/converter.h"
-#include "cli/reply.h"
-#include "cli/status.h"
-#include "cli/upload.h"
 #include "p2o/v1/converter_service.grpc.pb.h"
+#include "remote/back_off.h"
+#include "remote/connector.h"
+#include "remote/reply.h"
+#include "remote/status.h"
+#include "remote/upload.h"
 
 namespace p2o::cli {
 namespace {
@@ -127,9 +128,9 @@ class RemoteConverter final : public Converter {
 };
 
 }  // namespace
-
-std::unique_ptr<Converter> MakeRemoteConverter(ServerChoice server, ConverterControl control) {
-  return std::make_unique<RemoteConverter>(std::move(server), std::move(control));
-}
-
 }  // namespace p2o::cli
+
+p2o::cli::Converter* P2oNewRemoteConverter(p2o::cli::ServerChoice server,
+                                           p2o::cli::ConverterControl control) {
+  return std::make_unique<p2o::cli::RemoteConverter>(std::move(server), std::move(control)).release();
+}

@@ -1,15 +1,13 @@
-#include "cli/upload.h"
+#include "remote/upload.h"
 
-#include <crc32c/crc32c.h>
 #include <utf8_validity.h>
 
 #include <algorithm>
-#include <span>
+
+#include "service/chunks/chunks.h"
 
 namespace p2o::cli {
 namespace {
-
-constexpr int64_t kChunkBytes = 1 << 20;  // Each message costs a change of thread on both sides.
 
 // The API's strings are UTF-8, which a file's name need not be.
 std::string Label(const std::string& name) {
@@ -84,15 +82,14 @@ void Upload::Send(v1::Chunk& chunk, const std::function<bool()>& send,
     chunk.set_file_name(files_[i].name());
     chunk.clear_crc32c();
     uint32_t crc = 0;
-    for (int64_t offset = 0; offset < size; offset += kChunkBytes) {
-      std::string& data = *chunk.mutable_data();
-      data.resize(std::min(kChunkBytes, size - offset));
-      contents_[i]->Read(offset, std::as_writable_bytes(std::span(data)));
-      crc = crc32c::Extend(crc, reinterpret_cast<const uint8_t*>(data.data()), data.size());
+    for (int64_t offset = 0; offset < size; offset += service::kChunkBytes) {
+      const int64_t length = std::min(service::kChunkBytes, size - offset);
+      chunk.set_data(service::ReadChunk(*contents_[i], offset, length));
+      crc = service::ExtendCrc32c(crc, chunk.data());
       chunk.set_offset(offset);
-      if (offset + std::ssize(data) == size) chunk.set_crc32c(crc);
+      if (offset + length == size) chunk.set_crc32c(crc);
       if (!send()) return;
-      sent += std::ssize(data);
+      sent += length;
       control.on_transfer(Transfer::kUpload, sent, total_bytes_);
     }
   }

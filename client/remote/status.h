@@ -4,8 +4,8 @@
 
 #include <chrono>
 
-#include "cli/connector.h"
 #include "cli/converter.h"
+#include "remote/connector.h"
 
 namespace p2o::cli {
 

@@ -1,4 +1,4 @@
-#include "cli/connector.h"
+#include "remote/connector.h"
 
 #include <absl/log/globals.h>
 #include <grpcpp/client_context.h>

@@ -1,4 +1,4 @@
-#include "cli/status.h"
+#include "remote/status.h"
 
 #include <absl/status/status.h>
 #include <absl/strings/numbers.h>

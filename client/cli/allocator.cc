@@ -1,0 +1,17 @@
+// glibc's heap scatters a large graph's nodes, so that each sweep waits for memory. The array and nothrow
+// forms call these. mimalloc's own replacements would abort when memory runs out.
+
+#include <mimalloc.h>
+
+#include <cstddef>
+#include <new>
+
+void* operator new(std::size_t size) {
+  void* memory = mi_malloc(size);
+  if (memory == nullptr) throw std::bad_alloc();
+  return memory;
+}
+
+void operator delete(void* memory) noexcept { mi_free(memory); }
+
+void operator delete(void* memory, std::size_t /*size*/) noexcept { mi_free(memory); }

@@ -1,0 +1,23 @@
+#include <dlfcn.h>
+
+#include <utility>
+
+#include "cli/converter.h"
+#include "remote/remote_converter.h"
+
+namespace p2o::cli {
+
+// The module is never unloaded, as gRPC's threads outlive any call.
+std::unique_ptr<Converter> MakeRemoteConverter(ServerChoice server, ConverterControl control) {
+  void* module = dlopen("libp2o_remote.so", RTLD_NOW | RTLD_LOCAL);
+  void* entry = module ? dlsym(module, "P2oNewRemoteConverter") : nullptr;
+  if (!entry) {
+    throw Error(ErrorKind::kIo, "IO_ERROR",
+                Format("cannot load the part that calls servers: {}", Printable(dlerror())),
+                "Install p2o again, and keep its folders bin and lib together.");
+  }
+  const auto make = reinterpret_cast<decltype(&P2oNewRemoteConverter)>(entry);
+  return std::unique_ptr<Converter>(make(std::move(server), std::move(control)));
+}
+
+}  // namespace p2o::cli

@@ -71,7 +71,8 @@ void ReadSafetensors(std::string_view name, const SharedBytes& file, const Limit
     simdjson::dom::parser parser;
     ReadTensors(name, parser.parse(header->ReadString(0, header->size())), cursor.Range(cursor.remaining()),
                 checkpoint);
-  } catch (const simdjson::simdjson_error&) {
+  } catch (const simdjson::simdjson_error& error) {
+    if (error.error() == simdjson::MEMALLOC) throw std::bad_alloc();
     throw Damaged(name, "its header is not the JSON of safetensors");
   }
 }

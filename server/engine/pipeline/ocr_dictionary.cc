@@ -27,6 +27,12 @@ Error Broken(std::string message) {
   return {ErrorKind::kInvalidInput, "SIDE_FILE_IGNORED", std::move(message), ""};
 }
 
+bool HasLineBreak(std::string_view text) {
+  const auto may_start_one = [](unsigned char c) { return c < ' ' || c == 0xC2 || c == 0xE2; };
+  return std::ranges::any_of(text, may_start_one) &&
+         std::ranges::any_of(kLineBreaks, [&](std::string_view end) { return text.contains(end); });
+}
+
 // Follows the parser's events, as a tree of the document would take a hundred times the file's size.
 class DictionaryFinder final : public YAML::EventHandler {
  public:
@@ -92,11 +98,9 @@ class DictionaryFinder final : public YAML::EventHandler {
 
   void AddEntry(const YAML::Mark& mark, std::string text) {
     // yaml-cpp gives the escapes \_ and \N in Latin-1.
-    if (text == "\xA0" || text == "\x85") text.insert(0, "\xC2");
+    if (text.size() == 1 && (text[0] == '\xA0' || text[0] == '\x85')) text.insert(0, "\xC2");
     if (!utf8_range::IsStructurallyValid(text)) throw Broken(Format("line {} is not UTF-8", mark.line + 1));
-    if (std::ranges::any_of(kLineBreaks,
-                            [&](std::string_view end) { return std::ranges::contains_subrange(text, end); }))
-      throw Broken(Format("the entry in line {} holds a line break", mark.line + 1));
+    if (HasLineBreak(text)) throw Broken(Format("the entry in line {} holds a line break", mark.line + 1));
     if (dictionary.entries++ > 0) dictionary.lines += '\n';
     dictionary.lines += text;
   }

@@ -327,7 +327,9 @@ Program ReadPirProgram(std::string text, const Limits& limits, const Untranslate
   simdjson::dom::parser parser;
   parser.number_as_string(true);
   Element root;
-  if (parser.parse(simdjson::pad(text)).get(root) != simdjson::SUCCESS) throw JsonError();
+  const simdjson::error_code code = parser.parse(simdjson::pad(text)).get(root);
+  if (code == simdjson::MEMALLOC) throw std::bad_alloc();
+  if (code != simdjson::SUCCESS) throw JsonError();
   try {
     return Reader(limits, untranslated).Read(root);
   } catch (const simdjson::simdjson_error& error) {

@@ -51,7 +51,7 @@ TEST(Workspace, ReadsLongUnchangedRangesFromItsUpload) {
   for (size_t i = 0; i < upload.size(); ++i) upload[i] = static_cast<char>(i % 251);
   SpoolBudget budget(INT32_MAX);
   Workspace workspace = Admit(std::ssize(upload), budget);
-  workspace.upload().Append("a", 0, upload, std::nullopt);
+  workspace.upload().Append("a", 0, absl::Cord(upload), std::nullopt);
   const SharedBytes input = workspace.upload().Find("a");
   ResultSink sink(workspace.OpenForJob(), [&](const BorrowedRange& range) { workspace.Borrow(range); });
   workspace.Count(2 * kLong + 13);
@@ -69,7 +69,7 @@ TEST(Workspace, ReadsLongUnchangedRangesFromItsUpload) {
 TEST(Workspace, LendsOnlyWhatItHas) {
   SpoolBudget budget(INT32_MAX);
   Workspace workspace = Admit(2 * kLong, budget);
-  workspace.upload().Append("a", 0, std::string(2 * kLong, 'a'), std::nullopt);
+  workspace.upload().Append("a", 0, absl::Cord(std::string(2 * kLong, 'a')), std::nullopt);
   workspace.OpenForJob();
   workspace.Count(3 * kLong);
   workspace.Borrow({1, 0, kLong});

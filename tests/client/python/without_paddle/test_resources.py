@@ -1,0 +1,29 @@
+"""What the program needs of the machine."""
+
+import json
+import shutil
+import struct
+from pathlib import Path
+
+import pytest
+
+from samples import CLIENT, PIR, run
+
+# Parsing it takes many times its 40 MB.
+MANY_NUMBERS = b'"numbers":[' + b"0," * 20_000_000 + b"0]"
+
+
+def test_a_local_conversion_loads_no_grpc():
+    loaded = run("LD_DEBUG=files", CLIENT, "convert", PIR, "-o", "out.onnx", program="env").stderr
+    assert "libprotobuf" in loaded
+    assert "libgrpc" not in loaded
+
+
+@pytest.mark.parametrize("words", [["convert", "model", "-o", "o.onnx"], ["inspect", "w.safetensors"]])
+def test_json_that_memory_cannot_hold_is_not_called_damaged(words):
+    graph = next(Path(shutil.copytree(PIR, "model")).glob("*.json"))
+    graph.write_bytes(graph.read_bytes().rstrip()[:-1] + b"," + MANY_NUMBERS + b"}")
+    header = b"{" + MANY_NUMBERS + b"}"
+    Path("w.safetensors").write_bytes(struct.pack("<Q", len(header)) + header)
+    result = run("-c", 'ulimit -v 450000; exec "$0" "$@"', CLIENT, *words, "--json", program="sh")
+    assert "more memory than there is" in json.dumps(json.loads(result.stdout))

@@ -1,4 +1,4 @@
-// The least that gRPC needs to take a file to a server and back: no checksum, and no disk on the server.
+// Takes a file to a gRPC server and back in plain `bytes` fields: no checksum, and no disk on the server.
 //
 //   bench-echo                       serves on a free loopback port, which it prints
 //   bench-echo ADDRESS FILE COPY

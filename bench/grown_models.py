@@ -1,6 +1,6 @@
 """Writes a model of a given form and size, to see how time and memory grow.
 
-Usage: grown_models.py FORM OPERATORS FOLDER
+Usage: grown_models.py FORM OPERATORS WIDTH FOLDER
 """
 
 import array
@@ -70,19 +70,17 @@ def layers(program: Program, last: int) -> int:
     return program.add("relu", program.add("add", product, program.weight(1)))
 
 
-# What each repeats, and its width.
-FORMS = {"chain": (chain, 8), "fan": (fan, 8), "layers": (layers, 8), "wide-layers": (layers, 2048)}
+FORMS = {"chain": chain, "fan": fan, "layers": layers}
 
 
-def main(form: str, operators: int, folder: Path) -> None:
-    step, width = FORMS[form]
+def main(form: str, operators: int, width: int, folder: Path) -> None:
     program = Program(width)
     last = program.input
     while len(program) <= operators:
-        last = step(program, last)
+        last = FORMS[form](program, last)
     folder.mkdir(parents=True)
     program.save(last, folder)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]), Path(sys.argv[3]))
+    main(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]), Path(sys.argv[4]))

@@ -6,6 +6,16 @@
 #include <cstddef>
 #include <new>
 
+namespace {
+
+// By default it reserves 1 GiB of addresses at once, which under `ulimit -v` could leave none for threads.
+void ReserveInSmallSteps() { mi_option_set_default(mi_option_arena_reserve, 64L << 10); }  // In KiB.
+
+// This runs before any library's static objects allocate.
+[[gnu::section(".preinit_array"), gnu::used]] const auto kFirstOfAll = &ReserveInSmallSteps;
+
+}  // namespace
+
 void* operator new(std::size_t size) {
   void* memory = mi_malloc(size);
   if (memory == nullptr) throw std::bad_alloc();

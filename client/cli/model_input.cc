@@ -82,11 +82,12 @@ ModelSource ModelInput::SourceToInspect() {
       return std::nullopt;
     }
   };
-  const ModelSource model = source();
+  ModelSource model = source();
   const bool is_checkpoint =
       fs::is_directory(model_) && graph_among([&] { return model; }).value_or("").empty() &&
       graph_among([&] { return ModelSource{.files = &checkpoint_.emplace(model_)}; }) == "";
-  return is_checkpoint ? ModelSource{.files = &*checkpoint_} : model;
+  if (is_checkpoint) return {.files = &*checkpoint_};
+  return model;
 }
 
 bool ModelInput::Needs(const fs::path& file, const v1::ConvertOptions& options) const {

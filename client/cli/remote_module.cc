@@ -14,7 +14,7 @@ std::unique_ptr<Converter> MakeRemoteConverter(ServerChoice server, ConverterCon
   if (!entry) {
     throw Error(ErrorKind::kIo, "IO_ERROR",
                 Format("cannot load the part that calls servers: {}", Printable(dlerror())),
-                "Install p2o again, and keep its folders bin and lib together.");
+                "Keep p2o's folders bin and lib together, and check any limit on memory.");
   }
   const auto make = reinterpret_cast<decltype(&P2oNewRemoteConverter)>(entry);
   return std::unique_ptr<Converter>(make(std::move(server), std::move(control)));

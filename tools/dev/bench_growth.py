@@ -11,12 +11,12 @@ from dev.workspace import ROOT, output
 FORMS = {"chain": "One long chain", "fan": "One value that half of them read", "layers": "Small dense layers"}
 
 
-def tenfold(run: Run, form: str, operators: int) -> Iterator[tuple[str, Command, Command]]:
-    """Gives the conversions of a model and of one with ten times the operators, without and with --fp16."""
+def both_sizes(run: Run, form: str, *sizes: tuple[int, int]) -> Iterator[tuple[str, Command, Command]]:
+    """Gives the conversions of two models, without and with --fp16. A size is the operators and the width."""
     out = run.scratch / "out.onnx"
-    folders = {count: run.scratch / f"{form}-{count}" for count in (operators, 10 * operators)}
-    for count, folder in folders.items():
-        output(sys.executable, "-B", ROOT / "bench/grown_models.py", form, str(count), folder)
+    folders = {size: run.scratch / f"{form}-{index}" for index, size in enumerate(sizes)}
+    for size, folder in folders.items():
+        output(sys.executable, "-B", ROOT / "bench/grown_models.py", form, *map(str, size), folder)
         output("sync", *folder.iterdir())
     for flags in ([], ["--fp16"]):
         small, large = (
@@ -32,7 +32,7 @@ def tenfold(run: Run, form: str, operators: int) -> Iterator[tuple[str, Command,
 def measure_growth(run: Run) -> None:
     rows, ratios = [], []
     for form, title in FORMS.items():
-        for flags, *both in tenfold(run, form, 10_000):
+        for flags, *both in both_sizes(run, form, (10_000, 8), (100_000, 8)):
             ratios.append(both[1].seconds / both[0].seconds)
             cells = [f"{each.seconds * 1e3:,.0f} ms, {each.peak_mib:.0f} MiB" for each in both]
             rows.append([title + flags, *cells, f"{ratios[-1]:.1f}"])
@@ -40,8 +40,8 @@ def measure_growth(run: Run) -> None:
     run.at_most("Ten times the operators: worst ratio of times", max(ratios), 12)
 
     rows, ratios = [], []
-    for flags, *both in tenfold(run, "wide-layers", 18):
+    for flags, *both in both_sizes(run, "layers", (18, 2048), (18, 6477)):
         ratios.append(both[1].peak_mib / both[0].peak_mib)
-        rows.append(["Dense layers of 16 MiB" + flags, *(f"{each.peak_mib:.1f} MiB" for each in both)])
-    run.table("Ten times the weights", ["Graph", "6 layers", "60 layers"], rows)
+        rows.append(["Six dense layers" + flags, *(f"{each.peak_mib:.1f} MiB" for each in both)])
+    run.table("Ten times the weights", ["Graph", "16 MiB each", "160 MiB each"], rows)
     run.at_most("Ten times the weights: worst ratio of memory", max(ratios), 1.05)

@@ -100,7 +100,6 @@ def cell(commands: dict[str, Command], name: str) -> str:
         return ""
     command = commands[name]
     time = f"{command.seconds * 1e3:,.0f} ms"
-    # A child's peak starts from its parent's, which is above that of `cp`.
     return time if name == COPY else f"{time}, {command.peak_mib:,.0f} MiB"
 
 

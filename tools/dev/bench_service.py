@@ -2,10 +2,8 @@
 
 import json
 import math
-import os
 import statistics
 import subprocess
-from pathlib import Path
 from typing import Any
 
 from dev.bench_models import Model
@@ -38,11 +36,6 @@ def cells(result: Any) -> list[str]:
     return [str(len(calls)), f"{len(calls) / result['seconds']:.1f}", *(f"{t * 1e3:,.0f} ms" for t in times)]
 
 
-def cpu_seconds(server: Server) -> float:
-    user, system = Path(f"/proc/{server.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
-
-
 def measure_service(run: Run) -> None:
     by_size = sorted(run.models, key=lambda model: model.megabytes)
     # 64 calls of the very largest would need 56 GB of spool.
@@ -50,14 +43,15 @@ def measure_service(run: Run) -> None:
     flags = [f"--workers={WORKERS}", f"--max-queue={2 * max(CALLERS)}"]
     rows = []
     for model in (small, large):
-        for callers in CALLERS:
-            with serving(*p2o_server(run.scratch, *flags)) as server:
+        for callers, isolation in [*((count, "thread") for count in CALLERS), (WORKERS, "process")]:
+            with serving(*p2o_server(run.scratch, *flags, f"--isolation={isolation}")) as server:
                 finish(start_load(server, model, WORKERS, 0))  # The warm-up.
-                before = cpu_seconds(server)
+                before = server.cpu_seconds()
                 result = finish(start_load(server, model, callers, run.rounds))
-                cost = f"{(cpu_seconds(server) - before) / len(result['calls']) * 1e3:.0f} ms"
+                cost = f"{(server.cpu_seconds() - before) / len(result['calls']) * 1e3:.0f} ms"
                 name = f"`{model.name}`, {model.megabytes:.0f} MB"
-                rows.append([name, str(callers), *cells(result), cost, f"{server.peak_mib():.0f} MiB"])
+                load = str(callers) + ", `process`" * (isolation == "process")
+                rows.append([name, load, *cells(result), cost, f"{server.peak_mib():.0f} MiB"])
     heads = ["Model", "Callers", *HEADS, "Server's CPU for a call", "Server's peak"]
     run.table(f"A server with {WORKERS} workers", heads, rows)
 

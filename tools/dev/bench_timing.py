@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dev.workspace import ROOT, Failure
+from dev.workspace import CACHE, ROOT, Failure, run
 
 PROGRAMS = ROOT / "build/release/bin"
 CLIENT = PROGRAMS / "p2o-client"
@@ -35,25 +35,29 @@ class Command:
     def seconds(self) -> float:
         return statistics.median(self.times)
 
-    def run(self) -> float:
+    def warm_up(self) -> None:
+        """Takes the peak through GNU time, as that of a child of ours would start from our own."""
+        run(ROOT / "tools/conda-environment", CACHE / "gnu-time", "time")
+        with tempfile.NamedTemporaryFile("r") as peak:
+            self.run(CACHE / "gnu-time/bin/time", "--format=%M", f"--output={peak.name}")
+            self.peak_mib = int(peak.read()) / 1024
+
+    def run(self, *launcher: str | Path) -> float:
         with tempfile.TemporaryFile("w+") as log:
             start = time.perf_counter()
-            process = subprocess.Popen(self.words, env=PLAIN_ENVIRONMENT, stdout=log, stderr=log)
-            _, status, usage = os.wait4(process.pid, 0)
+            process = subprocess.run([*launcher, *self.words], env=PLAIN_ENVIRONMENT, stdout=log, stderr=log)
             seconds = time.perf_counter() - start
-            process.returncode = os.waitstatus_to_exitcode(status)
             if process.returncode != 0 or not self.output.exists():
                 log.seek(0)
                 raise Failure(f"{' '.join(map(str, self.words))} failed:\n{log.read()[-2000:]}")
-        self.peak_mib = max(self.peak_mib, usage.ru_maxrss / 1024)
         self.check(self.output)
         self.output.unlink()  # Or the next command would pay for freeing it, or for writing it to disk.
         return seconds
 
 
 def time_in_turn(commands: Sequence[Command], rounds: int) -> None:
-    for command in commands:  # The warm-up.
-        command.run()
+    for command in commands:
+        command.warm_up()
     for _ in range(rounds):
         for repeat in range(max(command.repeats for command in commands)):
             for command in commands:
@@ -66,8 +70,19 @@ class Server:
     address: str
     pid: int
 
+    def files(self, name: str) -> list[str]:
+        """That file in /proc, of the server and of each worker process."""
+        lists = [path.read_text() for path in Path(f"/proc/{self.pid}/task").glob("*/children")]
+        return [Path(f"/proc/{pid}/{name}").read_text() for pid in [self.pid, *" ".join(lists).split()]]
+
     def peak_mib(self) -> float:
-        return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[0]) / 1024
+        return sum(map(int, re.findall(r"VmHWM:\s*(\d+)", "".join(self.files("status"))))) / 1024
+
+    def cpu_seconds(self) -> float:
+        ticks = [
+            int(field) for stat in self.files("stat") for field in stat.rpartition(")")[2].split()[11:13]
+        ]
+        return sum(ticks) / os.sysconf("SC_CLK_TCK")
 
 
 @contextmanager

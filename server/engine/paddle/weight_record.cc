@@ -1,7 +1,6 @@
 #include "engine/paddle/weight_record.h"
 
 #include <algorithm>
-#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -22,7 +21,7 @@ class Cursor {
   template <typename T>
   T Take() {
     T value = 0;
-    if (Skip(sizeof value)) std::memcpy(&value, Last(sizeof value).data(), sizeof value);
+    if (Skip(sizeof value)) Last(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }
 

@@ -21,7 +21,7 @@ class ConversionCall : public JobCall<grpc::ServerBidiReactor<Request, Response>
   }
 
  protected:
-  using Report = typename Download<Response>::Report;
+  using Report = Download<Response>::Report;
 
   virtual Report& ReportOf(JobEvent& result) const = 0;
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import zipfile
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from installing import CONDA, call, clean_variables, install
-from samples import PIR, ROOT, native_bytes
+from samples import PIR, ROOT, native_bytes, run
 
 PACKAGES = Path(os.environ["P2O_PACKAGES"])
 [TARBALL], [WHEEL], [PURE_WHEEL] = (PACKAGES.glob(name) for name in ("*.tar.gz", "*x86_64.whl", "*any.whl"))
@@ -47,6 +48,16 @@ def test_the_tarball_runs_from_anywhere(unpacked, start_server):
     assert Path("out.onnx").read_bytes() == native_bytes(PIR, "--opset=9")
 
 
+def test_only_a_call_to_a_server_needs_the_module(unpacked, server):
+    copy = Path(shutil.copytree(unpacked, "copy", symlinks=True)).resolve()
+    (copy / "lib/libp2o_remote.so").unlink()
+    words = "convert", PIR, "-o", "out.onnx"
+    result = run(*words, "--server", server, program=copy / "bin/p2o-client")
+    assert result.returncode == 3
+    assert "libp2o_remote.so" in result.stderr
+    assert run(*words, program=copy / "bin/p2o-client").returncode == 0
+
+
 def test_no_file_names_this_machine(unpacked):
     for path in filter(Path.is_file, unpacked.rglob("*")):
         assert not [text for text in (CONDA, str(ROOT)) if text.encode() in path.read_bytes()], path
@@ -54,9 +65,8 @@ def test_no_file_names_this_machine(unpacked):
 
 def test_licences_are_included(unpacked):
     listed = re.findall(r"^(\S+) \S+: ", (unpacked / "licenses/THIRD-PARTY.txt").read_text(), re.MULTILINE)
-    assert {"cli11", "libarchive", "libgrpc", "libonnx", "libstdcxx", "onnxruntime-cpp", "openssl"} <= set(
-        listed
-    )
+    assert {"cli11", "libarchive", "libgrpc", "libhwy", "libonnx", "libstdcxx", "mimalloc"} <= set(listed)
+    assert {"onnxruntime-cpp", "openssl"} <= set(listed)
     assert all(any((unpacked / "licenses" / name).iterdir()) for name in listed)
     in_tarball = {
         str(path.relative_to(unpacked)) for path in unpacked.glob("licenses/**/*") if path.is_file()

@@ -13,10 +13,20 @@ from samples import CLIENT, PIR, run
 MANY_NUMBERS = b'"numbers":[' + b"0," * 20_000_000 + b"0]"
 
 
+def limited(kib, *words):
+    return run("-c", f'ulimit -v {kib}; exec "$0" "$@"', CLIENT, *words, program="sh", timeout=60)
+
+
 def test_a_local_conversion_loads_no_grpc():
     loaded = run("LD_DEBUG=files", CLIENT, "convert", PIR, "-o", "out.onnx", program="env").stderr
     assert "libprotobuf" in loaded
     assert "libgrpc" not in loaded
+
+
+@pytest.mark.parametrize("kib", range(1_100_000, 1_260_000, 20_000))
+def test_a_limit_just_above_a_gibibyte_leaves_room_for_grpc(kib, server):
+    result = limited(kib, "convert", PIR, "-o", "out.onnx", "--server", server)
+    assert result.returncode == 0, result.stderr
 
 
 @pytest.mark.parametrize("words", [["convert", "model", "-o", "o.onnx"], ["inspect", "w.safetensors"]])
@@ -25,5 +35,5 @@ def test_json_that_memory_cannot_hold_is_not_called_damaged(words):
     graph.write_bytes(graph.read_bytes().rstrip()[:-1] + b"," + MANY_NUMBERS + b"}")
     header = b"{" + MANY_NUMBERS + b"}"
     Path("w.safetensors").write_bytes(struct.pack("<Q", len(header)) + header)
-    result = run("-c", 'ulimit -v 450000; exec "$0" "$@"', CLIENT, *words, "--json", program="sh")
+    result = limited(450_000, *words, "--json")
     assert "more memory than there is" in json.dumps(json.loads(result.stdout))

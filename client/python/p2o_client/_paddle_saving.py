@@ -68,6 +68,28 @@ def for_inference(layer: Any) -> Iterator[None]:
                 each.training = training
 
 
+def traced_parameters() -> list[dict[int, Any]]:
+    """Paddle's private tables of each trace's parameters, which releases keep in different places."""
+    modules = [module for name, module in list(sys.modules.items()) if name.startswith("paddle.jit.")]
+    recorders = [getattr(module, "_global_parameter_recorder", None) for module in modules]
+    translators = [module.ProgramTranslator() for module in modules if hasattr(module, "ProgramTranslator")]
+    recorders += [getattr(translator, "_params_recorder", None) for translator in translators]
+    return [recorder.params_dict for recorder in recorders if recorder and hasattr(recorder, "params_dict")]
+
+
+@contextmanager
+def forgetting_a_failed_trace() -> Iterator[None]:
+    """A table's key is the program's address, so a later program there would inherit the parameters."""
+    before = [(table, set(table)) for table in traced_parameters()]
+    try:
+        yield
+    except BaseException:
+        for table, keys in before:
+            for key in table.keys() - keys:
+                del table[key]
+        raise
+
+
 @contextmanager
 def saved_layer(layer: Layer, input_spec: Any, **save_options: Any) -> Iterator[SavedLayer]:
     import paddle
@@ -75,7 +97,7 @@ def saved_layer(layer: Layer, input_spec: Any, **save_options: Any) -> Iterator[
     if input_spec is not None and not isinstance(input_spec, (list, tuple)):
         input_spec = [input_spec]
     with scratch_folder() as folder:
-        with for_inference(layer):
+        with for_inference(layer), forgetting_a_failed_trace():
             paddle.jit.save(layer, str(folder / "model"), input_spec, **save_options)
         # Other functions under to_static are saved as "model.NAME", and would make the folder ambiguous.
         for extra in folder.glob("model.*.*"):

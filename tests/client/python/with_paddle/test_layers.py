@@ -9,6 +9,7 @@ from paddle import nn
 from paddle.static import InputSpec
 
 import p2o_client as p2o
+from p2o_client._paddle_saving import forgetting_a_failed_trace, traced_parameters
 from samples import files_under
 
 IMAGES = [InputSpec([None, 3, None, None], "float32", "image")]
@@ -98,6 +99,23 @@ def test_a_failed_export_cleans_up():
     with pytest.raises(Exception, match="KeyError: 'bias'"):
         p2o.dygraph2onnx(layer, "out.onnx", [InputSpec([1, 2], "int64"), {"other": InputSpec([4])}])
     assert files_under() == [] and paddle.in_dynamic_mode() and layer.training
+
+
+def test_a_failed_export_leaves_no_parameters_for_the_next():
+    def count():
+        return sum(map(len, traced_parameters()))
+
+    specification = [InputSpec([1, 2], "int64"), {"other": InputSpec([4])}]
+    before = count()
+    with pytest.raises(Exception, match="KeyError: 'bias'"):
+        p2o.dygraph2onnx(Tagger(), "out.onnx", specification)
+    assert count() == before
+    with pytest.raises(Exception, match="KeyError: 'bias'"), forgetting_a_failed_trace():
+        try:
+            paddle.jit.save(Tagger(), "model", specification)
+        finally:
+            left_by_paddle = count() - before
+    assert left_by_paddle > 0
 
 
 def test_paddle_onnx_export_uses_us_only_on_request():

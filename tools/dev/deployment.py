@@ -14,5 +14,8 @@ def deployment_passes(parts: list[str]) -> bool:
     if unknown := set(parts) - set(known):
         raise Failure(f"there is no part {', '.join(sorted(unknown))}; the parts are {', '.join(known)}")
     build("release", "p2o-client", "p2o-server")
+    if "image" in (parts or known):
+        # The image's build shares this cache, and lacks this machine's certificates.
+        python_environment("package")
     files = [TESTS / f"test_{part}.py" for part in parts or known]
     return succeeds(python_environment("deploy") / "pytest", "--quiet", "-p", "no:cacheprovider", *files)

@@ -25,8 +25,6 @@ def ctest(preset: str, *extra: str) -> bool:
 
 def test(full: bool) -> None:
     results = {"unit and service tests": ctest("release")}
-    results["deployment"] = deployment_passes([] if full else QUICK_PARTS)
-    results |= python_results(SUITES if full else DEFAULT_SUITES)
     recordings = record([], with_fluid=full)
     results["recording"] = recordings.complete
     replayed = replay("release", recordings.saved, "all" if full else DEFAULT_OPSETS)
@@ -45,4 +43,6 @@ def test(full: bool) -> None:
         results["asan"] = ctest("asan")
         results["asan oracle"] = replay("asan", recordings.saved, DEFAULT_OPSETS, **SANITIZER_OPTIONS).passed
         results["tsan"] = ctest("tsan")
+    results["deployment"] = deployment_passes([] if full else QUICK_PARTS)
+    results |= python_results(SUITES if full else DEFAULT_SUITES)
     require(results)

@@ -45,15 +45,6 @@ function(p2o_library name)
   target_link_libraries(p2o_${name} PRIVATE p2o_warnings ${ARGN})
 endfunction()
 
-# p2o_precompile(TARGET headers...) precompiles the standard headers, which cost more than most sources do, and any
-# others given. Only sanitizer builds do it: elsewhere it would defeat ccache and stop clang-tidy.
-function(p2o_precompile target)
-  if(P2O_SANITIZERS AND TARGET ${target})
-    target_precompile_headers(${target} PRIVATE <algorithm> <deque> <format> <functional> <list> <map> <memory>
-                              <optional> <ranges> <stop_token> <string> <unordered_map> <variant> <vector> ${ARGN})
-  endif()
-endfunction()
-
 # p2o_kernels(NAME) gives Highway to this folder's *_kernels.cc, and to no other source. A fused
 # multiply-add would round otherwise on some processors, so the compiler may make none.
 function(p2o_kernels name)

@@ -1,4 +1,4 @@
-find_package(GTest CONFIG REQUIRED)
+find_package(GTest CONFIG REQUIRED GLOBAL)
 
 file(GLOB_RECURSE test_lists CONFIGURE_DEPENDS */CMakeLists.txt)
 list(REMOVE_ITEM test_lists ${CMAKE_CURRENT_LIST_FILE})

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -22,6 +23,7 @@ def read(path: Path) -> str:
 class Unit:
     source: Path
     files: frozenset[Path]  # The source and the project's headers that it reaches.
+    precompiled: Path | None  # The header that the build precompiles for it.
     stamp: Path  # Exists once a unit with this content, flags and configuration has been clean.
 
 
@@ -43,19 +45,35 @@ def describe(source: Path, command: str) -> Unit:
     files = reached_files(source, [folder for folder in folders if folder.is_relative_to(ROOT)])
     settings = [ROOT / ".clang-tidy", ROOT / "environment.yml"]
     key = digest(command.replace(str(ROOT), ""), *map(read, [*settings, *sorted(files)]))
-    return Unit(source, files, CLEAN / key)
+    precompiled = [Path(word) for word in shlex.split(command) if word.endswith("/cmake_pch.hxx")]
+    return Unit(source, files, next(iter(precompiled), None), CLEAN / key)
+
+
+def compile_commands(folder: Path) -> dict[Path, str]:
+    entries = json.loads((folder / "compile_commands.json").read_text())
+    return {Path(entry["file"]): entry["command"] for entry in entries}
 
 
 def units_for(files: list[Path], folder: Path) -> list[Unit]:
     """A header is checked through the smallest unit that includes it."""
-    entries = json.loads((folder / "compile_commands.json").read_text())
-    commands = {Path(entry["file"]): entry["command"] for entry in entries}
+    commands = compile_commands(folder)
     units = [describe(*item) for item in commands.items() if not item[0].is_relative_to(folder)]
     chosen = [unit for unit in units if unit.source in files]
     for file in files:
         if not any(file in unit.files for unit in chosen):
             chosen += sorted((unit for unit in units if file in unit.files), key=lambda u: len(u.files))[:1]
     return chosen
+
+
+def precompile(header: Path, folder: Path) -> None:
+    """Clang cannot read GCC's precompiled header, and prefers one of its own that lies beside it."""
+    for_gcc, for_clang = Path(f"{header}.gch"), Path(f"{header}.pch")
+    build("release", str(for_gcc.relative_to(folder)))  # Ninja knows when it is out of date.
+    if for_clang.exists() and for_clang.stat().st_mtime > for_gcc.stat().st_mtime:
+        return
+    compiler, *words = shlex.split(compile_commands(folder)[Path(f"{header}.cxx")])
+    flags = [f"--target={Path(compiler).name.removesuffix('-g++')}", *words[: words.index("-include")]]
+    output("clang++", *flags, "-fpch-instantiate-templates", "-c", header, "-o", for_clang)
 
 
 def check(unit: Unit, folder: Path) -> bool:
@@ -75,6 +93,8 @@ def clang_tidy(files: list[Path]) -> bool:
     if not units:
         return True
     CLEAN.mkdir(exist_ok=True)
+    for header in {unit.precompiled for unit in units if unit.precompiled}:
+        precompile(header, folder)
     with compiler_turn(), ThreadPoolExecutor(CORES) as pool:
         say(f"clang-tidy: {len(units)} to check")
         results = list(pool.map(lambda unit: check(unit, folder), units))

@@ -19,7 +19,9 @@ ENVIRONMENT = {
     "CCACHE_DIR": str(CACHE / "ccache"),
     **os.environ,
     "CCACHE_BASEDIR": str(ROOT),
+    "CCACHE_DEPEND": "1",  # A miss then costs no extra pass of the preprocessor.
     "CCACHE_NOHASHDIR": "1",
+    "CCACHE_SLOPPINESS": "pch_defines,time_macros",  # Without these, it skips users of precompiled headers.
     "CONDA_PREFIX": str(CONDA),
     "PATH": f"{CONDA / 'bin'}{os.pathsep}{os.environ['PATH']}",
     "PYTHONPATH": "",

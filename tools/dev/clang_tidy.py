@@ -73,7 +73,8 @@ def precompile(header: Path, folder: Path) -> None:
         return
     compiler, *words = shlex.split(compile_commands(folder)[Path(f"{header}.cxx")])
     flags = [f"--target={Path(compiler).name.removesuffix('-g++')}", *words[: words.index("-include")]]
-    output("clang++", *flags, "-fpch-instantiate-templates", "-c", header, "-o", for_clang)
+    flags += ["-fpch-instantiate-templates", "-Xclang", "-include", "-Xclang", str(header)]
+    output("clang++", *flags, "-c", f"{header}.cxx", "-o", for_clang)
 
 
 def check(unit: Unit, folder: Path) -> bool:

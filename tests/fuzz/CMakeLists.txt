@@ -23,7 +23,8 @@ target_include_directories(p2o_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/client
 
 if(P2O_SANITIZERS MATCHES fuzzer)
   # Coverage of the mutator would only mislead the fuzzer, and slow it.
-  set_property(SOURCE graph_tree.cc mutation.cc PROPERTY COMPILE_OPTIONS -fno-sanitize=all)
+  set_source_files_properties(graph_tree.cc mutation.cc PROPERTIES COMPILE_OPTIONS -fno-sanitize=all
+                                                                   SKIP_PRECOMPILE_HEADERS ON)
   add_executable(fuzzer libfuzzer.cc)
   target_link_libraries(fuzzer PRIVATE p2o_fuzz_targets)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

@@ -14,8 +14,11 @@ std::string Verdict(const std::function<void()>& job) {
   } catch (const Error& error) {
     for (const Problem& problem : error.problems()) {
       const auto is_control = [](unsigned char c) { return c < ' ' && c != '\n'; };
-      if (problem.reason == "INTERNAL" || problem.message.contains("more memory than there is") ||
-          problem.message.empty() || std::ranges::any_of(problem.message + problem.remedy, is_control)) {
+      // Other refusals may quote the input, into which libFuzzer copies the text that is looked for here.
+      const bool out_of_memory =
+          problem.reason == "LIMIT_EXCEEDED" && problem.message.ends_with("more memory than there is");
+      if (problem.reason == "INTERNAL" || out_of_memory || problem.message.empty() ||
+          std::ranges::any_of(problem.message + problem.remedy, is_control)) {
         throw std::logic_error(
             Format("{} {}: {}", problem.reason, Quoted(problem.op), Quoted(problem.message)));
       }

@@ -9,11 +9,12 @@ from dev.operators import Operators
 from dev.python_tests import DEFAULT_SUITES, SUITES, python_results
 from dev.recordings import record
 from dev.replay import DEFAULT_OPSETS, replay
-from dev.workspace import CORES, require, succeeds
+from dev.workspace import CORES, ROOT, require, succeeds
 
 SANITIZER_OPTIONS = {
-    # The prebuilt protobuf lacks container annotations, and so gives false reports.
-    "ASAN_OPTIONS": "detect_container_overflow=0",
+    # The prebuilt protobuf and Abseil do not keep the marks on containers and cords, and give false reports.
+    "ASAN_OPTIONS": "detect_container_overflow=0:allow_user_poisoning=0",
+    "LSAN_OPTIONS": f"suppressions='{ROOT / 'tests/leaks.supp'}':print_suppressions=0",
     "UBSAN_OPTIONS": "print_stacktrace=1",
 }
 

@@ -22,7 +22,7 @@ FaultyDisk::~FaultyDisk() { munmap(faults_, sizeof(DiskFaults)); }
 
 std::vector<std::string> FaultyDisk::environment() const {
   return {"LD_PRELOAD=" + (folder_ / "faults.so").native(),
-          "ASAN_OPTIONS=verify_asan_link_order=0:detect_container_overflow=0"};
+          "ASAN_OPTIONS=verify_asan_link_order=0:detect_container_overflow=0:allow_user_poisoning=0"};
 }
 
 }  // namespace p2o::test

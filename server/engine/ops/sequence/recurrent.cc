@@ -56,6 +56,10 @@ Values Rnn(const Op& op, Builder& b) {
   cell.attributes.emplace_back("hidden_size", op.Int("hidden_size"));
   cell.attributes.emplace_back("direction", directions == 2 ? "bidirectional" : "forward");
   Value* lengths = op.IsTensor("sequence_length") ? op.Vector("sequence_length", DType::kInt32) : nullptr;
+  Value* is_empty = lengths ? b.Unsqueeze(b.Equal(lengths, 0), {1}) : nullptr;
+  // ONNX Runtime's RNN reads outside its buffer for an empty sequence, so that takes a step which is dropped.
+  const bool pads_empty = lengths && cell.onnx == "RNN";
+  if (pads_empty) lengths = b.Max(lengths, 1);
 
   Value* x = op.Input("x");
   std::vector<Values> finals(initial.size());
@@ -70,11 +74,11 @@ Values Rnn(const Op& op, Builder& b) {
     x = directions == 1 ? b.Squeeze(outputs[0], {1}) : b.Reshape(b.MoveAxis(outputs[0], 1, 2), {0, 0, -1});
     for (size_t i = 0; i < initial.size(); ++i) finals[i].push_back(outputs[1 + i]);
   }
-  Values results = {x, nullptr};
+  Values results = {pads_empty ? b.Where(is_empty, 0, x) : x, nullptr};
   for (size_t i = 0; i < initial.size(); ++i) {
     Value* state = b.Concat(finals[i]);
     // An empty sequence keeps its state in Paddle, and gets zeros in ONNX Runtime.
-    results.push_back(lengths ? b.Where(b.Unsqueeze(b.Equal(lengths, 0), {1}), initial[i], state) : state);
+    results.push_back(lengths ? b.Where(is_empty, initial[i], state) : state);
   }
   return results;
 }

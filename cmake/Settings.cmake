@@ -30,8 +30,9 @@ if(P2O_SANITIZERS)
   add_link_options(-fsanitize=${P2O_SANITIZERS})
 endif()
 if(P2O_SANITIZERS STREQUAL thread)
-  # Seeing this macro, protobuf's headers add a field to every message, which the prebuilt libonnx lacks.
-  add_compile_options(-U__SANITIZE_THREAD__ -D_GLIBCXX_TSAN=1)
+  # Seeing either macro, protobuf's headers add a field to every message, which the prebuilt libonnx lacks.
+  # Only -w silences the warning about the second.
+  add_compile_options(-U__SANITIZE_THREAD__ -U__has_feature -w -D_GLIBCXX_TSAN=1)
 endif()
 
 add_library(p2o_warnings INTERFACE)

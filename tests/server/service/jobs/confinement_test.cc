@@ -28,7 +28,7 @@ void TryToReachOut() {
 }
 
 TEST(ConfinementDeathTest, LeavesOnlyOpenDescriptors) {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#if defined(__SANITIZE_ADDRESS__) || defined(_GLIBCXX_TSAN)
   GTEST_SKIP() << "a sanitizer needs system calls of its own";
 #endif
   EXPECT_EXIT(TryToReachOut(), testing::ExitedWithCode(0), "");

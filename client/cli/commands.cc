@@ -16,6 +16,7 @@
 #include "cli/outputs.h"
 #include "cli/progress_bar.h"
 #include "cli/text_output.h"
+#include "engine/base/file_names.h"
 #include "verify/verify.h"
 
 namespace p2o::cli {
@@ -136,7 +137,13 @@ ExitCode Fail(const Arguments& arguments, const std::optional<ModelInput>& input
   if (input && (reason == "NO_MODEL" || reason == "MISSING_WEIGHTS")) {
     for (const Problem& problem : input->unreadable()) problems.push_back(ToMessage(problem));
   }
-  for (const Problem& problem : error.problems()) problems.push_back(ToMessage(problem));
+  for (Problem problem : error.problems()) {
+    if (input && problem.reason == "NO_MODEL") {
+      if (const std::vector<std::string> subfolders = input->SubfoldersWithModels(); !subfolders.empty())
+        problem.remedy = Format("Give a subfolder that holds a model: {}.", Listed(subfolders));
+    }
+    problems.push_back(ToMessage(problem));
+  }
 
   const char* verb = arguments.command == Command::kVerify    ? "verify"
                      : arguments.command == Command::kInspect ? "inspect"

@@ -16,11 +16,23 @@ bool LooksLikeModelFile(std::string_view name) {
   return std::ranges::any_of(kEndings, [&](const char* ending) { return name.ends_with(ending); });
 }
 
+// Opens no file, as a subfolder may as well hold a dataset.
+bool HoldsModelFile(const fs::path& folder) {
+  std::error_code failure;
+  for (fs::directory_iterator entry(folder, failure), end; entry != end; entry.increment(failure)) {
+    const fs::path& path = entry->path();
+    if (path.extension() == ".pdmodel" || path.extension() == ".pdiparams" || path.filename() == "__model__")
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 ModelFiles::ModelFiles(const fs::path& model, const fs::path& params) : DiskFiles(model) {
   std::error_code ignored;
-  if (fs::is_directory(model, ignored)) {
+  is_folder_ = fs::is_directory(model, ignored);
+  if (is_folder_) {
     List("");
   } else if (IsReadableFile(model)) {
     graph_file_ = model.filename();
@@ -64,6 +76,17 @@ void ModelFiles::AddParams(const fs::path& params) {
 
 fs::path ModelFiles::PathOf(std::string_view name) const {
   return name == weights_file_ ? params_ : DiskFiles::PathOf(name);
+}
+
+std::vector<std::string> ModelFiles::SubfoldersWithModels() const {
+  std::vector<std::string> paths;
+  if (!is_folder_) return paths;
+  std::error_code failure;
+  for (fs::directory_iterator entry(folder(), failure), end; entry != end; entry.increment(failure)) {
+    if (HoldsModelFile(entry->path())) paths.push_back(entry->path());
+  }
+  std::ranges::sort(paths);
+  return paths;
 }
 
 bool ModelFiles::Offers(const fs::path& file) const {

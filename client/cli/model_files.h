@@ -24,11 +24,14 @@ class ModelFiles final : public DiskFiles {
   bool Offers(const std::filesystem::path& file) const;
   // Entries that Names() leaves out though they look like part of a model, such as dangling links.
   const std::vector<Problem>& unreadable() const { return unreadable_; }
+  // The paths of MODEL's subfolders that hold a model, to judge by names alone. Empty unless it is a folder.
+  std::vector<std::string> SubfoldersWithModels() const;
 
  private:
   void List(std::string_view stem);
   void AddParams(const std::filesystem::path& params);
 
+  bool is_folder_ = false;
   std::filesystem::path params_;
   std::string graph_file_;
   std::string weights_file_;

@@ -35,6 +35,7 @@ class ModelInput {
   // Whether the source's file `name` is this one on disk.
   bool IsAt(const std::string& name, const std::filesystem::path& file) const;
   const std::vector<Problem>& unreadable() const { return files_.unreadable(); }
+  std::vector<std::string> SubfoldersWithModels() const { return files_.SubfoldersWithModels(); }
 
  private:
   bool is_archive() const { return !archive_path_.empty(); }

@@ -115,6 +115,15 @@ TEST_P(Client, FollowsLinksAndPassesOverOddEntries) {
   EXPECT_THAT(ExpectRefusal({"inspect", "snapshot"}), HasSubstr("is a link to \"../model/inference.json\""));
 }
 
+TEST_P(Client, NamesTheSubfoldersThatHoldAModel) {
+  WriteFolder(folder / "zoo/rec", TinyCnn());
+  WriteFolder(folder / "zoo/det", {{"__model__", ""}});
+  WriteFolder(folder / "zoo/images", {{"labels.json", "{}"}});
+  EXPECT_THAT(ExpectRefusal({"convert", "zoo", "-o", "out.onnx"}),
+              HasSubstr(R"(holds a model: "zoo/det", "zoo/rec".)"));
+  EXPECT_THAT(ExpectRefusal({"convert", "zoo/images", "-o", "out.onnx"}), HasSubstr("Subfolders are not"));
+}
+
 TEST_P(Client, PlacesTheOutput) {
   ExpectModel({"convert", "model", "-o", "new/deep/"}, "new/deep/inference.onnx");
   ExpectModel({"convert", "model", "-o", "new"}, "new/inference.onnx");

@@ -36,7 +36,7 @@ FileKind IdentifyText(std::string head) {
   std::erase_if(head, [](unsigned char c) { return std::isgraph(c) == 0; });
   std::ranges::transform(head, head.begin(), [](unsigned char c) { return std::tolower(c); });
   if (head.starts_with('{') &&
-      (head.contains(R"("base_code":)") || head.contains(R"("program":{"regions")"))) {
+      (head.contains(R"("base_code":{)") || head.contains(R"("program":{"regions")"))) {
     return FileKind::kPirGraph;
   }
   if (head.starts_with("version") && head.contains("oidsha256:")) return FileKind::kLfsPointer;

@@ -89,6 +89,7 @@ void RequireNoFailedDownload(const FileSet& files, const Names& names,
   if (const Names named = NamedAsGraphs(names); !named.empty())
     throw NotAGraph(named.front(), KindOf(files, named.front()));
   const auto is_telling = [&](const std::string& name) {
+    if (LowerBase(name).ends_with(".pdopt")) return false;  // An optimizer's state holds no weights.
     const FileKind kind = KindOfBystander(files, name);
     return kind == FileKind::kCheckpoint || kind == FileKind::kOnnx || kind == FileKind::kArchive;
   };

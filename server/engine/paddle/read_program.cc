@@ -24,19 +24,19 @@ Program Parse(const ByteSource& file, std::string_view name, const Limits& limit
   if (file.size() > limits.graph_bytes) {
     throw LimitExceeded(Format("the graph {} is larger than {} bytes", Quoted(name), limits.graph_bytes));
   }
-  const auto damaged = [&](std::string_view syntax, std::string remedy) {
+  const auto damaged = [&](std::string_view fault, std::string remedy) {
     return Error(ErrorKind::kInvalidInput, "TRUNCATED_GRAPH",
-                 Format("the graph {} is truncated or damaged: it is not valid {}", Quoted(name), syntax),
-                 std::move(remedy));
+                 Format("the graph {} is {}", Quoted(name), fault), std::move(remedy));
   };
   std::string bytes = file.ReadString(0, file.size());
   try {
     if (Identify(file) == FileKind::kPirGraph) return ReadPirProgram(std::move(bytes), limits, untranslated);
     return ReadProtobufProgram(bytes, limits, untranslated);
   } catch (const WireError&) {
-    throw damaged("protobuf", "Download or copy the file again.");
+    throw damaged("truncated or damaged: it is not valid protobuf", "Download or copy the file again.");
   } catch (const JsonError&) {
-    throw damaged("JSON in UTF-8", "Download or copy the file again. If an editor saved it, choose UTF-8.");
+    throw damaged("not valid JSON: it is truncated, damaged, or in another encoding than UTF-8",
+                  "Download or copy the file again. If an editor saved it, choose UTF-8.");
   }
 }
 

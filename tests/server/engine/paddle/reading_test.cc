@@ -1,4 +1,4 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <random>
 
@@ -79,6 +79,24 @@ TEST(Reading, NamesWhatIsWrongWithTheFiles) {
   }
 }
 
+TEST(Reading, NamesACheckpointsWeightsAndNotItsOptimizer) {
+  const std::string pickle = ReadFile("tests/data/tiny-cnn.pdparams");
+  const Outcome outcome = ConvertFiles({{"best.pdopt", pickle}, {"best.pdparams", pickle}});
+  ASSERT_EQ(outcome.reason(), "NO_MODEL");
+  EXPECT_THAT(outcome.error->problems().back().message,
+              ::testing::StartsWith(R"("best.pdparams" is a training checkpoint)"));
+}
+
+TEST(Reading, AsksForUtf8OfAGraphInUtf16) {
+  Files files = PirSample();
+  std::string wide = "\xff\xfe";
+  for (const char letter : files[kJson]) wide += {letter, '\0'};
+  files[kJson] = wide;
+  const Outcome outcome = ConvertFiles(files);
+  ASSERT_EQ(outcome.reason(), "TRUNCATED_GRAPH");
+  EXPECT_THAT(outcome.error->problems().front().message, ::testing::HasSubstr("another encoding than UTF-8"));
+}
+
 TEST(Reading, GivesOneResultHoweverTheFilesWereSaved) {
   const std::vector<std::pair<const char*, void (*)(Files&)>> rows = {
       {"byte order mark", [](Files& f) { f[kJson].insert(0, "\xef\xbb\xbf"); }},
@@ -92,6 +110,7 @@ TEST(Reading, GivesOneResultHoweverTheFilesWereSaved) {
       {"unrelated files",
        [](Files& f) {
          f.insert({{"config.json", R"({"labels": 3})"},
+                   {"launch.json", R"({"base_code": 2})"},
                    {"._inference.json", "litter"},
                    {"index.html", kWebPage},
                    {"old.onnx", ConvertFiles(f).onnx},

@@ -7,9 +7,6 @@ option(P2O_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
 set(P2O_SANITIZERS "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 
 include(cmake/Settings.cmake)
-if(P2O_SANITIZERS MATCHES fuzzer)
-  add_compile_options(-fsanitize-recover=undefined) # With halt_on_error=0, one run then lists every place.
-endif()
 
 add_subdirectory(proto)
 add_subdirectory(server/engine)

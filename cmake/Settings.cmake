@@ -25,15 +25,7 @@ if(EXISTS "${start_file}")
   add_link_options(-B${PROJECT_BINARY_DIR}/start)
 endif()
 
-if(P2O_SANITIZERS)
-  add_compile_options(-fsanitize=${P2O_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=${P2O_SANITIZERS})
-endif()
-if(P2O_SANITIZERS STREQUAL thread)
-  # Seeing either macro, protobuf's headers add a field to every message, which the prebuilt libonnx lacks.
-  # Only -w silences the warning about the second.
-  add_compile_options(-U__SANITIZE_THREAD__ -U__has_feature -w -D_GLIBCXX_TSAN=1)
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/Sanitizers.cmake)
 
 add_library(p2o_warnings INTERFACE)
 target_compile_options(p2o_warnings INTERFACE -Wall -Wextra -Wno-missing-field-initializers

@@ -21,12 +21,14 @@ foreach(parser input_shapes option_values python_literal)
 endforeach()
 target_include_directories(p2o_fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/client)
 
+add_library(p2o_fuzzer_entry OBJECT EXCLUDE_FROM_ALL libfuzzer.cc) # In every build, for clang-tidy.
+target_link_libraries(p2o_fuzzer_entry PUBLIC p2o_fuzz_targets)
 if(P2O_SANITIZERS MATCHES fuzzer)
   # Coverage of the mutator would only mislead the fuzzer, and slow it.
   set_source_files_properties(graph_tree.cc mutation.cc PROPERTIES COMPILE_OPTIONS -fno-sanitize=all
                                                                    SKIP_PRECOMPILE_HEADERS ON)
-  add_executable(fuzzer libfuzzer.cc)
-  target_link_libraries(fuzzer PRIVATE p2o_fuzz_targets)
+  add_executable(fuzzer)
+  target_link_libraries(fuzzer PRIVATE p2o_fuzzer_entry)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 endif()
 

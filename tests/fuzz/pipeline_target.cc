@@ -3,7 +3,6 @@
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/text_format.h>
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <stdexcept>
@@ -201,10 +200,10 @@ std::string MutatePipelineInput(std::string_view bytes, std::string_view donor, 
   const std::string graph = changes_options && random.OneIn(2)
                                 ? std::string(input.graph)
                                 : MutateGraph(input.graph, Parse(donor).graph, random);
-  // No TextFormat::Printer: under ASan its layout differs from the prebuilt library's.
+  TextFormat::Printer printer;
+  printer.SetSingleLineMode(true);
   std::string options;
-  if (!TextFormat::PrintToString(input.options, &options)) options.clear();
-  std::ranges::replace(options, '\n', ' ');
+  if (!printer.PrintToString(input.options, &options)) options.clear();
   return Format("#{} {} {}\n{}", input.inspects ? "inspect" : "convert", input.weight_values, options, graph);
 }
 

@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "engine/base/error.h"
+#include "engine/base/sanitized.h"
 #include "tests/fuzz/targets.h"
 
 namespace p2o::fuzz {
@@ -24,13 +25,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-#ifdef __SANITIZE_ADDRESS__
-constexpr rlim_t kMostBytes = RLIM_INFINITY;  // A sanitizer reserves terabytes of addresses.
-constexpr rlim_t kMostCpuSeconds = 120;
-#else
-constexpr rlim_t kMostBytes = rlim_t{1} << 30;
-constexpr rlim_t kMostCpuSeconds = 10;
-#endif
+constexpr rlim_t kMostBytes = kSanitized ? RLIM_INFINITY : rlim_t{1} << 30;
+constexpr rlim_t kMostCpuSeconds = kSanitized ? 120 : 10;
 constexpr unsigned kMostSeconds = 600;  // For a hang that uses no CPU.
 
 std::string ReadFile(const fs::path& file) {

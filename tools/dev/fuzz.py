@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,11 +12,6 @@ from dev.workspace import CORES, ENVIRONMENT, Failure, require, say, succeeds
 
 MUTANTS = 10_000
 
-SANITIZER_OPTIONS = {
-    "ASAN_OPTIONS": "detect_container_overflow=0",  # The prebuilt protobuf lacks the annotations.
-    "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
-}
-
 
 def chosen_targets(seeds: Path, names: list[str]) -> list[str]:
     known = sorted(folder.name for folder in seeds.iterdir())
@@ -24,15 +20,15 @@ def chosen_targets(seeds: Path, names: list[str]) -> list[str]:
     return names or known
 
 
-def run_libfuzzer(folder: Path, target: str, seconds: int) -> bool:
+def run_libfuzzer(folder: Path, seeds: Path, target: str, seconds: int) -> bool:
     corpus, findings, log = folder / "corpus" / target, folder / "findings", folder / f"{target}.log"
     corpus.mkdir(parents=True, exist_ok=True)
     findings.mkdir(exist_ok=True)
     limits = [f"-max_total_time={seconds}", f"-max_len={LARGEST}", "-timeout=120", "-rss_limit_mb=2048"]
     outputs = [f"-artifact_prefix={findings}/{target}-", "-print_final_stats=1"]
-    command: list[str | Path] = [folder / "bin/fuzzer", *limits, *outputs, corpus, folder / "seeds" / target]
+    command: list[str | Path] = [folder / "bin/fuzzer", *limits, *outputs, corpus, seeds / target]
     with log.open("w") as file:
-        environment = SANITIZER_OPTIONS | ENVIRONMENT | {"P2O_FUZZ_TARGET": target}
+        environment = ENVIRONMENT | {"P2O_FUZZ_TARGET": target}
         passed = subprocess.run(command, env=environment, stdout=file, stderr=file).returncode == 0
     runs = re.findall(r"number_of_executed_units: (\d+)", log.read_text(errors="replace")) or ["no"]
     say(f"{target}: {runs[0]} executions, {'no finding' if passed else 'A FINDING'}; see {log}")
@@ -41,10 +37,11 @@ def run_libfuzzer(folder: Path, target: str, seconds: int) -> bool:
 
 def fuzz(names: list[str], seconds: int, patterns: list[str]) -> None:
     folder = build("fuzz", "fuzzer")
-    write_seeds(folder / "seeds", patterns)
-    targets = chosen_targets(folder / "seeds", names)
-    with ThreadPoolExecutor(CORES) as pool:
-        passed = pool.map(lambda target: run_libfuzzer(folder, target, seconds), targets)
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(CORES) as pool:
+        seeds = Path(scratch, "seeds")  # Its own, so that two commands can run at once.
+        write_seeds(seeds, patterns)
+        targets = chosen_targets(seeds, names)
+        passed = pool.map(lambda target: run_libfuzzer(folder, seeds, target, seconds), targets)
         require(dict(zip(targets, passed, strict=True)))
 
 

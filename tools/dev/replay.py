@@ -50,7 +50,7 @@ def read_survey(path: Path) -> Survey:
     return survey
 
 
-def replay(preset: str, recordings: dict[str, Path], opsets: str, **variables: str) -> Replay:
+def replay(preset: str, recordings: dict[str, Path], opsets: str) -> Replay:
     folder = build(preset, "oracle_test")
     shards = max(1, min(CORES, len(recordings) // CASES_PER_SHARD))
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(shards) as pool:
@@ -59,9 +59,7 @@ def replay(preset: str, recordings: dict[str, Path], opsets: str, **variables: s
         command = (folder / "bin/oracle_test", index, opsets, folder / "oracle-failures", scratch)
 
         def run_shard(shard: int) -> bool:
-            return succeeds(
-                *command, GTEST_TOTAL_SHARDS=str(shards), GTEST_SHARD_INDEX=str(shard), **variables
-            )
+            return succeeds(*command, GTEST_TOTAL_SHARDS=str(shards), GTEST_SHARD_INDEX=str(shard))
 
         results = list(pool.map(run_shard, range(shards)))
         paths = {name: Path(scratch, name.replace("/", ".")) for name in recordings}

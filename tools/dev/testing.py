@@ -9,19 +9,12 @@ from dev.operators import Operators
 from dev.python_tests import DEFAULT_SUITES, SUITES, python_results
 from dev.recordings import record
 from dev.replay import DEFAULT_OPSETS, replay
-from dev.workspace import CORES, ROOT, require, succeeds
-
-SANITIZER_OPTIONS = {
-    # The prebuilt protobuf and Abseil do not keep the marks on containers and cords, and give false reports.
-    "ASAN_OPTIONS": "detect_container_overflow=0:allow_user_poisoning=0",
-    "LSAN_OPTIONS": f"suppressions='{ROOT / 'tests/leaks.supp'}':print_suppressions=0",
-    "UBSAN_OPTIONS": "print_stacktrace=1",
-}
+from dev.workspace import CORES, require, succeeds
 
 
 def ctest(preset: str, *extra: str) -> bool:
     options = ["--output-on-failure", "--no-tests=error", f"--parallel={CORES}", *extra]
-    return succeeds("ctest", "--test-dir", build(preset), *options, **SANITIZER_OPTIONS)
+    return succeeds("ctest", "--test-dir", build(preset), *options)
 
 
 def test(full: bool) -> None:
@@ -42,7 +35,7 @@ def test(full: bool) -> None:
         results["endurance"] = ctest("release", "-C", "full", "-R", "endurance")
         results["mutants"] = mutants_pass([], MUTANTS, first_seed=0, patterns=[])
         results["asan"] = ctest("asan")
-        results["asan oracle"] = replay("asan", recordings.saved, DEFAULT_OPSETS, **SANITIZER_OPTIONS).passed
+        results["asan oracle"] = replay("asan", recordings.saved, DEFAULT_OPSETS).passed
         results["tsan"] = ctest("tsan")
     results["deployment"] = deployment_passes([] if full else QUICK_PARTS)
     results |= python_results(SUITES if full else DEFAULT_SUITES)

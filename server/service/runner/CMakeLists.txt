@@ -7,8 +7,3 @@ target_include_directories(p2o_job_messages SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/
 target_link_libraries(p2o_job_messages PUBLIC p2o_messages)
 
 p2o_library(runner PUBLIC p2o_jobs p2o_job_messages p2o_pipeline)
-if(P2O_SANITIZERS)
-  target_compile_definitions(p2o_runner PRIVATE P2O_SANITIZED=1)
-else()
-  target_compile_definitions(p2o_runner PRIVATE P2O_SANITIZED=0)
-endif()

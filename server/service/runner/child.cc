@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "engine/base/error.h"
+#include "engine/base/sanitized.h"
 #include "service/runner/child_main.h"
 
 namespace p2o::service {
@@ -42,7 +43,7 @@ pid_t Spawn(int socket) {
   posix_spawn_file_actions_adddup2(&files, socket, STDIN_FILENO);
   posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
   // A child must not write to the server's log, unless it is a sanitizer's report.
-  if constexpr (!P2O_SANITIZED) posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+  if constexpr (!kSanitized) posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
 
   // A terminal or systemd signals every process of a service, whose running jobs should still finish.
   sigset_t blocked;

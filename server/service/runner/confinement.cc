@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "engine/base/error.h"
+#include "engine/base/sanitized.h"
 
 namespace p2o::service {
 namespace {
@@ -71,14 +72,14 @@ void Detach() {
 void LimitResources(int64_t memory_bytes, int64_t file_bytes) {
   Lower(RLIMIT_CORE, 0);  // A dump would hold a caller's model.
   Lower(RLIMIT_FSIZE, file_bytes);
-  if constexpr (P2O_SANITIZED) return;
+  if constexpr (kSanitized) return;
   rlim_t mapped_pages = 0;
   std::ifstream("/proc/self/statm") >> mapped_pages;
   Lower(RLIMIT_AS, mapped_pages * getpagesize() + memory_bytes);
 }
 
 bool FilterSystemCalls() {
-  if constexpr (P2O_SANITIZED) return false;
+  if constexpr (kSanitized) return false;
   const sock_filter allow = Return(SECCOMP_RET_ALLOW);
   // Libraries look for optional files, and ONNX's checker for the external data. They must find none.
   const sock_filter deny = Return(SECCOMP_RET_ERRNO | ENOENT);

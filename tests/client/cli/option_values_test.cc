@@ -1,10 +1,8 @@
 #include "cli/option_values.h"
 
-#include <absl/strings/ascii.h>
 #include <gmock/gmock.h>
 #include <google/protobuf/text_format.h>
 
-#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -174,16 +172,16 @@ TEST(OptionValues, EveryFlagReachesItsOption) {
   ASSERT_TRUE(arguments.has_value());
   EXPECT_EQ(arguments->model, "model");
   std::string text;
-  // No TextFormat::Printer: under ASan its layout differs from the prebuilt library's.
-  ASSERT_TRUE(google::protobuf::TextFormat::PrintToString(arguments->options, &text));
-  std::ranges::replace(text, '\n', ' ');
-  absl::RemoveExtraAsciiWhitespace(&text);
-  EXPECT_EQ(text, R"(nms: NMS_MODE_NONE input_shapes { shape { } shape { name: "w" } } )"
-                  R"(renames { old_name: "a" new_name: "b" } renames { old_name: "c" new_name: "d" } )"
-                  R"(renames { old_name: "e" new_name: "f" } outputs: "p" outputs: "q" outputs: "r" )"
-                  R"(metadata { key: "k" value: "v" } backend: BACKEND_TENSORRT tensorrt_version: "10.3" )"
-                  R"(explicit_quantization: true fuse_quantization: true fp16: true fp16_io: true )"
-                  R"(keep_fp32: "Pow" keep_fp32: "softmax" external_data: true external_data_name: "w.bin")");
+  google::protobuf::TextFormat::Printer printer;
+  printer.SetSingleLineMode(true);
+  ASSERT_TRUE(printer.PrintToString(arguments->options, &text));
+  EXPECT_EQ(text,
+            R"(nms: NMS_MODE_NONE input_shapes { shape { } shape { name: "w" } } )"
+            R"(renames { old_name: "a" new_name: "b" } renames { old_name: "c" new_name: "d" } )"
+            R"(renames { old_name: "e" new_name: "f" } outputs: "p" outputs: "q" outputs: "r" )"
+            R"(metadata { key: "k" value: "v" } backend: BACKEND_TENSORRT tensorrt_version: "10.3" )"
+            R"(explicit_quantization: true fuse_quantization: true fp16: true fp16_io: true )"
+            R"(keep_fp32: "Pow" keep_fp32: "softmax" external_data: true external_data_name: "w.bin" )");
 }
 
 }  // namespace

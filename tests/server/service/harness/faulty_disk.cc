@@ -21,8 +21,7 @@ FaultyDisk::FaultyDisk() {
 FaultyDisk::~FaultyDisk() { munmap(faults_, sizeof(DiskFaults)); }
 
 std::vector<std::string> FaultyDisk::environment() const {
-  return {"LD_PRELOAD=" + (folder_ / "faults.so").native(),
-          "ASAN_OPTIONS=verify_asan_link_order=0:detect_container_overflow=0:allow_user_poisoning=0"};
+  return {"LD_PRELOAD=" + (folder_ / "faults.so").native()};
 }
 
 }  // namespace p2o::test

@@ -10,6 +10,8 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "engine/base/sanitized.h"
+
 namespace p2o::service {
 namespace {
 
@@ -28,9 +30,7 @@ void TryToReachOut() {
 }
 
 TEST(ConfinementDeathTest, LeavesOnlyOpenDescriptors) {
-#if defined(__SANITIZE_ADDRESS__) || defined(_GLIBCXX_TSAN)
-  GTEST_SKIP() << "a sanitizer needs system calls of its own";
-#endif
+  if (kSanitized) GTEST_SKIP() << "a sanitizer needs system calls of its own";
   EXPECT_EXIT(TryToReachOut(), testing::ExitedWithCode(0), "");
 }
 

@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "engine/base/error.h"
+#include "engine/base/sanitized.h"
 #include "tests/client/cli/client.h"
 #include "tests/server/service/harness/archives.h"
 #include "tests/server/service/harness/faulty_disk.h"
@@ -17,12 +18,6 @@ namespace {
 
 using testing::AnyOf;
 using testing::HasSubstr;
-
-#ifdef __SANITIZE_ADDRESS__
-constexpr bool kSanitized = true;
-#else
-constexpr bool kSanitized = false;
-#endif
 
 auto NamesTheDisksError() { return AnyOf(HasSubstr("Input/output error"), HasSubstr("No space left")); }
 

@@ -1,6 +1,7 @@
 find_package(absl CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(indicators CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(Protobuf CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
@@ -18,7 +19,7 @@ target_link_options(p2o_cli INTERFACE LINKER:--export-dynamic-symbol=*p2o*,--dis
                                       LINKER:-rpath,$<TARGET_FILE_DIR:p2o_remote>)
 
 add_executable(p2o-client main.cc)
-target_link_libraries(p2o-client PRIVATE p2o_warnings p2o_cli)
+target_link_libraries(p2o-client PRIVATE p2o_warnings p2o_cli OpenSSL::Crypto)
 if(NOT P2O_SANITIZERS)
   find_package(mimalloc CONFIG REQUIRED)
   target_sources(p2o-client PRIVATE allocator.cc)

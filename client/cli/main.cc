@@ -1,4 +1,5 @@
 #include <malloc.h>
+#include <openssl/crypto.h>
 
 #include <algorithm>
 #include <csignal>
@@ -46,6 +47,8 @@ int main(int argc, char** argv) {
   mallopt(M_TRIM_THRESHOLD, 8 << 20);
   // Each heap keeps such buffers, and each of gRPC's threads would get a heap of its own.
   mallopt(M_ARENA_MAX, 2);
+  // gRPC's threads outlive main(), so OpenSSL must not free its state at exit.
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
 
   const ExitCode code = p2o::cli::RunWords({argv, static_cast<size_t>(argc)});
   if (!std::cout.flush()) {

@@ -8,8 +8,9 @@ add_subdirectory(access)
 add_subdirectory(rpc)
 
 find_package(CLI11 CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED)
 add_executable(p2o-server flags.cc main.cc)
-target_link_libraries(p2o-server PRIVATE p2o_warnings p2o_rpc CLI11::CLI11)
+target_link_libraries(p2o-server PRIVATE p2o_warnings p2o_rpc CLI11::CLI11 OpenSSL::Crypto)
 
 find_package(Protobuf CONFIG REQUIRED)
 target_sources(p2o-server PRIVATE health.proto)

@@ -1,4 +1,5 @@
 #include <malloc.h>
+#include <openssl/crypto.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -57,6 +58,8 @@ int Main(std::span<char*> arguments) {
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
   mallopt(M_TRIM_THRESHOLD, 8 << 20);
   if (arguments.size() == 1 && std::string_view(arguments[0]) == kChildName) return ChildMain();
+  // gRPC's threads outlive main(), so OpenSSL must not free its state at exit.
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
 
   StartLog();
   try {

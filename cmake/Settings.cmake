@@ -1,5 +1,10 @@
 # Compiler settings for the whole project, and the function that declares a library.
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 15)
+  message(FATAL_ERROR "p2o needs the C++23 library of GCC 15, and this is GCC ${CMAKE_CXX_COMPILER_VERSION}. "
+                      "Use ./dev, or the compiler of environment.yml.")
+endif()
+
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)

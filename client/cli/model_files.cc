@@ -23,6 +23,7 @@ bool HoldsModelFile(const fs::path& folder) {
     const fs::path& path = entry->path();
     if (path.extension() == ".pdmodel" || path.extension() == ".pdiparams" || path.filename() == "__model__")
       return true;
+    if (path.filename() == "params" && fs::is_regular_file(folder / "model", failure)) return true;
   }
   return false;
 }

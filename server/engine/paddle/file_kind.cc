@@ -36,7 +36,7 @@ FileKind IdentifyText(std::string head) {
   std::erase_if(head, [](unsigned char c) { return std::isgraph(c) == 0; });
   std::ranges::transform(head, head.begin(), [](unsigned char c) { return std::tolower(c); });
   if (head.starts_with('{') &&
-      (head.contains(R"("base_code":{)") || head.contains(R"("program":{"regions")"))) {
+      (head.contains(R"("magic":"pir")") || head.contains(R"("program":{"regions")"))) {
     return FileKind::kPirGraph;
   }
   if (head.starts_with("version") && head.contains("oidsha256:")) return FileKind::kLfsPointer;
@@ -53,6 +53,10 @@ Error WrongFile(std::string_view name, FileKind kind, std::string_view wanted) {
     case FileKind::kEmpty:
       return Mistake("EMPTY_FILE", name, "is empty", "The download or the export failed. Do it again.");
     case FileKind::kCheckpoint:
+      if (name.ends_with(".pdopt")) {
+        return Mistake("TRAINING_CHECKPOINT", name, Format("is an optimizer's state, not {}", wanted),
+                       "Pass the checkpoint's .pdparams file as --weights beside an exported graph.");
+      }
       return Mistake("TRAINING_CHECKPOINT", name, Format("is a training checkpoint, not {}", wanted),
                      "Pass it as --weights beside an exported graph, or load it into its network and export "
                      "that with paddle.jit.save.");

@@ -115,12 +115,19 @@ TEST_P(Client, FollowsLinksAndPassesOverOddEntries) {
   EXPECT_THAT(ExpectRefusal({"inspect", "snapshot"}), HasSubstr("is a link to \"../model/inference.json\""));
 }
 
+TEST_P(Client, DoesNotOfferAnOptimizersStateAsWeights) {
+  WriteFolder(folder / "run", {{"best.pdopt", "\x80\x04}."}});
+  EXPECT_THAT(ExpectRefusal({"convert", "run/best.pdopt", "-o", "out.onnx"}),
+              HasSubstr("is an optimizer's state"));
+}
+
 TEST_P(Client, NamesTheSubfoldersThatHoldAModel) {
   WriteFolder(folder / "zoo/rec", TinyCnn());
   WriteFolder(folder / "zoo/det", {{"__model__", ""}});
+  WriteFolder(folder / "zoo/old", {{"model", ""}, {"params", ""}});
   WriteFolder(folder / "zoo/images", {{"labels.json", "{}"}});
   EXPECT_THAT(ExpectRefusal({"convert", "zoo", "-o", "out.onnx"}),
-              HasSubstr(R"(holds a model: "zoo/det", "zoo/rec".)"));
+              HasSubstr(R"(holds a model: "zoo/det", "zoo/old", "zoo/rec".)"));
   EXPECT_THAT(ExpectRefusal({"convert", "zoo/images", "-o", "out.onnx"}), HasSubstr("Subfolders are not"));
 }
 

@@ -110,7 +110,7 @@ TEST(Reading, GivesOneResultHoweverTheFilesWereSaved) {
       {"unrelated files",
        [](Files& f) {
          f.insert({{"config.json", R"({"labels": 3})"},
-                   {"launch.json", R"({"base_code": 2})"},
+                   {"launch.json", R"({"base_code": {"lang": "py"}})"},
                    {"._inference.json", "litter"},
                    {"index.html", kWebPage},
                    {"old.onnx", ConvertFiles(f).onnx},

@@ -64,6 +64,8 @@ def pir_operands(python: str) -> dict[str, str]:
                 table[name[1]] = " ".join(n for n, _ in sorted(operands, key=lambda o: int(o[1])))
     # The header has accessors for only the first operand of these.
     table.update(slice_array="input starts ends", slice_array_dense="input starts")
+    # And none for these.
+    table.update(select_input="mask x", select_output="mask x")
     # An in-place form has its plain form's operands.
     return {name: row for name, row in table.items() if not (name[-1] == "_" and name[:-1] in table)}
 

@@ -60,13 +60,14 @@ class Operators:
         self.pir = {fields[1] for fields in lines if fields[0] != "old"}
         self.complex = {fields[1] for fields in lines if fields[0] == "complex"}
         self.old = {fields[1]: fields[2] for fields in lines if fields[0] == "old"}
-        self.reached: set[str] = set()
+        self.surveys = {
+            name: s for name, s in replayed.surveys.items() if is_documented(recordings.saved[name])
+        }
         self.unsupported: set[str] = set()
         self.evidence: defaultdict[str, Evidence] = defaultdict(Evidence)
         self.fluid_evidence: defaultdict[str, Evidence] = defaultdict(Evidence)
-        for name, survey in replayed.surveys.items():
-            if is_documented(recordings.saved[name]):
-                self.add(name.rpartition("/")[2], survey)
+        for name, survey in self.surveys.items():
+            self.add(name.rpartition("/")[2], survey)
 
     def add(self, version: str, survey: Survey) -> None:
         def canonical(name: str) -> str:
@@ -76,7 +77,6 @@ class Operators:
         opset = survey.lowest_opset
         if opset:
             for name in survey.operators:
-                self.reached.add(name.removesuffix("_"))
                 evidence[canonical(name)].opsets.add(opset)
         for problem in survey.problems:
             found = evidence[canonical(problem.operator)]
@@ -89,10 +89,17 @@ class Operators:
             elif version != "paddle1":
                 self.unsupported.add(problem.operator)
 
-    def all_have_cases(self) -> bool:
-        if missing := (self.pir | self.old.keys()) - self.reached:
-            say(f"no case reaches: {' '.join(sorted(missing))}")
-        return not missing
+    def all_have_cases(self, protobuf: Replay) -> bool:
+        """In each format that has the operator. `protobuf` has the old format as Paddle 3 writes it."""
+        missing = {"PIR": set(self.pir), "the old format": set(self.old)}
+        for name, survey in (self.surveys | protobuf.surveys).items():
+            if survey.lowest_opset:
+                names = missing["PIR" if name.endswith("/paddle3") else "the old format"]
+                names -= {operator.removesuffix("_") for operator in survey.operators}
+        for kind, names in missing.items():
+            if names:
+                say(f"no case in {kind} reaches: {' '.join(sorted(names))}")
+        return not any(missing.values())
 
     def conversions(self) -> list[str]:
         return sorted(self.pir | set(self.old.values()), key=lambda name: (name.rpartition(".")[2], name))

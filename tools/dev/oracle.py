@@ -2,9 +2,15 @@
 
 from dev.census import take_census
 from dev.operators import Operators
-from dev.recordings import Recordings, record
+from dev.recordings import Recordings, record, record_protobuf
 from dev.replay import DEFAULT_OPSETS, Replay, replay
 from dev.workspace import Failure, require
+
+
+def replay_protobuf(patterns: list[str], opsets: str) -> Replay:
+    recordings = record_protobuf(patterns)
+    replayed = replay("release", recordings.saved, opsets) if recordings.saved else Replay(True, {})
+    return Replay(replayed.passed and recordings.complete, replayed.surveys)
 
 
 def oracle(patterns: list[str], opsets: str, full: bool, record_only: bool) -> None:
@@ -16,8 +22,11 @@ def oracle(patterns: list[str], opsets: str, full: bool, record_only: bool) -> N
     elif recordings.saved:
         replayed = replay("release", recordings.saved, opsets)
         results["oracle"] = replayed.passed
-        if full and not patterns:
-            results["operator coverage"] = Operators(recordings, replayed).all_have_cases()
+        if full:
+            protobuf = replay_protobuf(patterns, opsets)
+            results["Paddle 3's old format"] = protobuf.passed
+            if not patterns:
+                results["operator coverage"] = Operators(recordings, replayed).all_have_cases(protobuf)
     require(results)
     if not recordings.saved and not recordings.failed:
         raise Failure("no case matches")
@@ -30,7 +39,7 @@ def write_census(recordings: Recordings, replayed: Replay) -> dict[str, bool]:
 
 
 def census() -> None:
-    recordings = record([], with_fluid=False, versions=(3,))
+    recordings = record([], with_fluid=False, writers=("paddle3",))
     require(write_census(recordings, replay("release", recordings.saved, DEFAULT_OPSETS)))
 
 
@@ -38,6 +47,5 @@ def docs() -> None:
     """Writes both generated pages."""
     recordings = record([], with_fluid=True)
     replayed = replay("release", recordings.saved, DEFAULT_OPSETS)
-    operators = Operators(recordings, replayed)
-    operators.write_page()
-    require(write_census(recordings, replayed) | {"operator coverage": operators.all_have_cases()})
+    Operators(recordings, replayed).write_page()
+    require(write_census(recordings, replayed))

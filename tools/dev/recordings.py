@@ -9,13 +9,37 @@ import re
 import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from dev.case_sources import ORACLE, CaseModule, harness_digest
 from dev.environments import python_environment, requirements
-from dev.workspace import CACHE, ENVIRONMENT, Failure, digest, say
+from dev.workspace import CACHE, CORES, ENVIRONMENT, Failure, digest, say
+
+WRITERS = ("paddle1", "paddle2", "paddle3")
+# Paddle 3 under FLAGS_enable_pir_api=0 writes the old format, and runs it with its own kernels.
+PROTOBUF_SUFFIX = "-protobuf"
+EARLIER_RELEASES = ("paddle30", "paddle31", "paddle32")
+# All that those record: the cases whose results changed at some release of Paddle 3.
+CHANGED_CASES = [
+    "activation.functions_at_knees",
+    "comparison.equal",
+    "convolution.fused",
+    "elementwise.heaviside",
+    "indexed_pooling",
+    "interpolation",
+    "linalg.old_matmul",
+    "linalg.trace",
+    "reduction.nan",
+    "sampling.nearest",
+    "scattering.put_along_axis",
+    "slicing",
+    "solvers.lstsq",
+    "solvers.lu",
+    "unary_math.gamma",
+    "unary_math.round",
+]
 
 
 @dataclass(frozen=True)
@@ -45,13 +69,14 @@ def select(patterns: list[str], with_fluid: bool) -> list[Selection]:
 
 
 class Recorder:
-    """The recordings of one major version of Paddle."""
+    """The recordings of one writer: a major version of Paddle, in one format."""
 
-    def __init__(self, version: int, selections: list[Selection]) -> None:
-        self.name = f"paddle{version}"
-        self.selections = [s for s in selections if s.module.name.startswith("fluid.") == (version == 1)]
+    def __init__(self, name: str, selections: list[Selection]) -> None:
+        self.name = name
+        self.group = name.partition("-")[0]
+        self.selections = [s for s in selections if s.module.name.startswith("fluid.") == (name == "paddle1")]
         self.folder = (
-            CACHE / "oracle" / f"{self.name}-{digest(harness_digest(), *requirements(self.name))[:8]}"
+            CACHE / "oracle" / f"{self.name}-{digest(harness_digest(), *requirements(self.group))[:8]}"
         )
         self.tried: list[str] = []
         self.crashed: list[str] = []
@@ -78,7 +103,7 @@ class Recorder:
         """Returns whether every wanted case is now recorded. Paddle starts again after a crash."""
         missing = [selection for selection in self.selections if not self.is_recorded(selection)]
         if missing:
-            python = python_environment(self.name) / "python"
+            python = python_environment(self.group) / "python"
             say(f"{self.name}: recording {', '.join(s.module.name for s in missing)}")
             self.folder.mkdir(parents=True, exist_ok=True)
             while not self.run_paddle(python, missing):
@@ -99,6 +124,8 @@ class Recorder:
         ]
         # Cases are tiny, so more threads only cost time.
         environment = ENVIRONMENT | {"OMP_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
+        if self.name.endswith(PROTOBUF_SUFFIX):
+            environment["FLAGS_enable_pir_api"] = "0"
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
             job, log, progress = (Path(scratch, name) for name in ("job.json", "log", "progress"))
             history = {"skip": self.tried, "crashed": self.crashed}
@@ -161,12 +188,33 @@ def most_draws_are_valid(folders: dict[str, Path]) -> bool:
     return not poor
 
 
-def record(patterns: list[str], with_fluid: bool, versions: tuple[int, ...] = (1, 2, 3)) -> Recordings:
+def record(patterns: list[str], with_fluid: bool, writers: tuple[str, ...] = WRITERS) -> Recordings:
     selections = select(patterns, with_fluid)
-    recorders = [Recorder(version, selections) for version in versions]
-    with ThreadPoolExecutor() as pool:
+    recordings = run_recorders([Recorder(name, selections) for name in writers])
+    draws_are_valid = most_draws_are_valid(recordings.saved | recordings.failed)
+    return replace(recordings, complete=recordings.complete and draws_are_valid)
+
+
+def record_protobuf(patterns: list[str]) -> Recordings:
+    """The cases that Paddle 3 can also save in the old format. Much of its Python works only with PIR."""
+    selections = select(patterns, with_fluid=False)
+    wanted = {selection.module.name: selection.cases for selection in selections}
+    changed = [
+        Selection(each.module, f"(?={wanted[each.module.name]})(?:{each.cases})")
+        for each in select(CHANGED_CASES, with_fluid=False)
+        if each.module.name in wanted
+    ]
+    recorders = [Recorder(name + PROTOBUF_SUFFIX, changed) for name in EARLIER_RELEASES]
+    recordings = run_recorders([Recorder("paddle3" + PROTOBUF_SUFFIX, selections), *recorders])
+    saved, failed = len(recordings.saved), len(recordings.failed)
+    say(f"Paddle 3 saved {saved} of {saved + failed} cases in the old format")
+    return replace(recordings, complete=recordings.complete and (bool(patterns) or saved > 2 * failed))
+
+
+def run_recorders(recorders: list[Recorder]) -> Recordings:
+    with ThreadPoolExecutor(CORES) as pool:
         complete = list(pool.map(Recorder.record, recorders))
     folders = dict(sorted(item for r in recorders for item in r.recordings().items()))
     failed = {name: folder for name, folder in folders.items() if (folder / "failure.json").exists()}
     saved = {name: folder for name, folder in folders.items() if name not in failed}
-    return Recordings(saved, failed, most_draws_are_valid(folders) and all(complete))
+    return Recordings(saved, failed, all(complete))

@@ -6,6 +6,7 @@ from dev.consumers import LIGHT, consumer_results
 from dev.deployment import QUICK_PARTS, deployment_passes
 from dev.fuzz import MUTANTS, mutants_pass
 from dev.operators import Operators
+from dev.oracle import replay_protobuf
 from dev.python_tests import DEFAULT_SUITES, SUITES, python_results
 from dev.recordings import record
 from dev.replay import DEFAULT_OPSETS, replay
@@ -27,7 +28,9 @@ def test(full: bool) -> None:
     if recordings.complete and replayed.passed:  # Otherwise the page would only repeat those failures.
         results["docs/operators.md"] = operators.page_is_fresh(with_fluid=full)
     if full:
-        results["operator coverage"] = operators.all_have_cases()
+        protobuf = replay_protobuf([], DEFAULT_OPSETS)
+        results["Paddle 3's old format"] = protobuf.passed
+        results["operator coverage"] = operators.all_have_cases(protobuf)
         census = take_census(recordings, replayed)
         results["census"] = census.report()
         results["docs/paddle-api.md"] = census.page_is_fresh()

@@ -41,6 +41,7 @@ constexpr auto kInert = std::to_array<std::string_view>({
     "skip_quant",
     "use_quantizer",
     "mkldnn_data_type",
+    "onednn_data_type",
 });
 
 // Such a tool also notes each output's range, as "Out0_threshold".

@@ -10,12 +10,17 @@
 namespace p2o::paddle {
 namespace {
 
-// Scalar: 2 bool, 3 int64, 4 double, 5 complex.
-AttributeValue ParseScalar(WireReader in) {
+// Scalar: 2 bool, 3 int64, 4 double, 5 complex, whose imaginary part is added to `imaginary`.
+AttributeValue ParseScalar(WireReader in, std::vector<double>& imaginary) {
   AttributeValue value;
   while (in.Next()) {
     if (in.field() == 2 || in.field() == 3) value = in.Int();
     if (in.field() == 4) value = in.Real();
+    if (in.field() != 5) continue;
+    for (WireReader parts = in.Message(); parts.Next();) {
+      if (parts.field() == 1) value = parts.Real();
+      if (parts.field() == 2) imaginary.push_back(parts.Real());
+    }
   }
   return value;
 }
@@ -30,6 +35,7 @@ void ParseAttr(WireReader in, OpDesc& op) {
   AttributeValue value = std::vector<int64_t>();  // An empty list has no value field.
   std::vector<std::string_view> variables;
   std::vector<AttributeValue> scalars;
+  std::vector<double> imaginary;
   while (in.Next()) {
     switch (in.field()) {
       case 1:
@@ -69,10 +75,10 @@ void ParseAttr(WireReader in, OpDesc& op) {
         variables.push_back(in.Bytes());
         break;
       case 20:
-        value = ParseScalar(in.Message());
+        value = ParseScalar(in.Message(), imaginary);
         break;
       case 21:
-        scalars.push_back(ParseScalar(in.Message()));
+        scalars.push_back(ParseScalar(in.Message(), imaginary));
         break;
       default:
         break;
@@ -82,6 +88,10 @@ void ParseAttr(WireReader in, OpDesc& op) {
     op.inputs.push_back({name, std::move(variables)});
   } else {
     op.attributes.push_back({std::string(name), scalars.empty() ? std::move(value) : ListOf(scalars)});
+  }
+  if (!imaginary.empty()) {
+    op.attributes.push_back(
+        {std::string(name) + ".imag", scalars.empty() ? AttributeValue(imaginary.back()) : imaginary});
   }
 }
 
@@ -136,17 +146,32 @@ BlockDesc ParseBlock(WireReader in) {
   return block;
 }
 
+// OpVersionMap: 1 pairs, each with 1 a name. It lists every operator that Paddle has changed, used or not.
+bool ListsOperator(WireReader in, std::string_view name) {
+  while (in.Next()) {
+    if (in.field() != 1) continue;
+    for (WireReader pair = in.Message(); pair.Next();) {
+      if (pair.field() == 1 && pair.Bytes() == name) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 ProgramDesc ParseProgramDesc(std::string_view bytes) {
   ProgramDesc program;
+  bool is_from_paddle_3 = false;
   for (WireReader in(bytes); in.Next();) {
     if (in.field() == 1) program.blocks.push_back(ParseBlock(in.Message()));
+    if (in.field() == 5) is_from_paddle_3 = ListsOperator(in.Message(), "round");
     if (in.field() != 4) continue;
     for (WireReader version = in.Message(); version.Next();) {
-      if (version.field() == 1) program.version = version.Int();
+      if (version.field() == 1) program.writer = version.Int();
     }
   }
+  // A build from source writes version 0.
+  if (program.writer == 0 && is_from_paddle_3) program.writer = kPaddle33;
   return program;
 }
 

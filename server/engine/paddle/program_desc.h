@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/paddle/program.h"
+#include "engine/paddle/release.h"
 
 namespace p2o::paddle {
 
@@ -45,7 +46,7 @@ struct BlockDesc {
 
 struct ProgramDesc {
   std::vector<BlockDesc> blocks;
-  int64_t version = 0;  // 2006001 is Paddle 2.6.1. Often 0.
+  Release writer = 0;  // 0 if the file does not tell, as many from before Paddle 3 do not.
 };
 
 // These throw WireError.

@@ -37,8 +37,8 @@ class Reader {
         block_is_used_(desc_.blocks.size()) {}
 
   Program Read() && {
-    constexpr int64_t kFirstWithScalars = 2'005'000;
-    program_.scalars_are_vectors = desc_.version < kFirstWithScalars;
+    constexpr Release kFirstWithScalars = 2'005'000;
+    program_.scalars_are_vectors = desc_.writer < kFirstWithScalars;
     program_.main = ReadBlock(0);
     // Blocks that nothing runs may still declare weights, which have their records.
     for (size_t index = 0; index < desc_.blocks.size(); ++index) {
@@ -139,7 +139,7 @@ class Reader {
       std::erase_if(operation.inputs, [](const Port& port) { return port.variables.empty(); });
       block.operations.push_back(std::move(operation));
     } else {
-      TranslateLegacy(operation);
+      TranslateLegacy(operation, desc_.writer);
       if (operation.source_type == "slice") NameArraySlice(operation);
       block.operations.push_back(std::move(operation));
     }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from harness import PADDLE, Port, legacy_op, pir_op
+from harness import IS_PIR, Port, legacy_op, pir_op
 
 # In the order of PIR's attributes.
 DEFAULTS = {
@@ -30,7 +30,7 @@ def nms2(boxes: Any, scores: Any, **changes: Any) -> Any:
 def nms3(boxes: Any, scores: Any, rois_num: Any = None, **changes: Any) -> Any:
     """The table, the index and the counts."""
     arguments = {**DEFAULTS, **changes}
-    if PADDLE == 3:
+    if IS_PIR:
         return pir_op("multiclass_nms3", boxes, scores, rois_num, *arguments.values())
     if rois_num is not None:
         arguments["RoisNum"] = rois_num

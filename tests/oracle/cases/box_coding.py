@@ -3,7 +3,7 @@
 from paddle.vision import ops
 
 from cases._boxes import boxes
-from harness import PADDLE, Case, Fixed, Values, legacy_op, pir_op
+from harness import IS_PIR, Case, Fixed, Values, legacy_op, pir_op
 
 MAPS = {"x": Fixed[1, 2, 3, 4], "image": Fixed[1, 3, 33, 50]}
 FREE_MAPS = {"x": Fixed[1, 2, 3, 4].then(2, 2, 5, 2), "image": Fixed[1, 3, 33, 50].then(2, 3, 64, 21)}
@@ -36,13 +36,13 @@ def anchors(x):
         "stride": [16.0, 10.0],
         "offset": 0.4,
     }
-    if PADDLE == 3:
+    if IS_PIR:
         return pir_op("anchor_generator", x, *arguments.values())
     return legacy_op("anchor_generator", "Anchors", "Variances", Input=x, **arguments)
 
 
 def clip(boxes, info):
-    return pir_op("box_clip", boxes, info) if PADDLE == 3 else legacy_op("box_clip", Input=boxes, ImInfo=info)
+    return pir_op("box_clip", boxes, info) if IS_PIR else legacy_op("box_clip", Input=boxes, ImInfo=info)
 
 
 def code(priors, variances, targets, code_type, axis=0):

@@ -4,7 +4,7 @@ import paddle
 from paddle import fft, signal
 
 from cases._complex import of_complex, of_real
-from harness import PADDLE, Case, Fixed, Port, Weight, legacy_op, pir_op
+from harness import IS_PIR, Case, Fixed, Port, Weight, legacy_op, pir_op
 
 NORMS = ("backward", "forward", "ortho")
 SIGNAL = Fixed[3, 4, 5].between(-1, 1)
@@ -22,7 +22,7 @@ def along_two_axes(x, *functions):
 
 
 def stft_operator(x, window, normalized, onesided):
-    if PADDLE == 3:
+    if IS_PIR:
         return pir_op("stft", x, window, 8, 3, normalized, onesided)
     return legacy_op(
         "stft",

@@ -6,7 +6,7 @@ from functools import partial
 import paddle
 import paddle.nn.functional as F
 
-from harness import PADDLE, Case, Fixed, Weight, legacy_op
+from harness import IS_PIR, Case, Fixed, Weight, legacy_op
 
 IMAGE = Fixed[2, 4, 5, 6].then(1, 4, 3, 3).astype("float16")
 # Their squares overflow float16.
@@ -46,7 +46,7 @@ def saved_in(dtype, **options):
         return Weight[shape].between(0, 0.4).astype(dtype)
 
     # Paddle 3's CPU build does not even add float16 layers to a program, so they are retyped in the file.
-    is_retyped = PADDLE == 3 and dtype == "float16"
+    is_retyped = IS_PIR and dtype == "float16"
     return Case(
         f"network_{dtype}{'_with_fp16' if options else ''}",
         computed_in("bfloat16", dtype) if is_retyped else network,

@@ -4,7 +4,7 @@ import paddle
 import paddle.nn.functional as F
 from paddle import nn
 
-from harness import PADDLE, Case, Dynamic, Fixed, Values, Weight, legacy_op, pir_op
+from harness import IS_PIR, Case, Dynamic, Fixed, Values, Weight, legacy_op, pir_op
 
 
 def matmul_forms(x, y, v):
@@ -31,13 +31,13 @@ def as_translated_matmul(graph):
 
 
 def mul(x, y, x_axis=1, y_axis=1):
-    if PADDLE == 3:
+    if IS_PIR:
         return pir_op("matmul_with_flatten", x, y, x_axis, y_axis)
     return legacy_op("mul", X=x, Y=y, x_num_col_dims=x_axis, y_num_col_dims=y_axis)
 
 
 def fc(x, w, bias, axis, activation="", padded=False):
-    if PADDLE == 3:
+    if IS_PIR:
         return pir_op("fc", x, w, bias, axis, activation, padded)
     ports = {"Input": x, "W": w} if bias is None else {"Input": x, "W": w, "Bias": bias}
     return legacy_op("fc", in_num_col_dims=axis, activation_type=activation, padding_weights=padded, **ports)

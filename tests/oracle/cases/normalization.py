@@ -4,7 +4,7 @@ import paddle
 import paddle.nn.functional as F
 from paddle import nn
 
-from harness import PADDLE, Case, Dynamic, Fixed, Weight, drop_attributes, legacy_op, pir_op
+from harness import IS_PIR, Case, Dynamic, Fixed, Weight, drop_attributes, legacy_op, pir_op
 
 IMAGE = Fixed[2, 3, 4, 5].then(1, 3, 2, 2)
 SIX_CHANNELS = Fixed[2, 6, 3, 4].then(1, 6, 2, 5)
@@ -31,7 +31,7 @@ def pir_operator(graph, prefix):
 
 # A CPU build of Paddle cannot even save the next two operators, so they are made from others.
 def to_sync_batch_norm(graph):
-    if PADDLE == 3:
+    if IS_PIR:
         pir_operator(graph, "1.batch_norm")["#"] = "1.sync_batch_norm_"
     else:
         next(op for op in graph.blocks[0].ops if op.type == "batch_norm").type = "sync_batch_norm"

@@ -4,7 +4,7 @@ import paddle
 import paddle.nn.functional as F
 from paddle import linalg, nn
 
-from harness import PADDLE, Case, Dynamic, Fixed, Values, legacy_op, pir_op
+from harness import IS_PIR, Case, Dynamic, Fixed, Values, legacy_op, pir_op
 
 INF = float("inf")
 ORDERS = (0, 1, 2, 3, 0.5, -1, INF, -INF)
@@ -12,19 +12,19 @@ WITH_ZEROS = Values([[0.0, 0.0, 0.0], [1.5, 0.0, -2.0], [-0.5, 4.0, 3.0]])
 
 
 def p_norm(x, order, axis, keepdim=False, asvector=False):
-    if PADDLE == 3:
+    if IS_PIR:
         return pir_op("p_norm", x, float(order), axis, 1e-12, keepdim, asvector)
     return legacy_op("p_norm", X=x, porder=float(order), axis=axis, keepdim=keepdim, asvector=asvector)
 
 
 def l2_normalize(x, axis, epsilon):
-    if PADDLE == 3:
+    if IS_PIR:
         return pir_op("norm", x, axis, epsilon, False)[0]
     return legacy_op("norm", X=x, axis=axis, epsilon=epsilon)
 
 
 def whole_tensor_norms(x):
-    if PADDLE == 3:
+    if IS_PIR:
         return [
             pir_op("squared_l2_norm", x),
             pir_op("l1_norm", x),

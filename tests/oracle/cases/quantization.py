@@ -5,7 +5,7 @@ import paddle
 import paddle.nn.functional as F
 from paddle.quantization.quanters import FakeQuanterWithAbsMaxObserver
 
-from harness import PADDLE, Case, Dynamic, Fixed, Port, Values, Weight, legacy_op, pir_op
+from harness import IS_PIR, Case, Dynamic, Fixed, Port, Values, Weight, legacy_op, pir_op
 
 ROWS = Dynamic[3, 20]
 IMAGE = Fixed[2, 4, 5, 5].free(0)
@@ -24,7 +24,7 @@ def integers(*shape, dtype="float32"):
 
 def in_training(graph):
     """Saving sets every is_test."""
-    if PADDLE == 2:
+    if not IS_PIR:
         for flag in (a for op in graph.blocks[0].ops for a in op.attrs if a.name == "is_test"):
             flag.b = False
         return
@@ -35,7 +35,7 @@ def in_training(graph):
 
 def by_own_range(name, x, bits=8, round_type=1, axis=None):
     """The result and the range."""
-    if PADDLE == 3:
+    if IS_PIR:
         rest = [] if axis is None else [axis] if "dequantize" in name else [axis, False]
         return pir_op(name, x, bits, round_type, *rest)
     per_channel = {} if axis is None else {"quant_axis": axis}
@@ -43,7 +43,7 @@ def by_own_range(name, x, bits=8, round_type=1, axis=None):
 
 
 def by_stored_range(name, x, scale, bits=8, round_type=1):
-    if PADDLE == 2:
+    if not IS_PIR:
         return legacy_op(name, X=x, InScale=scale, bit_length=bits, round_type=round_type, is_test=True)
     training = [None, 10000] if "range" in name else [None, None, 0.9]
     return pir_op(name, x, scale, *training, bits, True, round_type)[0]
@@ -62,14 +62,14 @@ def quantize(x, scale, **options):
 
 
 def dequantize(x, scale, levels=127.0):
-    if PADDLE == 3:
+    if IS_PIR:
         return pir_op("fake_dequantize_max_abs", x, scale, levels)
     return legacy_op("fake_dequantize_max_abs", X=x, Scale=scale, max_range=levels)
 
 
 def dequantize_channels(x, scales, axis=0, columns=1):
     name, bits = "fake_channel_wise_dequantize_max_abs", [8] * len(scales)
-    if PADDLE == 3:
+    if IS_PIR:
         return pir_op(name, x, scales, bits, axis, columns)
     return legacy_op(name, X=x, Scales=scales, quant_bits=bits, quant_axis=axis, x_num_col_dims=columns)
 
@@ -77,12 +77,12 @@ def dequantize_channels(x, scales, axis=0, columns=1):
 def linear_op(name, x, scale, axis=-1, bits=8, round_type=0, observes=False, levels=None):
     zero = paddle.zeros(scale.shape, "float32")
     levels = levels or 2 ** (bits - 1) - 1
-    if PADDLE == 3 and not paddle.in_dynamic_mode():
+    if IS_PIR and not paddle.in_dynamic_mode():
         state = paddle.zeros([1])
         bounds = [-levels - 1, levels]
         return pir_op(name, x, scale, zero, state, state, axis, bits, *bounds, round_type, True, observes)[0]
     options = {"quant_axis": axis, "bit_length": bits, "round_type": round_type, "only_observer": observes}
-    if PADDLE == 2:
+    if not IS_PIR:
         return legacy_op(name, Port("Y", dtype="float32"), X=x, Scale=scale, ZeroPoint=zero, **options)
     options.update(qmin=-levels - 1, qmax=levels)
     return getattr(paddle._legacy_C_ops, name)(x, scale, zero, *[a for pair in options.items() for a in pair])
@@ -94,7 +94,7 @@ def pair(x, scale, **options):
 
 def linear_case(name, program, x, **weights):
     """Paddle 3 runs a saved quantize_linear wrongly, so there its eager mode gives the expected values."""
-    if PADDLE == 2:
+    if not IS_PIR:
         return Case(name, program, x=x, **weights)
 
     def run_eagerly(outputs):
@@ -144,13 +144,13 @@ def float_layer(x, w, bias, scale):
 
 
 def observer(x):
-    if PADDLE == 3:
+    if IS_PIR:
         return pir_op("moving_average_abs_max_scale", x, paddle.ones([1]), paddle.ones([1]), 0.9, True)[0]
     return paddle.nn.quant.quant_layers.MovingAverageAbsMaxScale()(x)
 
 
 def table_op(name, x, **named):
-    return pir_op(name, x, *named.values()) if PADDLE == 3 else legacy_op(name, X=x, **named)
+    return pir_op(name, x, *named.values()) if IS_PIR else legacy_op(name, X=x, **named)
 
 
 def trained_with_quantization():

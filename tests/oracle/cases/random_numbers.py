@@ -3,7 +3,7 @@
 import numpy as np
 import paddle
 
-from harness import PADDLE, Case, Dynamic, Values, legacy_op, pir_op
+from harness import IS_PIR, Case, Dynamic, Values, legacy_op, pir_op
 
 SAMPLES = 4000
 BLANK = Dynamic[40, 100]
@@ -15,7 +15,7 @@ def rows_of(*parameters, dtype="float32"):
 
 
 def batch_size_like(x):
-    if PADDLE == 3:
+    if IS_PIR:
         return pir_op(
             "uniform_random_batch_size_like", x, [30, -1], 1, 1, 2.0, 5.0, 0, 0, 0, 1.0, paddle.float32
         )
@@ -31,7 +31,7 @@ def batch_size_like(x):
 
 
 def filled(x):
-    if PADDLE == 3:
+    if IS_PIR:
         return [
             pir_op("uniform_inplace", x, 2.0, 5.0, 0, 0, 0, 1.0),
             pir_op("gaussian_inplace", x, 2.0, 0.5, 0),
@@ -43,7 +43,7 @@ def filled(x):
 
 
 def truncated(x):
-    if PADDLE == 3:
+    if IS_PIR:
         return x + pir_op(
             "truncated_gaussian_random", [SAMPLES], 1.0, 2.0, 0, 0.0, 4.0, paddle.float32, paddle.CPUPlace()
         )
@@ -70,7 +70,7 @@ def permutation(x):
 
 
 def dirichlet(x):
-    shares = pir_op("dirichlet", x) if PADDLE == 3 else legacy_op("dirichlet", Alpha=x)
+    shares = pir_op("dirichlet", x) if IS_PIR else legacy_op("dirichlet", Alpha=x)
     return [shares[:, 0], shares[:, 2], shares.sum(1)]
 
 

@@ -4,7 +4,7 @@ import paddle
 from paddle.vision import ops
 
 from cases._boxes import boxes, counts, scores
-from harness import PADDLE, Case, Fixed, Port, Values, Weight, legacy_op, pir_op
+from harness import IS_PIR, Case, Fixed, Port, Values, Weight, legacy_op, pir_op
 
 RPN = {
     "scores": scores((2, 3, 4, 5), (1, 3, 4, 5)),
@@ -36,7 +36,7 @@ def distribute(rois, rois_num, pixel_offset=False):
 
 def collect(a, b, a_scores, b_scores, a_counts, b_counts, limit):
     arguments = [a, b], [a_scores, b_scores], [a_counts, b_counts]
-    if PADDLE == 3:
+    if IS_PIR:
         return pir_op("collect_fpn_proposals", *arguments, limit)
     ports = dict(zip(["MultiLevelRois", "MultiLevelScores", "MultiLevelRoIsNum"], arguments, strict=True))
     return legacy_op(

@@ -4,7 +4,7 @@ from paddle.static.nn import while_loop
 from paddle.tensor import array_length, array_read, array_write, create_array
 from paddle.tensor.manipulation import tensor_array_to_tensor
 
-from harness import PADDLE, Case, Dynamic, Fixed, Values
+from harness import IS_PIR, Case, Dynamic, Fixed, Values
 
 ROWS = Fixed[4, 3].then(1, 3).then(6, 3)
 TRIPS = Values([3]).then([0]).then([1])
@@ -77,7 +77,7 @@ def ragged(x):
     parts = []
     for i in range(paddle.shape(x)[0]):
         parts.append(x[: i + 1] + 1)
-    return parts[0], parts[-1], paddle.concat(parts) if PADDLE == 2 else len(parts)
+    return parts[0], parts[-1], paddle.concat(parts) if not IS_PIR else len(parts)
 
 
 def appended_if(x):

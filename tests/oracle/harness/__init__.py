@@ -3,13 +3,14 @@
 This package runs under Paddle 1.8.5 too, and so keeps to Python 3.7.
 """
 
-from harness.case import PADDLE, Case
+from harness.case import IS_PIR, PADDLE, Case
 from harness.drawing import draws
 from harness.edits import drop_attributes
 from harness.inputs import Dynamic, Fixed, Values, Weight
 from harness.raw import Port, legacy_op, pir_op
 
 __all__ = [
+    "IS_PIR",
     "PADDLE",
     "Case",
     "Dynamic",

@@ -12,6 +12,10 @@ from harness.inputs import Input
 
 # The major version of the Paddle that is recording: 1, 2 or 3.
 PADDLE = int(paddle.__version__.split(".")[0])
+# Whether it saves `.json`. Paddle 3 saves protobuf instead under FLAGS_enable_pir_api=0.
+IS_PIR = PADDLE == 3 and paddle.framework.use_pir_api()
+# No case is written for Paddle 3's protobuf mode. It borrows all that it can save and run.
+BORROWS_CASES = PADDLE == 3 and not IS_PIR
 
 
 class Case:
@@ -26,6 +30,7 @@ class Case:
     random: compare each output's distribution, not its values.
     precision: a narrower float type that the values pass through, whose tolerance then applies.
     jit: save with `paddle.jit.save`, as a Layer always is, so that Python's control flow is converted.
+    translated: Paddle 3 builds the old format and translates it, for operators that PIR has no Python for.
     edit: changes the saved graph before Paddle runs it. It gets a ProgramDesc message, or PIR's parsed JSON.
     cpu_twin: for an operator that only a GPU runs, a program with the same meaning that Paddle runs instead.
     options: the conversion's ConvertOptions, in protobuf's text format.
@@ -45,6 +50,7 @@ class Case:
         random: bool = False,
         precision: str = "",
         jit: bool = False,
+        translated: bool = False,
         edit: Callable[[Any], None] | None = None,
         cpu_twin: Callable[..., Any] | None = None,
         options: str = "",
@@ -71,6 +77,7 @@ class Case:
         self.random = random
         self.precision = precision
         self.jit = jit or (PADDLE > 1 and isinstance(program, paddle.nn.Layer))
+        self.translated = translated
         self.edit = edit
         self.cpu_twin = cpu_twin
         self.options = options
@@ -80,6 +87,11 @@ class Case:
         # For a draw of a property test: its generator's name, and what was drawn.
         self.family = ""
         self.drawn = ""
+
+    @property
+    def can_be_borrowed(self) -> bool:
+        """What is refused depends on the format, and so do the names that options give to tensors."""
+        return not (self.refused or self.unsavable or (self.options and self.only == 3))
 
     @property
     def feeds(self) -> dict[str, Input]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import paddle
 
-from harness.case import PADDLE
+from harness.case import IS_PIR, PADDLE
 
 if PADDLE == 1:
     from paddle.fluid import framework, unique_name
@@ -30,8 +30,8 @@ def legacy_op(_type: str, *results: str | Port, **arguments: Any) -> Any:
     A keyword is an input if the operator has such a port, and otherwise an attribute. Returns the result,
     or a list if several are named. The default is `Out`, or else the operator's first output.
     """
-    if PADDLE == 3:
-        raise RuntimeError("Paddle 3 has no legacy operators: give the case only=2")
+    if IS_PIR and framework.use_pir_api():
+        raise RuntimeError("PIR has no legacy operators: give the case only=2 or translated=True")
     proto = framework.OpProtoHolder.instance().get_op_proto(_type)
     inputs = {port.name: arguments.pop(port.name) for port in proto.inputs if port.name in arguments}
     names = [port.name for port in proto.outputs]
@@ -69,6 +69,6 @@ def pir_op(name: str, *arguments: Any) -> Any:
     It takes every operand and attribute by position, as `paddle/fluid/pir/dialect/operator/ir/pd_api.h` in
     the wheel's `include` folder lists them. An absent operand is None.
     """
-    if PADDLE != 3:
+    if not IS_PIR:
         raise RuntimeError("only Paddle 3 has PIR operators: give the case only=3")
     return getattr(paddle._C_ops, name)(*arguments)

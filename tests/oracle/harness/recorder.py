@@ -23,9 +23,9 @@ from typing import Any, Iterator
 import paddle
 
 from harness import calls
-from harness.case import PADDLE, Case
+from harness.case import BORROWS_CASES, IS_PIR, PADDLE, Case
 from harness.errors import summarize
-from harness.recording import record, record_failure
+from harness.recording import record, record_borrowed, record_failure
 
 SECONDS_PER_CASE = 120
 
@@ -67,17 +67,20 @@ class Recorder:
             if target.exists():
                 continue
             draft = Path(tempfile.mkdtemp())
-            if case.family and name in self.crashed:
+            if (case.family or BORROWS_CASES) and name in self.crashed:
                 record_failure(case, draft, "Paddle crashed")
                 publish(draft, target)
             elif name not in self.skip:
                 with self.attempt(name, case.drawn):
-                    record(case, draft)
+                    (record_borrowed if BORROWS_CASES else record)(case, draft)
                     publish(draft, target)
 
 
 def load_cases(module: str) -> list[Case]:
-    cases = [case for case in importlib.import_module(f"cases.{module}").CASES if case.only in (None, PADDLE)]
+    table = importlib.import_module(f"cases.{module}").CASES
+    if BORROWS_CASES:
+        return list({case.name: case for case in table if case.can_be_borrowed}.values())
+    cases = [case for case in table if case.only in (None, PADDLE)]
     repeated = [name for name, count in Counter(case.name for case in cases).items() if count > 1]
     if repeated:
         raise ValueError(f"several cases are named {repeated}")
@@ -102,7 +105,7 @@ def publish(draft: Path, target: Path) -> None:
 def main() -> None:
     if PADDLE > 1:
         paddle.disable_signal_handler()
-    if PADDLE == 3:
+    if IS_PIR:
         calls.watch()
     faulthandler.enable()
     warnings.simplefilter("ignore")

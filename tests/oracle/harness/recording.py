@@ -41,6 +41,15 @@ def record(case: Case, folder: Path) -> None:
         raise ValueError("paddle.jit.save can save this case: replace unsavable= with jit=True")
 
 
+def record_borrowed(case: Case, folder: Path) -> None:
+    """For a case that was written for another mode of Paddle, and so may fail in any way."""
+    case.becomes = ""  # The graph may differ.
+    try:
+        _record_results(case, folder)
+    except Exception as error:
+        record_failure(case, folder, " ".join(message_lines(error)))
+
+
 def record_failure(case: Case, folder: Path, message: str) -> None:
     (folder / "failure.json").write_text(json.dumps({"error": message, **_notes(case)}))
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from harness.case import PADDLE, Case
+from harness.case import BORROWS_CASES, PADDLE, Case
 from harness.raw import framework
 from harness.saving import CPUPlace, static, static_mode
 
@@ -36,10 +36,17 @@ def run_saved(
             feed = {name: _feed(array, case.feeds[name].lod_level) for name, array in arrays.items()}
             results = executor.run(program, feed=feed, fetch_list=targets, return_numpy=False)
             outputs = [np.array(result) for result in results]
+            if BORROWS_CASES and any(map(_is_unset, results)):
+                raise ValueError("Paddle left an output without a value")
         if len(outputs) != len(output_names):
             raise ValueError(f"Paddle gave {len(outputs)} results for the outputs {output_names}")
         runs.append(([(name, arrays[name]) for name in input_names], list(zip(output_names, outputs))))
     return runs
+
+
+def _is_unset(result: Any) -> bool:
+    """NumPy takes such a tensor for an empty float64 one."""
+    return not result._is_initialized() and result._dtype() != framework.core.VarDesc.VarType.FP64
 
 
 def _feed(array: np.ndarray, lod_level: int) -> Any:

@@ -10,7 +10,7 @@ from unittest import mock
 import numpy as np
 import paddle
 
-from harness.case import PADDLE, Case
+from harness.case import IS_PIR, PADDLE, Case
 from harness.edits import edit_file
 from harness.inputs import Input
 from harness.raw import unique_name
@@ -46,14 +46,16 @@ def save(case: Case, folder: Path, random: np.random.RandomState) -> list[Path]:
     with unique_name.guard(), _layers_start_in_eval_mode():
         if case.jit:
             _save_layer(case, weights, folder / "model" / PREFIX, random)
+        elif case.translated and IS_PIR:
+            _save_translated(case, weights, folder / "model" / PREFIX, random)
         else:
             with static_mode() as executor:
                 feeds, results = _build_static(case, weights, executor, random)
                 if PADDLE == 1:
                     return _save_fluid(feeds, results, executor, folder)
                 _save_static(feeds, results, executor, folder / "model" / PREFIX)
-    graph = folder / "model" / (PREFIX + (".json" if PADDLE == 3 else ".pdmodel"))
-    if PADDLE == 3:
+    graph = folder / "model" / (PREFIX + (".json" if IS_PIR else ".pdmodel"))
+    if IS_PIR:
         edit_file(graph, _rename_repeated_outputs)
     return [graph]
 
@@ -148,6 +150,19 @@ def _save_static(feeds: list[Any], results: list[Any], executor: Any, prefix: Pa
     # Paddle 2 scales each output by 1, and has no CPU kernel to do so in float16.
     with mock.patch.object(paddle, "scale", scale_if_possible):
         static.save_inference_model(str(prefix), feeds, results, executor, clip_extra=False)
+
+
+def _save_translated(
+    case: Case, weights: dict[str, np.ndarray], prefix: Path, random: np.random.RandomState
+) -> None:
+    with static_mode() as executor:
+        with paddle.pir_utils.OldIrGuard(), static.program_guard(static.Program(), static.Program()):
+            _, results = _build_static(case, weights, executor, random)
+            old = static.default_main_program()
+        program, values = paddle.pir.translate_to_pir_with_param_map(old.desc)
+        feeds = [values[name][0] for name in case.feeds]
+        results = [values[result.name][-1] for result in results]
+        static.save_inference_model(str(prefix), feeds, results, executor, program=program)
 
 
 def _save_layer(

@@ -37,10 +37,11 @@ Values Matmul(const Op& op, Builder& b) {
   return MergeHeads(op, b, Product(b, x, y));
 }
 
-// Here a vector is a row on the left and a column on the right, and is transposed like any matrix.
+// A vector is a row on the left and a column on the right. Before Paddle 3 it is transposed like any matrix.
 Values OldMatmul(const Op& op, Builder& b) {
+  const bool transposes_vectors = op.Bool("transposes_vectors", false);
   const auto oriented = [&](Value* x, bool transpose, int64_t added_axis) {
-    const bool turns = transpose && x->rank() == 1 && x->dim(0) != 1;
+    const bool turns = transposes_vectors && transpose && x->rank() == 1 && x->dim(0) != 1;
     return turns ? b.Unsqueeze(x, {added_axis}) : Oriented(b, x, transpose);
   };
   Value* x = oriented(Left(op, b), op.Bool("transpose_x"), 1);

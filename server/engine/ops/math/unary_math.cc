@@ -93,10 +93,9 @@ Values Round(const Op& op, Builder& b) {
   const bool ties_to_even = op.Bool("ties_to_even", true);
   if (!IsFloat(op.Input("x")->dtype())) return op.Input("x");
   return InWideFloat(b, op.Input("x"), [&](Value* x) {
-    if (!ties_to_even) return RoundHalfAway(b, x);
+    const auto round = [&](Value* y) { return ties_to_even ? b.Emit("Round", {y}) : RoundHalfAway(b, y); };
     const double unit = std::pow(10, std::abs(decimals));
-    return decimals >= 0 ? b.Div(b.Emit("Round", {b.Mul(x, unit)}), unit)
-                         : b.Mul(b.Emit("Round", {b.Div(x, unit)}), unit);
+    return decimals >= 0 ? b.Div(round(b.Mul(x, unit)), unit) : b.Mul(round(b.Div(x, unit)), unit);
   });
 }
 

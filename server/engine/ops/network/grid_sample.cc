@@ -4,8 +4,8 @@
 namespace p2o {
 namespace {
 
-// Paddle 2 rounds a tie away from zero. In a volume, it also checks the bounds before it rounds.
-Value* NearestPixelsOfPaddle2(Builder& b, Value* positions, Value* lengths, bool is_volume) {
+// Up to Paddle 3.1 a tie goes away from zero. In a volume, the bounds are also checked before the rounding.
+Value* NearestPixelsTiesAway(Builder& b, Value* positions, Value* lengths, bool is_volume) {
   Value* rounded = b.Emit("Floor", {b.Add(positions, 0.5)});
   Value* inside = is_volume
                       ? b.And(b.GreaterOrEqual(positions, 0), b.LessOrEqual(positions, b.Sub(lengths, 1)))
@@ -30,7 +30,7 @@ Values GridSample(const Op& op, Builder& b) {
     Value* positions = GridPositions(b, x, grid, padding, align_corners);
     Value* lengths = b.Cast(GridLengths(b, x), positions->dtype());
     if (is_nearest) {
-      positions = rounds_away ? NearestPixelsOfPaddle2(b, positions, lengths, x->rank() == 5)
+      positions = rounds_away ? NearestPixelsTiesAway(b, positions, lengths, x->rank() == 5)
                               : b.Emit("Round", {positions});
     }
     grid = b.Sub(b.Div(b.Add(b.Mul(positions, 2), 1), lengths), 1);

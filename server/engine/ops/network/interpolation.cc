@@ -17,22 +17,23 @@ bool IsSingle(double number) { return static_cast<float>(number) == number; }
 
 // One factor for each spatial axis, in the precision that Paddle computes the lengths in. Null if there are
 // none.
-Value* ReadFactors(const Op& op, Builder& b, int64_t axes, bool is_before_paddle_3) {
+Value* ReadFactors(const Op& op, Builder& b, int64_t axes, bool is_before_paddle_3_3) {
   const Factors listed = op.Floats("scale");
   if (op.IsTensor("scale_tensor")) {
     Value* factors = b.Expand(op.Vector("scale_tensor", DType::kFloat32), {axes});
-    return is_before_paddle_3 ? factors : b.Cast(factors, DType::kFloat64);
+    return is_before_paddle_3_3 ? factors : b.Cast(factors, DType::kFloat64);
   }
   if (listed.empty() || listed.front() <= 0) return nullptr;
-  return b.Expand(b.Reals(listed, std::ranges::all_of(listed, IsSingle) ? DType::kFloat32 : DType::kFloat64),
-                  {axes});
+  // PIR does not name its writer, but only the earlier releases save every factor in single precision.
+  const bool is_single = op.Bool("is_before_paddle_3_3", std::ranges::all_of(listed, IsSingle));
+  return b.Expand(b.Reals(listed, is_single ? DType::kFloat32 : DType::kFloat64), {axes});
 }
 
-void ReadTarget(const Op& op, Builder& b, Value* x, bool is_before_paddle_3, Resampling& how) {
+void ReadTarget(const Op& op, Builder& b, Value* x, bool is_before_paddle_3_3, Resampling& how) {
   const int64_t axes = x->rank() - 2;
   if (axes < 1 || axes > 3) throw MalformedGraph(Format("{} cannot be interpolated", ToString(x->type)));
   const std::vector<int64_t> listed = {op.Int("out_d"), op.Int("out_h"), op.Int("out_w")};
-  Value* factors = ReadFactors(op, b, axes, is_before_paddle_3);
+  Value* factors = ReadFactors(op, b, axes, is_before_paddle_3_3);
   if (!op.Bool("scale_sets_size_only", false) && !how.align_corners) how.factors = factors;
   if (op.IsTensor("size_tensor")) {
     op.Ignore({"out_size"});  // The list wins.
@@ -67,7 +68,9 @@ std::optional<Factors> WholeFactors(Symbols& symbols, const Shape& from, const S
 }
 
 // True if Resize finds Paddle's length from a factor. It has them only in single precision.
-bool ScalesAlike(Dim from, Dim to, double factor) {
+bool ScalesAlike(Dim from, Dim to, double factor, DType precision) {
+  // Only a factor of few digits gives the same product in both precisions.
+  if (!from.is_number() && precision == DType::kFloat64 && std::fmod(factor * 256, 1) != 0) return false;
   // With a factor just above 1, the size may stay the same, and Paddle then copies.
   if (!from.is_number()) return IsSingle(factor) && (factor <= 1 || factor >= 1.5);
   const double length = static_cast<double>(from.value()) * static_cast<float>(factor);
@@ -139,7 +142,7 @@ Value* TryResize(Builder& b, Value* x, const Resampling& how) {
   bool may_shrink_to_one = false;
   for (size_t i = 0; i < from.size(); ++i) {
     const std::optional<double> factor = factors ? std::optional(factors->at(i)) : std::nullopt;
-    if (how.factors && !ScalesAlike(from[i], to[i], factors->at(i))) return nullptr;
+    if (how.factors && !ScalesAlike(from[i], to[i], factors->at(i), how.factors->dtype())) return nullptr;
     if (how.filter == kNearest && !PicksAlike(from[i], to[i], factor, how)) return nullptr;
     const bool is_fixed = from[i].is_number() && to[i].is_number();
     may_shrink |= is_fixed ? to[i].value() < from[i].value() : factor.value_or(0) < 1;
@@ -158,17 +161,17 @@ template <bool kAntialias>
 Values Interpolate(const Op& op, Builder& b) {
   const std::string_view method =
       op.Choice("interp_method", {"bilinear", "nearest", "linear", "trilinear", "bicubic"});
-  const bool is_before_paddle_3 = op.Bool("is_before_paddle_3", false);
+  const bool is_before_paddle_3_3 = op.Bool("is_before_paddle_3_3", false);
   const bool is_centred = op.Int("align_mode") == 0 || method == "bicubic";
   Resampling how{.filter = kLinear, .align_corners = op.Bool("align_corners"), .antialias = kAntialias};
   if (method == "nearest") how.filter = kNearest;
   if (method == "bicubic") how.filter = kCubic;
   how.half_pixel = kAntialias || (is_centred && !how.align_corners && how.filter != kNearest);
-  how.lone_output_has_no_step = !kAntialias && (is_before_paddle_3 || method.starts_with("bi"));
+  how.lone_output_has_no_step = !kAntialias && (is_before_paddle_3_3 || method.starts_with("bi"));
   return InChannelsFirst(op, b, op.Input("x"), [&](Value* x) {
     if (how.filter != kNearest && !IsFloat(x->dtype()))
       throw Unsupported(Format("{} can be interpolated only by the nearest element", Name(x->dtype())));
-    ReadTarget(op, b, x, is_before_paddle_3, how);
+    ReadTarget(op, b, x, is_before_paddle_3_3, how);
     // Resize takes a size or factors, never both.
     Value* resized = how.factors && op.IsTensor("out_size") ? nullptr : TryResize(b, x, how);
     return resized ? resized : ResampleByGather(b, x, how);

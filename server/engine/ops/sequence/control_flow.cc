@@ -76,6 +76,7 @@ Values SelectInput(const Op& op, Builder& b) {
 // The results that are not chosen stay as they were.
 Values SelectOutput(const Op& op, Builder& b) {
   Values results = op.InputsOrNull("before");
+  results.resize(op.result_count());  // In PIR they had no value.
   Value* x = op.InputsOrNull("x").at(0);
   Value* mask = op.Scalar("mask", DType::kInt64);
   for (size_t i = 0; i < results.size(); ++i)

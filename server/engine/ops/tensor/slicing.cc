@@ -19,7 +19,7 @@ Value* BackwardEnd(const Op& op, Builder& b, Value* start, Value* end, Value* le
     // Python takes nothing from before the first element, where ONNX starts at it.
     return start->AsReal() >= -1 ? end : b.Where(b.Less(start, first), 0, end);
   }
-  // INT32_MIN comes only from a Paddle 3 that saves in the old format, and means what it means in Python.
+  // INT32_MIN comes only from Paddle 3, whose file may not say so, and means what it means in Python.
   Value* is_front = b.Or(b.Equal(end, -1), b.Less(end, INT32_MIN + 1));
   const bool stops_at_first = op.Bool("only_minus_one_is_front", false) && !(end->AsReal() >= 0);
   return b.Where(is_front, kToFront, stops_at_first ? b.Max(end, first) : end);

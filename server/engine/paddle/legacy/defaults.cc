@@ -23,11 +23,16 @@ constexpr auto kRows = std::to_array<Row>({
 // Attributes that only some releases and builds wrote, on any operator, with the values at which they do
 // nothing.
 constexpr std::string_view kNeutral = R"({
-  "Scale_in": 1, "Scale_out": 1, "Scale_x": 1, "Scale_y": 1, "scale_in": 1, "scale_out": 1, "shift": 0,
+  "Scale_in": 1, "Scale_out": 1, "Scale_x": 1, "Scale_y": 1, "Scale_in_eltwise": 1, "Scale_weights": 1,
+  "scale_in": 1, "scale_out": 1, "scale_x": 1, "scale_y": 1, "fused_output_scale": 1, "shift": 0,
+  "fuse_activation_type": "", "fuse_activation_alpha": 0, "fuse_activation_beta": 0,
+  "fuse_activation_scale": 1,
+  "fuse_residual_connection": false, "fuse_with_relu": false, "fuse_relu_before_depthwise_conv": false,
+  "fused_reshape2_shape": [], "fused_squeeze2_axes": [], "fused_unsqueeze2_axes": [],
   "fuse_activation": "", "fuse_alpha": 0, "fuse_beta": 0, "fuse_relu": false, "fuse_eltwise": false,
   "fused_reshape_X": [], "fused_reshape_Y": [], "fused_reshape_Out": [],
   "fused_transpose_X": [], "fused_transpose_Y": [], "fused_transpose_Out": [],
-  "force_fp32_output": false, "mkldnn_data_type": "float32", "use_quantizer": false
+  "force_fp32_output": false, "x_data_format": "", "y_data_format": ""
 })";
 
 Attributes Parse(simdjson::dom::parser& parser, std::string_view json) {

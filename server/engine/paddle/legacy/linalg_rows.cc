@@ -5,26 +5,38 @@
 namespace p2o::paddle {
 namespace {
 
+// The earlier axis gives the rows, whichever is named first.
+void SortsAxes(Operation& operation, Release writer) {
+  if (writer < kPaddle31) operation.Set("sorts_axes", int64_t{1});
+}
+
 void TraceAxes(Operation& operation) {
-  // Unlike Paddle 3, these take the earlier axis for the rows, whichever is named first.
-  operation.Set("sorts_axes", int64_t{1});
   // Paddle 1.8 named them dim1 and dim2. Defaults have filled in the other spelling, after the file's own.
   if (operation.FindAttribute("axis1") < operation.FindAttribute("dim1")) return;
   operation.Set("axis1", operation.Take("dim1"));
   operation.Set("axis2", operation.Take("dim2"));
 }
 
-// Paddle 3 gives no residuals for "gelsy".
-void ResidualsForAnyDriver(Operation& operation) { operation.Set("residuals_for_any_driver", int64_t{1}); }
+// Later releases give no residuals for "gelsy".
+void ResidualsForAnyDriver(Operation& operation, Release writer) {
+  if (writer < kPaddle311) operation.Set("residuals_for_any_driver", int64_t{1});
+}
 
-// For a single matrix, Paddle 3 gives a scalar.
-void InfoHasAnAxis(Operation& operation) { operation.Set("info_has_an_axis", int64_t{1}); }
+// For a single matrix, later releases give a scalar.
+void InfoHasAnAxis(Operation& operation, Release writer) {
+  if (writer < kPaddle30) operation.Set("info_has_an_axis", int64_t{1});
+}
+
+void TransposesVectors(Operation& operation, Release writer) {
+  if (writer < kPaddle30) operation.Set("transposes_vectors", int64_t{1});
+}
 
 constexpr std::string_view kShapeTensors = "ShapeTensor:shape ShapeTensorList:shape";
 
 constexpr auto kRows = std::to_array<LegacyRow>({
     // Products.
     {"addmm", "", "Alpha:alpha Beta:beta"},
+    {"baddbmm", "", "Alpha:alpha Beta:beta"},
     {"bilinear_tensor_product", "bilinear"},
     {"bmm"},
     {"cross", "", "dim:axis"},
@@ -33,12 +45,13 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"fc"},
     {"fsp", "legacy.fsp"},
     {"kron"},
-    {"matmul", "legacy_matmul", "transpose_X:transpose_x transpose_Y:transpose_y"},
+    {"matmul", "legacy_matmul", "transpose_X:transpose_x transpose_Y:transpose_y", "", nullptr,
+     TransposesVectors},
     {"matmul_v2", "matmul", "trans_x:transpose_x trans_y:transpose_y"},
     {"mul", "matmul_with_flatten"},
     {"multi_dot"},
     {"mv"},
-    {"trace", "", "Input:x", "", TraceAxes},
+    {"trace", "", "Input:x", "", TraceAxes, SortsAxes},
     // Norms.
     {"clip_by_norm"},
     {"cos_sim", "legacy.cos_sim", "", "Out XNorm YNorm"},
@@ -55,8 +68,8 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"cholesky_solve"},
     {"determinant", "det", "Input:x"},
     {"inverse", "", "Input:x"},
-    {"lstsq", "", "", "Solution Residuals Rank SingularValues", ResidualsForAnyDriver},
-    {"lu", "", "pivots:pivot", "Out Pivots Infos", InfoHasAnAxis},
+    {"lstsq", "", "", "Solution Residuals Rank SingularValues", nullptr, ResidualsForAnyDriver},
+    {"lu", "", "pivots:pivot", "Out Pivots Infos", nullptr, InfoHasAnAxis},
     {"lu_unpack", "", "Pivots:y", "Pmat L U"},
     {"matrix_power"},
     {"qr", "", "", "Q R"},
@@ -79,7 +92,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"stft"},
     // Random numbers.
     {"bernoulli"},
-
+    {"binomial"},
     {"dirichlet"},
     {"exponential", "", "lambda:lam"},
     {"gaussian_inplace"},
@@ -90,6 +103,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"randint", "", kShapeTensors},
     {"randperm"},
     {"sampling_id", "legacy.sampling_id"},
+    {"standard_gamma"},
     {"truncated_gaussian_random"},
     {"uniform_random", "uniform", kShapeTensors},
     {"uniform_random_batch_size_like"},

@@ -8,23 +8,29 @@ namespace {
 
 void Reduction(Operation& operation) { operation.Take("in_dtype"); }
 
-// Before Paddle 3, an extreme may lose a NaN, and the mean of nothing is an error.
-void ReductionWithoutNan(Operation& operation) {
-  Reduction(operation);
-  operation.Set("keeps_nan", int64_t{0});
+// An extreme may lose a NaN, and the mean of nothing is an error.
+void WithoutNan(Operation& operation, Release writer) {
+  if (writer < kPaddle30) operation.Set("keeps_nan", int64_t{0});
 }
 
-void Equality(Operation& operation) { operation.Set("tolerance", 1e-8); }
+void Equality(Operation& operation, Release writer) {
+  if (writer < kPaddle31) operation.Set("tolerance", 1e-8);
+}
 
-void HardShrink(Operation& operation) { operation.Set("keeps_threshold", int64_t{0}); }
+void HardShrink(Operation& operation, Release writer) {
+  if (writer < kPaddle311) operation.Set("keeps_threshold", int64_t{0});
+}
 
-void Heaviside(Operation& operation) { operation.Set("higher_rank_goes_first", int64_t{1}); }
+void Heaviside(Operation& operation, Release writer) {
+  if (writer < kPaddle31) operation.Set("higher_rank_goes_first", int64_t{1});
+}
 
-void Digamma(Operation& operation) { operation.Set("is_infinite_at_zero", int64_t{0}); }
+void Digamma(Operation& operation, Release writer) {
+  if (writer < kPaddle31) operation.Set("is_infinite_at_zero", int64_t{0});
+}
 
-// Paddle 3, which can write this format too, added `decimals` and sends ties to the even neighbour.
-void Round(Operation& operation) {
-  operation.Set("ties_to_even", int64_t{operation.FindAttribute("decimals") != nullptr});
+void Round(Operation& operation, Release writer) {
+  if (writer < kPaddle31) operation.Set("ties_to_even", int64_t{0});
 }
 
 // Paddle 2 writes these as text, to keep float64's precision.
@@ -57,28 +63,31 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"atanh"},
     {"bincount"},
     {"bitwise_and"},
+    {"bitwise_left_shift"},
     {"bitwise_not"},
     {"bitwise_or"},
+    {"bitwise_right_shift"},
     {"bitwise_xor"},
     {"brelu", "hardtanh"},
     {"cast", "", "out_dtype:dtype"},
     {"ceil"},
     {"celu"},
     {"clip"},
+    {"copysign"},
     {"cos"},
     {"cosh"},
     {"cummax", "", "", "out indices"},
     {"cummin", "", "", "out indices"},
     {"cumprod"},
     {"cumsum"},
-    {"digamma", "", "", "", Digamma},
+    {"digamma", "", "", "", nullptr, Digamma},
     {"dropout", "", "dropout_prob:p dropout_implementation:mode Seed:seed_tensor"},
     {"elementwise_add", "add"},
     {"elementwise_div", "divide"},
     {"elementwise_floordiv", "floor_divide"},
     {"elementwise_fmax", "fmax"},
     {"elementwise_fmin", "fmin"},
-    {"elementwise_heaviside", "heaviside", "", "", Heaviside},
+    {"elementwise_heaviside", "heaviside", "", "", nullptr, Heaviside},
     {"elementwise_max", "maximum"},
     {"elementwise_min", "minimum"},
     {"elementwise_mod", "remainder"},
@@ -86,8 +95,8 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"elementwise_pow"},
     {"elementwise_sub", "subtract"},
     {"elu"},
-    {"equal", "", "", "", Equality},
-    {"equal_all", "", "", "", Equality},
+    {"equal", "", "", "", nullptr, Equality},
+    {"equal_all", "", "", "", nullptr, Equality},
     {"erf"},
     {"erfinv"},
     {"exp"},
@@ -95,11 +104,13 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"floor"},
     {"fused_softmax_mask"},
     {"fused_softmax_mask_upper_triangle"},
+    {"gammaincc"},
+    {"gammaln"},
     {"gelu"},
     {"greater_equal"},
     {"greater_than"},
     {"gumbel_softmax"},
-    {"hard_shrink", "hardshrink", "", "", HardShrink},
+    {"hard_shrink", "hardshrink", "", "", nullptr, HardShrink},
     {"hard_sigmoid", "hardsigmoid"},
     {"hard_swish", "hardswish"},
     {"histogram", "", "X:input"},
@@ -140,23 +151,24 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"mode"},
     {"nanmedian"},
     {"nextafter"},
-    {"not_equal", "", "", "", Equality},
+    {"not_equal", "", "", "", nullptr, Equality},
     {"polygamma"},
     {"pow", "", "FactorTensor:y factor:y"},
     {"prelu"},
     {"reciprocal"},
     {"reduce_all", "all", kReduction, "", Reduction},
-    {"reduce_amax", "amax", kReduction, "", ReductionWithoutNan},
-    {"reduce_amin", "amin", kReduction, "", ReductionWithoutNan},
+    {"reduce_amax", "amax", kReduction, "", Reduction, WithoutNan},
+    {"reduce_amin", "amin", kReduction, "", Reduction, WithoutNan},
     {"reduce_any", "any", kReduction, "", Reduction},
-    {"reduce_max", "max", kReduction, "", ReductionWithoutNan},
-    {"reduce_mean", "mean", kReduction, "", ReductionWithoutNan},
-    {"reduce_min", "min", kReduction, "", ReductionWithoutNan},
+    {"reduce_as"},
+    {"reduce_max", "max", kReduction, "", Reduction, WithoutNan},
+    {"reduce_mean", "mean", kReduction, "", Reduction, WithoutNan},
+    {"reduce_min", "min", kReduction, "", Reduction, WithoutNan},
     {"reduce_prod", "prod", kReduction, "", Reduction},
     {"reduce_sum", "sum", kReduction, "", Reduction},
     {"relu"},
     {"relu6"},
-    {"round", "", "", "", Round},
+    {"round", "", "", "", nullptr, Round},
     {"rrelu"},
     {"rsqrt"},
     {"scale", "", "ScaleTensor:scale"},
@@ -177,6 +189,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"square"},
     {"stanh"},
     {"sum", "add_n", "X:inputs"},
+    {"swiglu"},
     {"swish"},
     {"tan"},
     {"tanh"},

@@ -5,21 +5,35 @@
 namespace p2o::paddle {
 namespace {
 
-// Paddle 3 scales lengths in double precision, and samples some lone outputs elsewhere.
-void Interpolation(Operation& operation) { operation.Set("is_before_paddle_3", int64_t{1}); }
-
-// The first interpolations use a scale only to find the size, and then sample by the ratio of the sizes.
-void FirstInterpolation(Operation& operation) {
-  Interpolation(operation);
-  operation.Set("scale_sets_size_only", int64_t{1});
+// Paddle 3.3 scales lengths in double precision, and samples some lone outputs elsewhere.
+void Interpolation(Operation& operation, Release writer) {
+  operation.Set("is_before_paddle_3_3", int64_t{writer < kPaddle33});
 }
 
-void GridSampler(Operation& operation) { operation.Set("rounds_ties_away", int64_t{1}); }
+// The first interpolations used a scale only to find the size, and then sampled by the ratio of the sizes.
+void FirstInterpolation(Operation& operation, Release writer) {
+  Interpolation(operation, writer);
+  if (writer < kPaddle30) operation.Set("scale_sets_size_only", int64_t{1});
+}
+
+// Paddle 3 has another operator for oneDNN's bias, and this one ignores it.
+void TransposedConv(Operation& operation, Release writer) {
+  if (writer >= kPaddle30)
+    std::erase_if(operation.inputs, [](const Port& port) { return port.name == "bias"; });
+}
+
+void GridSampler(Operation& operation, Release writer) {
+  if (writer < kPaddle32) operation.Set("rounds_ties_away", int64_t{1});
+}
 
 // Paddle's Python saves all the attributes of a plain pool, and the kernel has none of these.
 void PoolWithIndex(Operation& operation) {
-  for (const char* name : {"ceil_mode", "data_format", "exclusive", "padding_algorithm", "pooling_type"})
+  for (const char* name : {"data_format", "exclusive", "padding_algorithm", "pooling_type"})
     operation.Take(name);
+}
+
+void WithoutCeilMode(Operation& operation, Release writer) {
+  if (writer < kPaddle30) operation.Take("ceil_mode");
 }
 
 constexpr std::string_view kBatchNormResults = "Y MeanOut VarianceOut SavedMean SavedVariance";
@@ -38,33 +52,36 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"affine_channel", "", kLayout},
     {"affine_grid", "", "Theta:input"},
     {"batch_norm", "", kLayout, kBatchNormResults, KeepStatistics},
-    {"bicubic_interp", "", kInterpolation, "", FirstInterpolation},
-    {"bicubic_interp_v2", "bicubic_interp", kInterpolation, "", Interpolation},
-    {"bilinear_interp", "", kInterpolation, "", FirstInterpolation},
-    {"bilinear_interp_v2", "bilinear_interp", kInterpolation, "", Interpolation},
+    {"bicubic_interp", "", kInterpolation, "", nullptr, FirstInterpolation},
+    {"bicubic_interp_v2", "bicubic_interp", kInterpolation, "", nullptr, Interpolation},
+    {"bilinear_interp", "", kInterpolation, "", nullptr, FirstInterpolation},
+    {"bilinear_interp_v2", "bilinear_interp", kInterpolation, "", nullptr, Interpolation},
     {"channel_shuffle"},
     {"conv2d"},
-    {"conv2d_transpose", "", "Input:x"},
+    {"conv2d_transpose", "", "Input:x", "", nullptr, TransposedConv},
     {"conv3d"},
     {"conv3d_transpose", "", "Input:x"},
     {"data_norm", "legacy.data_norm", "", "Y Means Scales"},
     {"depthwise_conv2d"},
     {"depthwise_conv2d_transpose", "", "Input:x"},
     {"fold"},
+    {"fractional_max_pool2d", "", "", "out mask"},
+    {"fractional_max_pool3d", "", "", "out mask"},
     {"fused_conv2d", "legacy.fused_conv"},
-    {"grid_sampler", "grid_sample", "", "", GridSampler},
+    {"grid_sampler", "grid_sample", "", "", nullptr, GridSampler},
     {"group_norm", "", kLayout, "Y Mean Variance"},
     {"im2sequence"},
     {"instance_norm", "", "", "Y SavedMean SavedVariance"},
     {"label_smooth", "", "X:label"},
     {"layer_norm", "", "", "Y Mean Variance"},
-    {"linear_interp", "", kInterpolation, "", FirstInterpolation},
-    {"linear_interp_v2", "linear_interp", kInterpolation, "", Interpolation},
+    {"linear_interp", "", kInterpolation, "", nullptr, FirstInterpolation},
+    {"linear_interp_v2", "linear_interp", kInterpolation, "", nullptr, Interpolation},
+    {"lp_pool2d", "", "KernelSizeTensor:kernel_size KernelSizeTensorList:kernel_size"},
     {"lrn"},
-    {"max_pool2d_with_index", "", kPool, "", PoolWithIndex},
-    {"max_pool3d_with_index", "", kPool, "", PoolWithIndex},
-    {"nearest_interp", "", kInterpolation, "", FirstInterpolation},
-    {"nearest_interp_v2", "nearest_interp", kInterpolation, "", Interpolation},
+    {"max_pool2d_with_index", "", kPool, "", PoolWithIndex, WithoutCeilMode},
+    {"max_pool3d_with_index", "", kPool, "", PoolWithIndex, WithoutCeilMode},
+    {"nearest_interp", "", kInterpolation, "", nullptr, FirstInterpolation},
+    {"nearest_interp_v2", "nearest_interp", kInterpolation, "", nullptr, Interpolation},
     {"pixel_shuffle"},
     {"pixel_unshuffle"},
     {"pool2d", "", kPool},
@@ -73,8 +90,8 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"space_to_depth", "legacy.space_to_depth"},
     {"spectral_norm"},
     {"sync_batch_norm", "", kLayout, kBatchNormResults, KeepStatistics},
-    {"trilinear_interp", "", kInterpolation, "", FirstInterpolation},
-    {"trilinear_interp_v2", "trilinear_interp", kInterpolation, "", Interpolation},
+    {"trilinear_interp", "", kInterpolation, "", nullptr, FirstInterpolation},
+    {"trilinear_interp_v2", "trilinear_interp", kInterpolation, "", nullptr, Interpolation},
     {"unfold"},
     {"unpool"},
     {"unpool3d"},

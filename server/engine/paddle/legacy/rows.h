@@ -4,10 +4,11 @@
 #include <string_view>
 
 #include "engine/paddle/program.h"
+#include "engine/paddle/release.h"
 
 namespace p2o::paddle {
 
-// How an operator of Paddle 1.x or 2.x is said in PIR's words. One without a row is never lowered, because
+// How an operator of the protobuf format is said in PIR's words. One without a row is never lowered, because
 // several old names mean something else in PIR.
 struct LegacyRow {
   std::string_view name;
@@ -18,8 +19,10 @@ struct LegacyRow {
   std::string_view renames;
   // The output ports in PIR's order. By default "Out" is first, and the others follow as the file has them.
   std::string_view results;
-  // Runs last, for a difference that is more than a name.
+  // For a difference that is more than a name.
   void (*adapt)(Operation&) = nullptr;
+  // For a kernel that has changed. Paddle 3 can write this format too, so the file's writer decides.
+  void (*adapt_to_writer)(Operation&, Release) = nullptr;
 };
 
 using LegacyRows = std::span<const LegacyRow>;

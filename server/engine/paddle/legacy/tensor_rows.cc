@@ -37,12 +37,12 @@ void OneValueList(Operation& operation) {
   }
 }
 
-void OldSetValue(Operation& operation) {
-  OneValueList(operation);
-  operation.Set("minus_one_is_front", 1);
+void OldSetValue(Operation& operation, Release writer) {
+  if (writer < kPaddle30) operation.Set("minus_one_is_front", 1);
 }
 
-void OldStridedSlice(Operation& operation) {
+void OldStridedSlice(Operation& operation, Release writer) {
+  if (writer >= kPaddle30) return;
   operation.Set("minus_one_is_front", 1);
   operation.Set("only_minus_one_is_front", 1);
 }
@@ -56,9 +56,13 @@ void ChooseTriangle(Operation& operation) {
   if (operation.Take("lower") != AttributeValue(0)) operation.type = "tril";
 }
 
-void CopyingZeros(Operation& operation) { operation.Set("zero_always_copies", 1); }
+void CopyingZeros(Operation& operation, Release writer) {
+  if (writer < kPaddle30) operation.Set("zero_always_copies", 1);
+}
 void FillWithZeros(Operation& operation) { operation.Set("value", 0); }
-void TruncatingMean(Operation& operation) { operation.Set("mean_truncates", 1); }
+void TruncatingMean(Operation& operation, Release writer) {
+  if (writer < kPaddle33) operation.Set("mean_truncates", 1);
+}
 
 constexpr auto kRows = std::to_array<LegacyRow>({
     {"assign"},
@@ -98,6 +102,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"logspace"},
     {"lookup_table", "legacy.lookup_table", "Ids:x W:weight"},
     {"lookup_table_v2", "embedding", "Ids:x W:weight"},
+    {"masked_fill"},
     {"masked_select"},
     {"memcpy"},
     {"meshgrid", "", "X:inputs"},
@@ -112,12 +117,12 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"partial_sum"},
     {"print"},
     {"put_along_axis", "",
-     "Input:arr Index:indices Value:values Axis:axis Reduce:reduce Include_self:include_self", "",
+     "Input:arr Index:indices Value:values Axis:axis Reduce:reduce Include_self:include_self", "", nullptr,
      TruncatingMean},
     {"range", "arange"},
     {"repeat_interleave", "", "RepeatsTensor:repeats Repeats:repeats dim:axis"},
-    {"reshape", "", "ShapeTensor:shape Shape:shape", "", CopyingZeros},
-    {"reshape2", "reshape", "ShapeTensor:shape Shape:shape", "", CopyingZeros},
+    {"reshape", "", "ShapeTensor:shape Shape:shape", "", nullptr, CopyingZeros},
+    {"reshape2", "reshape", "ShapeTensor:shape Shape:shape", "", nullptr, CopyingZeros},
     {"reverse"},
     {"roll", "", "ShiftsTensor:shifts dims:axis"},
     {"scatter", "", "Ids:index"},
@@ -126,7 +131,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"sequence_mask", "", "MaxLenTensor:max_len maxlen:max_len"},
     {"set_value", "",
      "Input:x StartsTensorList:starts EndsTensorList:ends StepsTensorList:steps ValueTensor:values", "",
-     OldSetValue},
+     OneValueList, OldSetValue},
     {"shape"},
     {"shard_index", "", "X:input"},
     {"share_data", "", "Input:x"},
@@ -139,7 +144,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"strided_slice", "",
      "Input:x StartsTensor:starts StartsTensorList:starts EndsTensor:ends EndsTensorList:ends "
      "StridesTensor:strides StridesTensorList:strides",
-     "", OldStridedSlice},
+     "", nullptr, OldStridedSlice},
     {"take_along_axis", "", "Input:arr Index:indices Axis:axis"},
     {"temporal_shift"},
     {"tile", "", "RepeatTimes:repeat_times repeat_times_tensor:repeat_times"},

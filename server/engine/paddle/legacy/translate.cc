@@ -83,7 +83,7 @@ void OrderResults(Operation& operation, std::string_view order) {
 
 }  // namespace
 
-void TranslateLegacy(Operation& operation) {
+void TranslateLegacy(Operation& operation, Release writer) {
   const auto found = Rows().find(operation.source_type);
   if (found == Rows().end()) {
     operation.type = "unknown." + operation.source_type;
@@ -95,6 +95,7 @@ void TranslateLegacy(Operation& operation) {
   Rename(operation, row.renames);
   OrderResults(operation, row.results);
   if (row.adapt) row.adapt(operation);
+  if (row.adapt_to_writer) row.adapt_to_writer(operation, writer);
 }
 
 std::vector<LegacyName> LegacyNames() {

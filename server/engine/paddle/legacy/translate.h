@@ -5,11 +5,12 @@
 #include <vector>
 
 #include "engine/paddle/program.h"
+#include "engine/paddle/release.h"
 
 namespace p2o::paddle {
 
 // Turns an operation with the old format's names into its canonical form, with Paddle's defaults filled in.
-void TranslateLegacy(Operation& operation);
+void TranslateLegacy(Operation& operation, Release writer);
 
 struct LegacyName {
   std::string_view name;

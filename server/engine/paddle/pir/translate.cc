@@ -38,6 +38,13 @@ std::optional<VariableId> InPlaceTarget(Operation& operation) {
   return id;
 }
 
+// Each choice is an operand of its own, after the mask.
+void JoinChoices(std::vector<Port>& inputs) {
+  if (inputs.size() < 2) return;
+  for (const Port& choice : inputs | std::views::drop(2)) inputs[1].variables.append_range(choice.variables);
+  inputs.resize(2);
+}
+
 }  // namespace
 
 std::optional<VariableId> TranslatePir(Operation& operation) {
@@ -48,6 +55,7 @@ std::optional<VariableId> TranslatePir(Operation& operation) {
   for (auto [port, name] : std::views::zip(operation.inputs, std::views::split(names, ' '))) {
     port.name = std::string_view(name);
   }
+  if (operation.type == "select_input") JoinChoices(operation.inputs);
   return InPlaceTarget(operation);
 }
 

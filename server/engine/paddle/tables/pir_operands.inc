@@ -598,6 +598,8 @@
 {"scatter_nd_add", "x index updates"},
 {"searchsorted", "sorted_sequence values"},
 {"segment_pool", "x segment_ids"},
+{"select_input", "mask x"},
+{"select_output", "mask x"},
 {"self_dp_attention", "x"},
 {"selu", "x"},
 {"send_u_recv", "x src_index dst_index out_size"},

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+namespace p2o::paddle {
+
+// A release of Paddle, as a protobuf program notes it: 2006001 is 2.6.1.
+using Release = int64_t;
+
+inline constexpr Release kPaddle30 = 3'000'000;
+inline constexpr Release kPaddle31 = 3'001'000;
+inline constexpr Release kPaddle311 = 3'001'001;
+inline constexpr Release kPaddle32 = 3'002'000;
+inline constexpr Release kPaddle33 = 3'003'000;
+
+}  // namespace p2o::paddle

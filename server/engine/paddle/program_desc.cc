@@ -157,21 +157,27 @@ bool ListsOperator(WireReader in, std::string_view name) {
   return false;
 }
 
+// A build from source writes version 0, and a beta that of its release. The changes that they list tell more.
+Release TrueWriter(Release stated, std::string_view changes) {
+  if ((stated != 0 && stated != kPaddle30) || !ListsOperator(WireReader(changes), "round")) return stated;
+  if (!ListsOperator(WireReader(changes), "global_gather")) return kPaddle30Beta;
+  return stated == 0 ? kPaddle33 : stated;
+}
+
 }  // namespace
 
 ProgramDesc ParseProgramDesc(std::string_view bytes) {
   ProgramDesc program;
-  bool is_from_paddle_3 = false;
+  std::string_view changes;
   for (WireReader in(bytes); in.Next();) {
     if (in.field() == 1) program.blocks.push_back(ParseBlock(in.Message()));
-    if (in.field() == 5) is_from_paddle_3 = ListsOperator(in.Message(), "round");
+    if (in.field() == 5) changes = in.Bytes();
     if (in.field() != 4) continue;
     for (WireReader version = in.Message(); version.Next();) {
       if (version.field() == 1) program.writer = version.Int();
     }
   }
-  // A build from source writes version 0.
-  if (program.writer == 0 && is_from_paddle_3) program.writer = kPaddle33;
+  program.writer = TrueWriter(program.writer, changes);
   return program;
 }
 

@@ -7,6 +7,7 @@ namespace p2o::paddle {
 // A release of Paddle, as a protobuf program notes it: 2006001 is 2.6.1.
 using Release = int64_t;
 
+inline constexpr Release kPaddle30Beta = 2'999'999;  // Its files claim to be from 3.0.
 inline constexpr Release kPaddle30 = 3'000'000;
 inline constexpr Release kPaddle31 = 3'001'000;
 inline constexpr Release kPaddle311 = 3'001'001;

@@ -63,7 +63,7 @@ Values If(const Op& op, Builder& b) {
       b, op.Input("cond"), [&] { return op.LowerBlock(0, {}); }, [&] { return op.LowerBlock(1, {}); });
 }
 
-// Only a choice among more than two gets here: the reader makes an `if` of any other.
+// The old format's reader makes an `if` of a choice between two branches, so that one does not get here.
 Values SelectInput(const Op& op, Builder& b) {
   const Values choices = op.InputsOrNull("x");
   Value* mask = op.Scalar("mask", DType::kInt64);

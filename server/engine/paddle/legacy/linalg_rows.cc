@@ -24,11 +24,11 @@ void ResidualsForAnyDriver(Operation& operation, Release writer) {
 
 // For a single matrix, later releases give a scalar.
 void InfoHasAnAxis(Operation& operation, Release writer) {
-  if (writer < kPaddle30) operation.Set("info_has_an_axis", int64_t{1});
+  if (writer < kPaddle30Beta) operation.Set("info_has_an_axis", int64_t{1});
 }
 
 void TransposesVectors(Operation& operation, Release writer) {
-  if (writer < kPaddle30) operation.Set("transposes_vectors", int64_t{1});
+  if (writer < kPaddle30Beta) operation.Set("transposes_vectors", int64_t{1});
 }
 
 constexpr std::string_view kShapeTensors = "ShapeTensor:shape ShapeTensorList:shape";

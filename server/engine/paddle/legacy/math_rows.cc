@@ -8,7 +8,7 @@ namespace {
 
 void Reduction(Operation& operation) { operation.Take("in_dtype"); }
 
-// An extreme may lose a NaN, and the mean of nothing is an error.
+// An extreme may lose a NaN. The mean of nothing is an error, so it need not be NaN either.
 void WithoutNan(Operation& operation, Release writer) {
   if (writer < kPaddle30) operation.Set("keeps_nan", int64_t{0});
 }

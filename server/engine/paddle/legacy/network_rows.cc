@@ -13,12 +13,12 @@ void Interpolation(Operation& operation, Release writer) {
 // The first interpolations used a scale only to find the size, and then sampled by the ratio of the sizes.
 void FirstInterpolation(Operation& operation, Release writer) {
   Interpolation(operation, writer);
-  if (writer < kPaddle30) operation.Set("scale_sets_size_only", int64_t{1});
+  if (writer < kPaddle30Beta) operation.Set("scale_sets_size_only", int64_t{1});
 }
 
 // Paddle 3 has another operator for oneDNN's bias, and this one ignores it.
 void TransposedConv(Operation& operation, Release writer) {
-  if (writer >= kPaddle30)
+  if (writer >= kPaddle30Beta)
     std::erase_if(operation.inputs, [](const Port& port) { return port.name == "bias"; });
 }
 
@@ -33,7 +33,7 @@ void PoolWithIndex(Operation& operation) {
 }
 
 void WithoutCeilMode(Operation& operation, Release writer) {
-  if (writer < kPaddle30) operation.Take("ceil_mode");
+  if (writer < kPaddle30Beta) operation.Take("ceil_mode");
 }
 
 constexpr std::string_view kBatchNormResults = "Y MeanOut VarianceOut SavedMean SavedVariance";

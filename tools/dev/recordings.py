@@ -43,7 +43,7 @@ CHANGED_CASES = [
     "unary_math.gamma",
     "unary_math.round",
 ]
-# Before 3.0, which element an extreme gives in a NaN's stead depends on how the kernel is vectorised.
+# Before 3.0, Paddle does not specify which element an extreme gives in a NaN's stead.
 UNDEFINED_RESULT = "reduction.nan/paddle30beta-protobuf"
 
 

@@ -17,11 +17,11 @@ bool IsSingle(double number) { return static_cast<float>(number) == number; }
 
 // One factor for each spatial axis, in the precision that Paddle computes the lengths in. Null if there are
 // none.
-Value* ReadFactors(const Op& op, Builder& b, int64_t axes, bool is_before_paddle_3_3) {
+Value* ReadFactors(const Op& op, Builder& b, int64_t axes) {
   const Factors listed = op.Floats("scale");
   if (op.IsTensor("scale_tensor")) {
     Value* factors = b.Expand(op.Vector("scale_tensor", DType::kFloat32), {axes});
-    return is_before_paddle_3_3 ? factors : b.Cast(factors, DType::kFloat64);
+    return op.Bool("is_before_paddle_3_3", false) ? factors : b.Cast(factors, DType::kFloat64);
   }
   if (listed.empty() || listed.front() <= 0) return nullptr;
   // PIR does not name its writer, but only the earlier releases save every factor in single precision.
@@ -29,11 +29,11 @@ Value* ReadFactors(const Op& op, Builder& b, int64_t axes, bool is_before_paddle
   return b.Expand(b.Reals(listed, is_single ? DType::kFloat32 : DType::kFloat64), {axes});
 }
 
-void ReadTarget(const Op& op, Builder& b, Value* x, bool is_before_paddle_3_3, Resampling& how) {
+void ReadTarget(const Op& op, Builder& b, Value* x, Resampling& how) {
   const int64_t axes = x->rank() - 2;
   if (axes < 1 || axes > 3) throw MalformedGraph(Format("{} cannot be interpolated", ToString(x->type)));
   const std::vector<int64_t> listed = {op.Int("out_d"), op.Int("out_h"), op.Int("out_w")};
-  Value* factors = ReadFactors(op, b, axes, is_before_paddle_3_3);
+  Value* factors = ReadFactors(op, b, axes);
   if (!op.Bool("scale_sets_size_only", false) && !how.align_corners) how.factors = factors;
   if (op.IsTensor("size_tensor")) {
     op.Ignore({"out_size"});  // The list wins.
@@ -171,7 +171,7 @@ Values Interpolate(const Op& op, Builder& b) {
   return InChannelsFirst(op, b, op.Input("x"), [&](Value* x) {
     if (how.filter != kNearest && !IsFloat(x->dtype()))
       throw Unsupported(Format("{} can be interpolated only by the nearest element", Name(x->dtype())));
-    ReadTarget(op, b, x, is_before_paddle_3_3, how);
+    ReadTarget(op, b, x, how);
     // Resize takes a size or factors, never both.
     Value* resized = how.factors && op.IsTensor("out_size") ? nullptr : TryResize(b, x, how);
     return resized ? resized : ResampleByGather(b, x, how);

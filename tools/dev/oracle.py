@@ -1,16 +1,11 @@
 """The commands that record cases with Paddle and replay them."""
 
+from dev.borrowed_cases import replay_protobuf
 from dev.census import take_census
 from dev.operators import Operators
-from dev.recordings import Recordings, record, record_protobuf
+from dev.recordings import Recordings, record
 from dev.replay import DEFAULT_OPSETS, Replay, replay
 from dev.workspace import Failure, require
-
-
-def replay_protobuf(patterns: list[str], opsets: str) -> Replay:
-    recordings = record_protobuf(patterns)
-    replayed = replay("release", recordings.saved, opsets) if recordings.saved else Replay(True, {})
-    return Replay(replayed.passed and recordings.complete, replayed.surveys)
 
 
 def oracle(patterns: list[str], opsets: str, full: bool, record_only: bool) -> None:

@@ -4,12 +4,10 @@ A recording is a folder named by a digest of its case's source. A listing, named
 module, maps the module's cases to their folders, so that a warm run needs no Paddle. Both appear by a rename.
 """
 
-import fnmatch
 import json
 import re
 import subprocess
 import tempfile
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -22,29 +20,6 @@ from dev.workspace import CACHE, CORES, ENVIRONMENT, Failure, digest, say
 WRITERS = ("paddle1", "paddle2", "paddle3")
 # Paddle 3 under FLAGS_enable_pir_api=0 writes the old format, and runs it with its own kernels.
 PROTOBUF_SUFFIX = "-protobuf"
-EARLIER_RELEASES = ("paddle30beta", "paddle30", "paddle31", "paddle311", "paddle32")
-# All that those record: the cases whose results changed at some release of Paddle 3.
-CHANGED_CASES = [
-    "activation.functions_at_knees",
-    "comparison.equal",
-    "convolution.fused",
-    "elementwise.heaviside",
-    "indexed_pooling",
-    "interpolation",
-    "linalg.old_matmul",
-    "linalg.trace",
-    "reduction.nan",
-    "sampling.nearest",
-    "scattering.put_along_axis",
-    "shape.reshape_empty",
-    "slicing",
-    "solvers.lstsq",
-    "solvers.lu",
-    "unary_math.gamma",
-    "unary_math.round",
-]
-# Before 3.0, Paddle does not specify which element an extreme gives in a NaN's stead.
-UNDEFINED_RESULT = "reduction.nan/paddle30beta-protobuf"
 
 
 @dataclass(frozen=True)
@@ -198,37 +173,6 @@ def record(patterns: list[str], with_fluid: bool, writers: tuple[str, ...] = WRI
     recordings = run_recorders([Recorder(name, selections) for name in writers])
     draws_are_valid = most_draws_are_valid(recordings.saved | recordings.failed)
     return replace(recordings, complete=recordings.complete and draws_are_valid)
-
-
-def record_protobuf(patterns: list[str]) -> Recordings:
-    """The cases that Paddle 3 can also save in the old format. Much of its Python works only with PIR."""
-    selections = select(patterns, with_fluid=False)
-    wanted = {selection.module.name: selection.cases for selection in selections}
-    changed = [
-        Selection(each.module, f"(?={wanted[each.module.name]})(?:{each.cases})")
-        for each in select(CHANGED_CASES, with_fluid=False)
-        if each.module.name in wanted
-    ]
-    recorders = [Recorder(name + PROTOBUF_SUFFIX, changed) for name in EARLIER_RELEASES]
-    recordings = run_recorders([Recorder("paddle3" + PROTOBUF_SUFFIX, selections), *recorders])
-    is_ample = bool(patterns) or borrowed_enough(recordings)
-    saved = {name: folder for name, folder in recordings.saved.items() if name != UNDEFINED_RESULT}
-    return Recordings(saved, recordings.failed, recordings.complete and is_ample)
-
-
-def borrowed_enough(recordings: Recordings) -> bool:
-    """Any one borrowed case may fail in Paddle, so a fault of the harness would show only in the counts."""
-    saved, failed = (
-        Counter(name.partition("/")[2] for name in names) for names in (recordings.saved, recordings.failed)
-    )
-    writers = [name + PROTOBUF_SUFFIX for name in (*EARLIER_RELEASES, "paddle3")]
-    for writer in writers:
-        say(f"{writer}: saved {saved[writer]} of {saved[writer] + failed[writer]} cases; two thirds must be")
-    earlier = [name for name in recordings.saved if not name.endswith(f"/paddle3{PROTOBUF_SUFFIX}")]
-    unmatched = [p for p in CHANGED_CASES if not fnmatch.filter(earlier, f"{p.replace('.', '.*')}*")]
-    if unmatched:
-        say(f"no earlier release saved: {' '.join(unmatched)}")
-    return not unmatched and all(saved[writer] > 2 * failed[writer] for writer in writers)
 
 
 def run_recorders(recorders: list[Recorder]) -> Recordings:

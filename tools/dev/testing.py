@@ -1,12 +1,12 @@
 """Runs the unit, service and oracle tests."""
 
+from dev.borrowed_cases import replay_protobuf
 from dev.build import build
 from dev.census import take_census
 from dev.consumers import LIGHT, consumer_results
 from dev.deployment import QUICK_PARTS, deployment_passes
 from dev.fuzz import MUTANTS, mutants_pass
 from dev.operators import Operators
-from dev.oracle import replay_protobuf
 from dev.python_tests import DEFAULT_SUITES, SUITES, python_results
 from dev.recordings import record
 from dev.replay import DEFAULT_OPSETS, replay

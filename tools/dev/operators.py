@@ -7,6 +7,7 @@ The page's last section comes from Paddle 1.8.5's cases, and all before it from 
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import Self
 
 from dev.pages import NOTICE, code, escaped, is_fresh, paragraph, table
 from dev.recordings import Recordings, is_documented
@@ -15,6 +16,9 @@ from dev.workspace import ROOT, say
 
 PAGE = ROOT / "docs/operators.md"
 FLUID_HEADING = "## Operators of Paddle 1.x"
+FLUID_INTRODUCTION = """\
+These rows come from Paddle 1.8.5's cases. An operator of the first table is listed again if its 1.x form has
+another limit or needs a higher opset."""
 USUAL_OPSET = 11  # A form that needs more is a limit.
 
 INTRODUCTION = f"""\
@@ -42,9 +46,15 @@ class Evidence:
     needed: set[int] = field(default_factory=set)  # Those of them that are due to this operator.
     limits: set[str] = field(default_factory=set)
 
-    def cells(self) -> list[str]:
+    def span(self) -> tuple[int, int]:
         lowest = min(self.opsets, default=0)
-        highest = max(self.needed | {lowest})
+        return lowest, max(self.needed | {lowest})
+
+    def is_stricter_than(self, other: Self) -> bool:
+        return bool(self.limits - other.limits) or max(self.needed, default=0) > other.span()[1]
+
+    def cells(self) -> list[str]:
+        lowest, highest = self.span()
         opsets = f"{lowest} to {highest}" if 0 < lowest < highest else str(lowest or "")
         return [opsets, "<br>".join(sorted(self.limits))]
 
@@ -133,9 +143,9 @@ class Operators:
         return [name for name in self.conversions() if not self.evidence[name].opsets]
 
     def text(self) -> str:
-        limited = [n for n in self.conversions() if self.fluid_evidence[n].limits - self.evidence[n].limits]
+        limited = [n for n in self.conversions() if self.fluid_evidence[n].is_stricter_than(self.evidence[n])]
         rows = self.rows(list(dict.fromkeys(self.only_fluid() + limited)), self.fluid_evidence)
-        return f"{self.main_part()}{FLUID_HEADING}\n\nThese rows come from Paddle 1.8.5's cases.\n\n{rows}\n"
+        return f"{self.main_part()}{FLUID_HEADING}\n\n{FLUID_INTRODUCTION}\n\n{rows}\n"
 
     def write_page(self) -> None:
         PAGE.write_text(self.text())

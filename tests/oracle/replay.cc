@@ -33,6 +33,8 @@ std::string Describe(const Error& error) {
   return text;
 }
 
+bool LacksItsOperator(const Problem& problem) { return problem.count > 0 && problem.op.empty(); }
+
 // Returns nothing if the model is refused and may be.
 std::optional<std::string> ConvertModel(const FileSet& files, const Recording& recording, Variant variant) {
   v1::ConvertOptions options;
@@ -51,6 +53,8 @@ std::optional<std::string> ConvertModel(const FileSet& files, const Recording& r
   } catch (const Error& error) {
     const std::string problems = Describe(error);
     if (error.kind() != ErrorKind::kUnsupported) throw Mismatch("the conversion failed:" + problems);
+    if (std::ranges::any_of(error.problems(), LacksItsOperator))
+      throw Mismatch("a refusal names no operator:" + problems);
     if (variant.opset < recording.min_opset) return std::nullopt;
     if (recording.refused.empty()) throw Mismatch("the model was refused:" + problems);
     if (problems.contains(recording.refused)) return std::nullopt;

@@ -20,7 +20,7 @@ inline constexpr int kDialectOpset = 22;
 
 // The Paddle operator that a node stands for.
 struct Origin {
-  std::string op;        // As the file names it.
+  std::string op;        // As the file names it, or as PIR does if the reader added it.
   std::string location;  // The name of its first result.
 };
 

@@ -40,9 +40,7 @@ bool MayVaryInRank(const paddle::Operation& operation, const Scope& scope) {
 Error InOperator(const paddle::Operation& operation, const Error& error) {
   Problem problem = error.problems().front();
   if (problem.reason != "UNSUPPORTED_OPERATOR") {
-    problem.message = Format(
-        "operator {}: {}", Printable(operation.source_type.empty() ? operation.type : operation.source_type),
-        problem.message);
+    problem.message = Format("operator {}: {}", Printable(operation.ShownType()), problem.message);
   }
   return {error.kind(), {problem}};
 }
@@ -101,7 +99,7 @@ void Scope::Lower(const paddle::Operation& operation) {
   const auto results = FlatResults(operation);
   const auto first =
       std::ranges::find_if(results, [&](const auto& id) { return id && variable(*id).is_used; });
-  const Origin* origin = builder_.model().NewOrigin({operation.source_type, variable(**first).name});
+  const Origin* origin = builder_.model().NewOrigin({operation.ShownType(), variable(**first).name});
   builder_.set_origin(origin);
   failures_.erase(&operation);
   try {

@@ -63,7 +63,7 @@ Error CannotLeaveOut(const Operation& operation, std::string_view why) {
           {{.reason = "NMS_NOT_LAST",
             .message = Format("the NMS cannot be left out, because {}", why),
             .remedy = "Choose the tensors with --outputs instead; `p2o-client inspect --tensors` lists them.",
-            .op = Printable(operation.source_type),
+            .op = Printable(operation.ShownType()),
             .count = 1}}};
 }
 

@@ -78,6 +78,8 @@ struct Operation {
   std::vector<Attribute> attributes;
   std::vector<Block> blocks;
 
+  // The operator's name for users, which is never empty.
+  const std::string& ShownType() const { return source_type.empty() ? type : source_type; }
   const Attribute* FindAttribute(std::string_view name) const;
   // Null if the port is absent or empty.
   const Port* FindInput(std::string_view name) const;

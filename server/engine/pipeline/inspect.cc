@@ -53,7 +53,7 @@ void AddTensors(const paddle::Program& program, v1::Inspection& inspection) {
     variable.name = Printable(variable.name);
     v1::InnerTensor& entry = *inspection.add_tensors();
     *entry.mutable_tensor() = ToMessage(variable);
-    entry.set_operator_(Printable(producer->source_type.empty() ? producer->type : producer->source_type));
+    entry.set_operator_(Printable(producer->ShownType()));
   }
 }
 

@@ -51,7 +51,7 @@ class Tracer {
       throw Error(ErrorKind::kUnsupported,
                   {{.reason = "NMS_NOT_LAST",
                     .message = Format("the boxes of {} cannot be padded, because {} goes on to use them",
-                                      result->nms->source_type, Printable(reader.source_type)),
+                                      result->nms->source_type, Printable(reader.ShownType())),
                     .remedy = "Leave out --nms padded, or export a model that ends at its NMS.",
                     .op = result->nms->source_type,
                     .location = Printable(program_.variables[id].name),

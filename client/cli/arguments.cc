@@ -125,6 +125,8 @@ void AddFileOptions(CLI::App& command, Arguments& arguments) {
              arguments.weights);
   group.Values("--only", "GLOB", "With --weights, replace only these tensors; may be repeated",
                [&](const std::string& typed) { options.add_only_weights(ToName(typed)); });
+  group.Switch("--same-layer-order", "With --weights: training and export built their layers in one order",
+               options, &Options::set_same_layer_order);
   group.Switch("--external-data", "Put the weights in a second file, as happens anyway past 2 GiB", options,
                &Options::set_external_data);
   group.Value("--external-data-name", "NAME", "That file's name; default: the ONNX file's plus .data",
@@ -212,6 +214,8 @@ void AddServerOptions(CLI::App& command, ServerChoice& server) {
   CLI::Option* key = group.Path("--tls-key", "FILE", "Its PEM private key", server.tls_key);
   certificate->needs(key);
   key->needs(certificate);
+  command.add_flag("--insecure", server.insecure, "Send the token without TLS, even beyond loopback")
+      ->group(kTitle);
 }
 
 void AddRunOptions(CLI::App& command, Arguments& arguments) {

@@ -12,6 +12,7 @@ struct ServerChoice {
   std::string tls_cert;
   std::string tls_key;
   std::string token_file;
+  bool insecure = false;  // The token may go without TLS beyond loopback.
 
   bool uses_tls() const { return tls || !tls_ca.empty() || !tls_cert.empty(); }
 };

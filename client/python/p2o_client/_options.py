@@ -43,6 +43,7 @@ class ConvertOptions(InspectOptions, total=False):
     external_data: bool
     external_data_name: str
     only_weights: Sequence[str]
+    same_layer_order: bool
 
 
 _ENUMS = {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace p2o::cli {
 
@@ -11,9 +12,15 @@ std::optional<BackOff::Duration> BackOff::AfterFailure(Duration elapsed, Duratio
   return Next(failures_++, asked_for, timeout_.transform([&](Duration all) { return all - elapsed; }));
 }
 
+std::optional<BackOff::Duration> BackOff::AfterLoss(Duration elapsed) {
+  if (std::exchange(was_lost_, true)) return std::nullopt;
+  return AfterFailure(elapsed, {});
+}
+
 std::optional<BackOff::Duration> BackOff::AfterRefusal(Duration elapsed, Duration asked_for) {
   constexpr Duration kPatience(30);
-  return Next(refusals_++, asked_for, timeout_.value_or(kPatience) - elapsed);
+  if (refusals_ == 0) first_refusal_ = elapsed;
+  return Next(refusals_++, asked_for, timeout_.value_or(first_refusal_ + kPatience) - elapsed);
 }
 
 std::optional<BackOff::Duration> BackOff::Next(int earlier, Duration asked_for,

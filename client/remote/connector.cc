@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "remote/local_address.h"
 #include "service/access/credential_files.h"
 
 namespace p2o::cli {
@@ -38,6 +39,13 @@ std::shared_ptr<grpc::ChannelCredentials> Credentials(const ServerChoice& server
 }  // namespace
 
 Connector::Connector(ServerChoice server) : server_(std::move(server)) {
+  if (!server_.token_file.empty() && !server_.uses_tls() && !server_.insecure &&
+      !IsLocalAddress(server_.address)) {
+    throw Error(
+        ErrorKind::kInvalidInput, "USAGE",
+        Format("the token would travel unencrypted to {}", Printable(server_.address)),
+        "Give --tls or --tls-ca. If a service mesh or a tunnel encrypts the traffic, give --insecure.");
+  }
   // gRPC would print each failed handshake, whose cause the final error gives.
   absl::SetMinLogLevel(absl::LogSeverityAtLeast::kFatal);
   std::random_device random;
@@ -53,15 +61,17 @@ std::shared_ptr<grpc::Channel> Connector::Connect() const {
   // Each attempt gets a connection of its own, free of the last one's back-off.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, 5'000);  // The time allowed for connecting.
-  // A web proxy that is set for downloads would break a call to this machine or its cluster.
+  // A web proxy that is set for downloads would break a call to this machine or its cluster, and read
+  // a token that was meant for loopback. gRPC has a second kind, for chosen addresses.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetString(GRPC_ARG_ADDRESS_HTTP_PROXY_ENABLED_ADDRESSES, "");
   // A fixed window bounds what the download has in memory, however slow the disk.
   arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 4 << 20);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_FRAME_SIZE, 1 << 20);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 30'000);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  arguments.SetMaxReceiveMessageSize(64 << 20);  // An inspection holds every problem.
+  arguments.SetMaxReceiveMessageSize(-1);  // A full listing is as long as the model makes it.
   return grpc::CreateCustomChannel(server_.address, credentials_, arguments);
 }
 

@@ -16,7 +16,7 @@ namespace p2o::cli {
 // Makes the connections of one run of the client, and identifies its calls.
 class Connector {
  public:
-  // Reads the token and the certificates, or throws.
+  // Reads the token and the certificates, or throws. It also throws if others could read the token.
   explicit Connector(ServerChoice server);
 
   const ServerChoice& server() const { return server_; }

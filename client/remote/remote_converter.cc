@@ -26,8 +26,8 @@ class RemoteConverter final : public Converter {
                      const OpenArtifact& open) override {
     const Upload upload(source, SelectForConvert(source, options));
     v1::Report report;
-    const grpc::Status status = Exchange(&Stub::Convert, upload.ConvertHeader(options), upload, open, report);
-    if (!status.ok()) throw WithAllProblems(ToError(status, connector_), source, options);
+    const Ending ending = Exchange(&Stub::Convert, upload.ConvertHeader(options), upload, open, report);
+    if (!ending.status.ok()) throw WithAllProblems(ToError(ending, connector_), source, options);
     return report;
   }
 
@@ -35,33 +35,33 @@ class RemoteConverter final : public Converter {
                                          const OpenArtifact& open) override {
     const Upload upload(source);
     v1::CheckpointReport report;
-    const grpc::Status status =
+    const Ending ending =
         Exchange(&Stub::ConvertCheckpoint, upload.CheckpointHeader(options), upload, open, report);
-    if (!status.ok()) throw ToError(status, connector_);
+    if (!ending.status.ok()) throw ToError(ending, connector_);
     return report;
   }
 
   v1::Inspection Inspect(const ModelSource& source, const InspectOptions& options) override {
     const Upload upload(source, SelectForInspect(source));
     v1::InspectResponse response;
-    const grpc::Status status = WithRetries([&](Stub& stub, grpc::ClientContext& context) {
+    const Ending ending = WithRetries([&](Stub& stub, grpc::ClientContext& context) {
       const auto stream = stub.Inspect(&context, &response);
-      Send<v1::InspectRequest>(*stream, upload.InspectHeader(options), upload);
-      return stream->Finish();
+      const bool sent = Send<v1::InspectRequest>(*stream, upload.InspectHeader(options), upload);
+      return Ending{.status = stream->Finish(), .job_was_open = sent};
     });
-    if (!status.ok()) throw ToError(status, connector_);
+    if (!ending.status.ok()) throw ToError(ending, connector_);
     return response.inspection();
   }
 
  private:
   // A call that returns files and a report.
   template <typename Request, typename Response, typename Header, typename Report>
-  grpc::Status Exchange(
+  Ending Exchange(
       std::unique_ptr<grpc::ClientReaderWriter<Request, Response>> (Stub::*start)(grpc::ClientContext*),
       const Header& header, const Upload& upload, const OpenArtifact& open, Report& report) const {
     return WithRetries([&](Stub& stub, grpc::ClientContext& context) {
       const auto stream = (stub.*start)(&context);
-      Send<Request>(*stream, header, upload);
+      const bool sent = Send<Request>(*stream, header, upload);
       Reply reply(open, control_);
       const google::protobuf::RepeatedPtrField<v1::Artifact>* listed = nullptr;
       for (Response response; stream->Read(&response);) {
@@ -72,38 +72,54 @@ class RemoteConverter final : public Converter {
       }
       grpc::Status end = stream->Finish();
       if (end.ok()) reply.Finish(listed);
-      return end;
+      // A server announces its job at once, and from then on no proxy can answer in its place.
+      const bool job_was_open = sent && !reply.has_begun() && ProxyStatus(end) == 0;
+      return Ending{.status = std::move(end), .job_was_open = job_was_open};
     });
   }
 
   // A write fails once the server has ended the call, and the status then says why.
   template <typename Request, typename Stream, typename Header>
-  void Send(Stream& stream, Header header, const Upload& upload) const {
+  bool Send(Stream& stream, Header header, const Upload& upload) const {
     Request request;
     *request.mutable_header() = std::move(header);
-    if (stream.Write(request)) {
-      upload.Send(*request.mutable_chunk(), [&] { return stream.Write(request); }, control_);
-    }
+    const bool sent = stream.Write(request) &&
+                      upload.Send(*request.mutable_chunk(), [&] { return stream.Write(request); }, control_);
     stream.WritesDone();
+    return sent;
   }
 
   // gRPC's own retries stop at 256 KiB of request, so they do not cover an upload.
-  grpc::Status WithRetries(const std::function<grpc::Status(Stub&, grpc::ClientContext&)>& call) const {
+  Ending WithRetries(const std::function<Ending(Stub&, grpc::ClientContext&)>& call) const {
     using Clock = std::chrono::system_clock;
     const Clock::time_point start = Clock::now();
     BackOff back_off(control_.deadline.transform([&](Clock::time_point end) { return end - start; }));
     while (true) {
-      Stub stub(connector_.Connect());
+      const std::shared_ptr<grpc::Channel> channel = connector_.Connect();
+      Stub stub(channel);
       grpc::ClientContext context;
       connector_.Identify(context);
       if (control_.deadline) context.set_deadline(*control_.deadline);
-      grpc::Status status = call(stub, context);
-      if (!IsTransient(status)) return status;
+      Ending ending = call(stub, context);
+      // A channel that has lost its connection is idle instead.
+      ending.connected = channel->GetState(false) != GRPC_CHANNEL_TRANSIENT_FAILURE;
 
       const auto elapsed = Clock::now() - start;
-      const auto delay = IsBusy(status) ? back_off.AfterRefusal(elapsed, RetryDelay(status))
-                                        : back_off.AfterFailure(elapsed, RetryDelay(status));
-      if (!delay) return status;
+      std::optional<BackOff::Duration> delay;
+      switch (RetryOf(ending)) {
+        case Retry::kNever:
+          break;
+        case Retry::kAfterRefusal:
+          delay = back_off.AfterRefusal(elapsed, RetryDelay(ending.status));
+          break;
+        case Retry::kAfterFailure:
+          delay = back_off.AfterFailure(elapsed, RetryDelay(ending.status));
+          break;
+        case Retry::kAfterLoss:
+          delay = back_off.AfterLoss(elapsed);
+          break;
+      }
+      if (!delay) return ending;
       std::this_thread::sleep_for(*delay);
     }
   }

@@ -17,6 +17,7 @@ class Reply {
 
   void Start(const v1::Artifact& artifact);
   void Store(const v1::Chunk& chunk);
+  bool has_begun() const { return !arrived_.empty(); }
   // Call once the server has said OK, with what its report lists, or null if none came. Throws if the reply
   // lacked anything.
   void Finish(const google::protobuf::RepeatedPtrField<v1::Artifact>* listed) const;

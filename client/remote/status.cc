@@ -38,10 +38,7 @@ ErrorKind KindOf(grpc::StatusCode code) {
   }
 }
 
-std::string TransportRemedy(const grpc::Status& status, const ServerChoice& server) {
-  if (status.error_code() == grpc::UNAUTHENTICATED || status.error_code() == grpc::PERMISSION_DENIED) {
-    return "A proxy on the way to the server refused the call. Check --token-file.";
-  }
+std::string ConnectionRemedy(const ServerChoice& server) {
   const char* tls = !server.uses_tls() ? "If it uses TLS, give --tls or --tls-ca."
                     : server.tls_cert.empty()
                         ? "It must use TLS, with a certificate for that name which --tls-ca or the system "
@@ -54,35 +51,96 @@ std::string TransportRemedy(const grpc::Status& status, const ServerChoice& serv
       tls);
 }
 
+bool IsDenial(const grpc::Status& status) {
+  return status.error_code() == grpc::UNAUTHENTICATED || status.error_code() == grpc::PERMISSION_DENIED;
+}
+
+const char* ProxyRemedy(int http_status) {
+  switch (http_status) {
+    case 401:
+    case 403:
+      return "Check --token-file, and whom the proxy admits.";
+    case 413:
+      return "Raise the proxy's limit on a request's size: in nginx, client_max_body_size.";
+    case 502:
+    case 503:
+      return "The proxy cannot reach p2o-server, or lost it. Look in the logs of both.";
+    case 408:
+    case 504:
+      return "Raise the proxy's timeouts: in nginx, grpc_read_timeout and grpc_send_timeout.";
+    default:
+      return "Check that the proxy passes gRPC calls to p2o-server, and look in its log.";
+  }
+}
+
 // For a status that gRPC or a proxy made, and which therefore says nothing of the model.
-Problem TransportProblem(const grpc::Status& status, const ServerChoice& server) {
+Problem TransportProblem(const Ending& ending, const ServerChoice& server) {
+  const grpc::Status& status = ending.status;
   if (status.error_code() == grpc::DEADLINE_EXCEEDED) return TimedOut().problems().front();
-  const bool unreachable = status.error_code() == grpc::UNAVAILABLE;
-  const std::string code = absl::StatusCodeToString(static_cast<absl::StatusCode>(status.error_code()));
-  return {.reason = unreachable ? "SERVER_UNREACHABLE" : "CALL_FAILED",
-          .message = Format("{} the server at {} ({}: {})", unreachable ? "cannot reach" : "no answer from",
-                            Printable(server.address), code, Printable(status.error_message())),
-          .remedy = TransportRemedy(status, server)};
+  const std::string address = Printable(server.address);
+  const char* reason = status.error_code() == grpc::UNAVAILABLE ? "SERVER_UNREACHABLE" : "CALL_FAILED";
+  if (const int http_status = ProxyStatus(status)) {
+    return {.reason = reason,
+            .message = Format("a proxy at {} answered with HTTP status {}", address, http_status),
+            .remedy = ProxyRemedy(http_status)};
+  }
+  const std::string cause =
+      Format("{}: {}", absl::StatusCodeToString(static_cast<absl::StatusCode>(status.error_code())),
+             Printable(status.error_message()));
+  if (!ending.connected) {
+    return {.reason = reason,
+            .message = Format("cannot reach the server at {} ({})", address, cause),
+            .remedy = ConnectionRemedy(server)};
+  }
+  if (RetryOf(ending) == Retry::kAfterLoss) {
+    return {.reason = "SERVER_LOST",
+            .message = Format("the call to {} was cut while its job ran ({})", address, cause),
+            .remedy =
+                "This model may be what ends the servers, so look in their logs before you send it again. "
+                "If they kept running, raise the timeouts of any proxy on the way."};
+  }
+  return {.reason = reason,
+          .message = Format("no answer from the server at {} ({})", address, cause),
+          .remedy = IsDenial(status)
+                        ? "A proxy on the way to the server refused the call. Check --token-file."
+                        : "Look in the server's log, and check the limits on size and time of any "
+                          "proxy on the way."};
 }
 
 }  // namespace
 
-bool IsTransient(const grpc::Status& status) {
-  // gRPC itself gives the latter two for a call that reaches a server just as it stops.
+Retry RetryOf(const Ending& ending) {
+  const grpc::Status& status = ending.status;
   const grpc::StatusCode code = status.error_code();
-  return code == grpc::UNAVAILABLE || code == grpc::CANCELLED || code == grpc::UNKNOWN;
+  if (const auto infos = Details<google::rpc::ErrorInfo>(status); !infos.empty()) {
+    const std::string& reason = infos.front().reason();
+    if (code != grpc::UNAVAILABLE && code != grpc::CANCELLED) return Retry::kNever;
+    return reason == "SERVER_BUSY" || reason == "SPOOL_FULL" ? Retry::kAfterRefusal : Retry::kAfterFailure;
+  }
+  // A proxy that loses the server in the middle of a reply can only reset the stream.
+  if (code == grpc::UNAVAILABLE || (code == grpc::INTERNAL && status.error_message().contains("RST_STREAM")))
+    return ending.connected && ending.job_was_open ? Retry::kAfterLoss : Retry::kAfterFailure;
+  // gRPC itself gives these two for a call that reaches a server just as it stops.
+  const bool is_stopping = (code == grpc::CANCELLED || code == grpc::UNKNOWN) && ProxyStatus(status) == 0;
+  return is_stopping ? Retry::kAfterFailure : Retry::kNever;
 }
 
-bool IsBusy(const grpc::Status& status) {
-  return std::ranges::any_of(Details<google::rpc::ErrorInfo>(status), [](const google::rpc::ErrorInfo& info) {
-    return info.reason() == "SERVER_BUSY" || info.reason() == "SPOOL_FULL";
-  });
+int ProxyStatus(const grpc::Status& status) {
+  // gRPC keeps it only in this text.
+  constexpr std::string_view kBefore = "http2 header with status: ";
+  const std::string text = status.error_message();
+  const size_t start = text.find(kBefore);
+  int number = 0;
+  return start != std::string::npos && absl::SimpleAtoi(text.substr(start + kBefore.size(), 3), &number)
+             ? number
+             : 0;
 }
 
-RemoteError ToError(const grpc::Status& status, const Connector& connector) {
+RemoteError ToError(const Ending& ending, const Connector& connector) {
+  const grpc::Status& status = ending.status;
   std::vector<Problem> problems;
   for (const v1::Problem& problem : Details<v1::Problem>(status)) problems.push_back(FromMessage(problem));
-  if (problems.empty()) return {ErrorKind::kIo, {TransportProblem(status, connector.server())}, 0};
+  if (problems.empty()) return {ErrorKind::kIo, {TransportProblem(ending, connector.server())}, 0};
   if (status.error_code() == grpc::INTERNAL) {
     problems.front().remedy += Format(" The server logged the call as request {}.", connector.request_id());
   }

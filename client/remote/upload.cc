@@ -74,7 +74,7 @@ v1::InspectHeader Upload::InspectHeader(const InspectOptions& options) const {
   return header;
 }
 
-void Upload::Send(v1::Chunk& chunk, const std::function<bool()>& send,
+bool Upload::Send(v1::Chunk& chunk, const std::function<bool()>& send,
                   const ConverterControl& control) const {
   int64_t sent = 0;
   for (size_t i = 0; i < files_.size(); ++i) {
@@ -88,11 +88,12 @@ void Upload::Send(v1::Chunk& chunk, const std::function<bool()>& send,
       crc = service::ExtendCrc32c(crc, chunk.data());
       chunk.set_offset(offset);
       if (offset + length == size) chunk.set_crc32c(crc);
-      if (!send()) return;
+      if (!send()) return false;
       sent += length;
       control.on_transfer(Transfer::kUpload, sent, total_bytes_);
     }
   }
+  return true;
 }
 
 }  // namespace p2o::cli

@@ -20,8 +20,8 @@ class Upload {
   v1::ConvertCheckpointHeader CheckpointHeader(const v1::CheckpointOptions& options) const;
   v1::InspectHeader InspectHeader(const InspectOptions& options) const;
 
-  // Puts each piece in `chunk` and calls `send`, until that returns false.
-  void Send(v1::Chunk& chunk, const std::function<bool()>& send, const ConverterControl& control) const;
+  // Puts each piece in `chunk` and calls `send`, until that returns false. Says whether all were sent.
+  bool Send(v1::Chunk& chunk, const std::function<bool()>& send, const ConverterControl& control) const;
 
  private:
   void Add(const FileSet& files, const std::vector<std::string>& names, const std::string& folder);

@@ -10,6 +10,7 @@ From the project's root:
 
 import argparse
 import hashlib
+import ipaddress
 import logging
 import random
 import sys
@@ -29,6 +30,7 @@ from p2o.v1.converter_service_pb2_grpc import ConverterServiceStub
 
 CHUNK_BYTES = 256 << 10
 ATTEMPTS = 6
+LOSSES = 2  # A model may be what ends its server, and must not be carried to every replica.
 
 # The caller chooses every path. An artifact's own name is only a label.
 FILE_NAMES = {
@@ -63,11 +65,15 @@ def upload(model: Path, header: api.ConvertHeader) -> Iterator[api.ConvertReques
                 yield api.ConvertRequest(chunk=chunk)
 
 
-def download(responses: Iterator[api.ConvertResponse], folder: Path) -> conversion.Report:
+def download(
+    responses: Iterator[api.ConvertResponse], folder: Path, progress: list[conversion.Progress]
+) -> conversion.Report:
     digests: list[hashlib._Hash] = []
     with ExitStack() as files:
         for response in responses:
-            match response.WhichOneof("part"):  # Other parts, such as progress, may be skipped.
+            match response.WhichOneof("part"):  # Other parts may be skipped.
+                case "progress":
+                    progress.append(response.progress)
                 case "artifact":
                     name = FILE_NAMES.get(response.artifact.kind, f"artifact-{len(digests)}")
                     file = files.enter_context((folder / name).open("wb"))
@@ -83,7 +89,7 @@ def download(responses: Iterator[api.ConvertResponse], folder: Path) -> conversi
 
 
 def convert(
-    stub: ConverterServiceStub, model: Path, destination: Path, options: conversion.ConvertOptions
+    stub: ConverterServiceStub, model: Path, destination: Path, options: conversion.ConvertOptions, token: str
 ) -> conversion.Report:
     """Makes the folder `destination` appear whole, or raises."""
     paths = sorted(path for path in model.rglob("*") if path.is_file())
@@ -93,25 +99,51 @@ def convert(
     header = api.ConvertHeader(files=files, options=options)
     header.options.sha256 = True
     metadata = [("x-request-id", str(uuid.uuid4()))]  # It finds the call in the server's log.
-    attempt = 1
+    if token:
+        metadata.append(("authorization", f"Bearer {token}"))
+    attempt, losses = 1, 0
     while True:
+        progress: list[conversion.Progress] = []
         with tempfile.TemporaryDirectory(dir=destination.parent) as scratch:
             staged = Path(scratch, "result")
             staged.mkdir()
             try:
-                report = download(stub.Convert(upload(model, header), timeout=900, metadata=metadata), staged)
+                responses = stub.Convert(upload(model, header), timeout=900, metadata=metadata)
+                report = download(responses, staged, progress)
             except grpc.RpcError as call:
                 error = ConversionError(call)
             else:
                 staged.rename(destination)
                 return report
+        if progress and not error.problems:  # The job had begun, and the server gave no verdict.
+            losses += 1
         # Only UNAVAILABLE is worth a retry, and gRPC's own retries do not cover a large upload.
-        if error.code != grpc.StatusCode.UNAVAILABLE or attempt == ATTEMPTS:
+        if error.code != grpc.StatusCode.UNAVAILABLE or attempt == ATTEMPTS or losses == LOSSES:
             raise error
         seconds = error.retry_seconds + random.uniform(0, 0.25 * 2**attempt)
         logging.warning("retrying in %.1f s: %s", seconds, error)
         time.sleep(seconds)
         attempt += 1
+
+
+def is_loopback(server: str) -> bool:
+    host = server.rpartition(":")[0]
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def connect(server: str, authority: Path | None) -> grpc.Channel:
+    options = [
+        ("grpc.lb_policy_name", "round_robin"),  # With a headless Service's name, it spreads calls over pods.
+        # A web proxy from the environment would see the token.
+        ("grpc.enable_http_proxy", 0),
+        ("grpc.address_http_proxy_enabled_addresses", ""),
+    ]
+    if authority:
+        return grpc.secure_channel(server, grpc.ssl_channel_credentials(authority.read_bytes()), options)
+    return grpc.insecure_channel(server, options)
 
 
 def main() -> int:
@@ -120,15 +152,21 @@ def main() -> int:
     parser.add_argument("model", type=Path, help="a folder")
     parser.add_argument("destination", type=Path, help="a new folder")
     parser.add_argument("--opset", type=int)
+    parser.add_argument("--token-file", type=Path, help="it holds only the bearer token")
+    parser.add_argument("--tls-ca", type=Path, help="connect with TLS, and trust this authority")
+    parser.add_argument("--insecure", action="store_true", help="send the token without TLS beyond loopback")
     arguments = parser.parse_args()
     if arguments.destination.exists():
         parser.error(f"{arguments.destination} exists already")
+    if arguments.token_file and not (arguments.tls_ca or arguments.insecure or is_loopback(arguments.server)):
+        parser.error("the token would travel unencrypted; give --tls-ca, or --insecure in a service mesh")
+    token = arguments.token_file.read_text("utf-8-sig").strip() if arguments.token_file else ""
 
-    # With a headless Service's name, this spreads the calls over its pods.
-    with grpc.insecure_channel(arguments.server, [("grpc.lb_policy_name", "round_robin")]) as channel:
+    with connect(arguments.server, arguments.tls_ca) as channel:
+        stub = ConverterServiceStub(channel)
         options = conversion.ConvertOptions(opset=arguments.opset)
         try:
-            report = convert(ConverterServiceStub(channel), arguments.model, arguments.destination, options)
+            report = convert(stub, arguments.model, arguments.destination, options, token)
         except ConversionError as error:
             print(f"{error.code.name}: {error}", file=sys.stderr)
             for problem in error.problems:

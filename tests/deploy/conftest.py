@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
+from clients import run_client
 from programs import BIN, ROOT, Server, eventually, output, running
 
 TOOLS = [
@@ -46,6 +47,12 @@ def start_server(tmp_path):
             return Server(servers.enter_context(running(log, BIN / "p2o-server", *loopback, *flags)), log)
 
         yield start
+
+
+@pytest.fixture
+def call(stubs, tmp_path):
+    """Runs one of clients.py. A conversion writes out/model.onnx."""
+    return lambda client, address, **options: run_client(client, address, tmp_path / "out", stubs, **options)
 
 
 @pytest.fixture

@@ -27,6 +27,12 @@ def output(*command, **options):
     return result.stdout
 
 
+def make_certificate(key, certificate):
+    subject = "-subj", "/CN=p2o", "-addext", "subjectAltName=IP:127.0.0.1"
+    files = "-keyout", key, "-out", certificate
+    output("openssl", "req", "-x509", "-newkey", "rsa:2048", "-noenc", *subject, *files)
+
+
 def eventually(condition, seconds=120):
     """Returns the first true value."""
     deadline = time.monotonic() + seconds

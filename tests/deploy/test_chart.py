@@ -12,27 +12,21 @@ import pytest
 import yaml
 from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
-from programs import BIN, CHART, MODEL, attempt, eventually, free_address, local_conversion, output, running
+from programs import (
+    BIN,
+    CHART,
+    MODEL,
+    attempt,
+    eventually,
+    free_address,
+    local_conversion,
+    make_certificate,
+    output,
+    running,
+)
 
 HERE = Path(__file__).parent
 EVERY_VALUE = f"--values={HERE / 'every_value.yaml'}"
-
-
-def make_certificate(key, certificate):
-    subject = "-subj", "/CN=p2o", "-addext", "subjectAltName=IP:127.0.0.1"
-    output(
-        "openssl",
-        "req",
-        "-x509",
-        "-newkey",
-        "rsa:2048",
-        "-noenc",
-        *subject,
-        "-keyout",
-        key,
-        "-out",
-        certificate,
-    )
 
 
 def kubeconfig(address, certificate, token):

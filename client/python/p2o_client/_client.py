@@ -19,8 +19,8 @@ class Client:
     """A connection to p2o-server at HOST:PORT, which threads may share. It needs `p2o-client[remote]`.
 
     Files are streamed in both directions. An unreachable server is tried five times, and a busy one for
-    30 seconds or until `timeout`, which covers all attempts of a call. The other
-    options are p2o-client's flags of the same names.
+    30 seconds or until `timeout`, which covers all attempts of a call. A job whose server is lost is tried
+    once more. The other options are p2o-client's flags of the same names.
     """
 
     def __init__(
@@ -33,12 +33,13 @@ class Client:
         tls_ca: AnyPath | None = None,
         tls_cert: AnyPath | None = None,
         tls_key: AnyPath | None = None,
+        insecure: bool = False,
     ) -> None:
         try:
             from p2o_client._remote import Remote
         except ModuleNotFoundError as missing:
             raise ImportError(f"{missing}. Calling a server needs the extra p2o-client[remote].") from missing
-        self._remote = Remote(address, Credentials(token_file, tls, tls_ca, tls_cert, tls_key))
+        self._remote = Remote(address, Credentials(token_file, tls, tls_ca, tls_cert, tls_key, insecure))
         self._timeout = timeout
 
     def convert(

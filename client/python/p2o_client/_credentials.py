@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ipaddress
 import re
 from dataclasses import dataclass
 
@@ -29,6 +30,17 @@ def _pem(name: str, path: AnyPath | None, label: str) -> bytes | None:
     return text
 
 
+def _is_loopback(host: str) -> bool:
+    """No name but localhost counts, as it may resolve to something else by the time of the call."""
+    try:
+        if bracketed := re.fullmatch(r"\[([^%]*)\]", host):
+            address = ipaddress.IPv6Address(bracketed[1])
+            return (address.ipv4_mapped or address).is_loopback
+        return ipaddress.IPv4Address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
 @dataclass(frozen=True)
 class Credentials:
     token_file: AnyPath | None
@@ -36,6 +48,7 @@ class Credentials:
     tls_ca: AnyPath | None
     tls_cert: AnyPath | None
     tls_key: AnyPath | None
+    insecure: bool
 
     def tls_texts(self, address: str) -> tuple[bytes | None, bytes | None, bytes | None] | None:
         """The authorities, the key and the certificate, or None for a plain connection."""
@@ -49,12 +62,21 @@ class Credentials:
         implied = any(texts) or address.strip().lower().startswith(("https://", "grpcs://"))
         return texts if self.tls or implied else None
 
+    def require_safe_in_the_clear(self, address: str) -> None:
+        if self.token_file is not None and not self.insecure and not _is_loopback(address.rpartition(":")[0]):
+            raise InvalidInputError.of(
+                "USAGE",
+                f"the token would travel unencrypted to {address}",
+                "Pass tls=True or tls_ca. If a service mesh encrypts the traffic, pass insecure=True.",
+            )
+
     def metadata(self) -> list[tuple[str, str]]:
         """Reads the token anew, so that a long-lived client follows its rotation."""
         if self.token_file is None:
             return []
         lines = (line.strip() for line in _read("token_file", self.token_file).splitlines())
         first = next((line for line in lines if line and not line.startswith(b"#")), b"")
-        if not (token := re.fullmatch(rb"(?i:bearer +)?([!-~]+)", first)):
+        token = re.fullmatch(rb"(?:[!-~]+:\s+)?(?i:bearer +)?([!-~]+)", first)
+        if not token or re.fullmatch(rb"\S+:", first):  # The latter is a name alone.
             raise _unfit("token_file", self.token_file, "does not start with a token of visible ASCII")
         return [("authorization", f"Bearer {token[1].decode()}")]

@@ -49,17 +49,10 @@ def retry_seconds(failure: Any) -> float:
     return float(min(delays[0].seconds + delays[0].nanos / 1e9, 60)) if delays else 0
 
 
-def to_error(failure: Any, address: str) -> errors.Error:
-    """`failure` is a grpc.RpcError."""
+def to_error(failure: Any) -> errors.Error | None:
+    """`failure` is a grpc.RpcError. None means that gRPC or a proxy made it, and not p2o-server."""
     code = failure.code().name
     if problems := [problem_from_json(to_json(each)) for each in _details(failure, "p2o.v1.Problem")]:
         counts = [info.metadata.get("problem_count") for info in _details(failure, "google.rpc.ErrorInfo")]
         return _ERRORS.get(code, errors.UnavailableError)(problems, int(counts[0] or 0) if counts else 0)
-    if code == "DEADLINE_EXCEEDED":
-        return errors.DeadlineExceededError.of(code, "the timeout ran out", "Try again with a longer one.")
-    # gRPC or a proxy made this status, so it says nothing of the model.
-    return errors.UnavailableError.of(
-        "SERVER_UNREACHABLE" if code == "UNAVAILABLE" else "CALL_FAILED",
-        f"no answer from the server at {address} ({code}: {failure.details()})",
-        "Check that p2o-server runs at that address, and that both ends agree on TLS and its certificates.",
-    )
+    return None

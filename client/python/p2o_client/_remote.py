@@ -1,16 +1,14 @@
-"""The calls to a server, with their retries."""
+"""The calls to a server."""
 
 from __future__ import annotations
 
 import functools
-import random
 import re
 import shutil
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import nullcontext
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 import grpc
 
@@ -19,7 +17,7 @@ from p2o_client._checkpoint_outputs import open_variable, path_for, staged_folde
 from p2o_client._checkpoint_sources import is_read, select_checkpoint, select_to_inspect, with_checkpoint
 from p2o_client._credentials import Credentials
 from p2o_client._errors import InvalidInputError, UnsupportedError
-from p2o_client._messages import CLASSES, retry_seconds, to_error, to_json
+from p2o_client._messages import CLASSES, to_json
 from p2o_client._outputs import (
     SIDE_FILES,
     Destination,
@@ -39,18 +37,16 @@ from p2o_client._results import (
     inspection_from_json,
     report_from_json,
 )
+from p2o_client._retries import Attempt, with_retries
 from p2o_client._sources import File, Model, Selection, is_archive, opened, path_of, select
 from p2o_client._transfer import Upload, download
 
-_T = TypeVar("_T")
-_ATTEMPTS = 5
-_BUSY = ("SERVER_BUSY", "SPOOL_FULL")
-_BUSY_SECONDS = 30  # A busy server is tried for this long, if there is no timeout.
-# gRPC itself gives the latter two for a call that reaches a server just as it stops.
-_TRANSIENT = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED, grpc.StatusCode.UNKNOWN)
 _CHANNEL = {
     "grpc.lb_policy_name": "round_robin",  # Over the addresses of a name.
-    "grpc.enable_http_proxy": 0,  # A proxy that is set for downloads would break a call within a cluster.
+    # A proxy that is set for downloads would break a call within a cluster, and read a token that was
+    # meant for loopback. gRPC has a second kind, for chosen addresses.
+    "grpc.enable_http_proxy": 0,
+    "grpc.address_http_proxy_enabled_addresses": "",
     "grpc.initial_reconnect_backoff_ms": 100,
     "grpc.max_reconnect_backoff_ms": 1000,
     "grpc.keepalive_time_ms": 30_000,
@@ -58,7 +54,7 @@ _CHANNEL = {
     # A fixed window bounds what a download has in memory, however slow the disk.
     "grpc.http2.bdp_probe": 0,
     "grpc.http2.lookahead_bytes": 4 << 20,
-    "grpc.max_receive_message_length": 64 << 20,  # An inspection holds every problem.
+    "grpc.max_receive_message_length": -1,  # A full listing is as long as the model makes it.
 }
 
 
@@ -99,6 +95,7 @@ class Remote:
         if texts := credentials.tls_texts(address):
             self._channel = grpc.secure_channel(target, grpc.ssl_channel_credentials(*texts), options)
         else:
+            credentials.require_safe_in_the_clear(self._address)
             self._channel = grpc.insecure_channel(target, options)
 
     def close(self) -> None:
@@ -111,26 +108,6 @@ class Remote:
             response_deserializer=CLASSES[f"p2o.v1.{name}Response"].FromString,
         )
         return functools.partial(method, metadata=self._credentials.metadata())
-
-    def _with_retries(self, call: Callable[[float | None], _T], timeout: float | None) -> _T:
-        """gRPC's own retries stop at 256 KiB of request, so they do not cover an upload."""
-        if timeout is not None and not 0 < timeout <= 1e9:
-            raise InvalidInputError.of("USAGE", f"timeout={timeout} is not a positive number of seconds")
-        deadline = None if timeout is None else time.monotonic() + timeout
-        patience = deadline or time.monotonic() + _BUSY_SECONDS
-        attempt = 0
-        while True:
-            try:
-                return call(None if deadline is None else deadline - time.monotonic())
-            except grpc.RpcError as failure:
-                delay = retry_seconds(failure) + 0.2 * 2 ** min(attempt, 4) * random.uniform(0.5, 1.5)
-                attempt += 1
-                error = to_error(failure, self._address)
-                too_late = deadline is not None and time.monotonic() + delay >= deadline
-                is_busy = error.reason in _BUSY and time.monotonic() + delay < patience
-                if failure.code() not in _TRANSIENT or (attempt >= _ATTEMPTS and not is_busy) or too_late:
-                    raise error from None
-            time.sleep(delay)
 
     def convert(
         self,
@@ -151,18 +128,22 @@ class Remote:
             "checkpoint": checkpoint,
         }
 
-        def attempt(seconds: float | None) -> Report:
+        def call_once(attempt: Attempt) -> Report:
             with staged_files(filter(None, map(path_of, files.values()))) as staged:
                 staged.check(to.model)
                 with Upload("ConvertRequest", header, files) as requests:
-                    call = self._method("stream_stream", "Convert")(requests, timeout=seconds)
-                    report = download(call, lambda each: staged.open(to.path_for(each, data_name)))
+                    call = self._method("stream_stream", "Convert")(
+                        attempt.sending(requests), attempt.seconds
+                    )
+                    report = download(
+                        call, attempt.receiving(lambda each: staged.open(to.path_for(each, data_name)))
+                    )
                 if names_folder(to.output):
                     _copy_side_files(model, selection, to.model.parent, staged)
             return to.with_paths(report_from_json(report), data_name)
 
         try:
-            return self._with_retries(attempt, timeout)
+            return with_retries(call_once, self._address, timeout)
         except UnsupportedError as refusal:
             if refusal.problem_count > len(refusal.problems):  # The status had no room for all.
                 problems = self.inspect(model, False, options, timeout).problems
@@ -177,7 +158,7 @@ class Remote:
         header = {"options": options, "checkpoint": checkpoint}
         paths = {path.resolve(): name for name, file in files.items() if (path := path_of(file))}
 
-        def attempt(seconds: float | None) -> CheckpointReport:
+        def call_once(attempt: Attempt) -> CheckpointReport:
             folder = staged_folder(output) if options["format"] == FOLDER else nullcontext(None)
             with staged_files() as staged, folder as variables:
 
@@ -188,13 +169,15 @@ class Remote:
 
                 staged.check(output)
                 with Upload("ConvertCheckpointRequest", header, files) as requests:
-                    call = self._method("stream_stream", "ConvertCheckpoint")(requests, timeout=seconds)
-                    report = checkpoint_report_from_json(download(call, open_file))
+                    call = self._method("stream_stream", "ConvertCheckpoint")(
+                        attempt.sending(requests), attempt.seconds
+                    )
+                    report = checkpoint_report_from_json(download(call, attempt.receiving(open_file)))
                 if (name := paths.get(output.resolve())) and is_read(name, report.contents):
                     raise output_is_input(output)
             return with_paths(report, output)
 
-        return self._with_retries(attempt, timeout)
+        return with_retries(call_once, self._address, timeout)
 
     def inspect(
         self, model: Model, tensors: bool, options: Mapping[str, Any], timeout: float | None
@@ -202,15 +185,15 @@ class Remote:
         files, choice = select_to_inspect(model)
         header = {"options": options, "list_tensors": tensors, **choice}
 
-        def attempt(seconds: float | None) -> Inspection:
+        def call_once(attempt: Attempt) -> Inspection:
             with Upload("InspectRequest", header, files) as requests:
-                response = self._method("stream_unary", "Inspect")(requests, timeout=seconds)
+                response = self._method("stream_unary", "Inspect")(attempt.sending(requests), attempt.seconds)
             return inspection_from_json(to_json(response.inspection))
 
-        return self._with_retries(attempt, timeout)
+        return with_retries(call_once, self._address, timeout)
 
     def capabilities(self, timeout: float | None) -> Capabilities:
         request = CLASSES["p2o.v1.GetCapabilitiesRequest"]()
         method = self._method("unary_unary", "GetCapabilities")
-        response = self._with_retries(lambda seconds: method(request, timeout=seconds), timeout)
+        response = with_retries(lambda attempt: method(request, attempt.seconds), self._address, timeout)
         return capabilities_from_json(to_json(response))

@@ -16,10 +16,19 @@ TEST(BackOff, DoublesWithJitterAndThenGivesUp) {
   EXPECT_NE(BackOff(std::nullopt).AfterFailure({}, {}), BackOff(std::nullopt).AfterFailure({}, {}));
 }
 
+TEST(BackOff, RepeatsALostJobOnce) {
+  BackOff back_off(std::nullopt);
+  EXPECT_TRUE(back_off.AfterLoss({}));
+  EXPECT_TRUE(back_off.AfterFailure({}, {}));
+  EXPECT_FALSE(back_off.AfterLoss({}));
+}
+
 TEST(BackOff, WaitsForABusyServerAsLongAsItMay) {
   BackOff unhurried(std::nullopt);
   for (int i = 0; i < 100; ++i) EXPECT_LT(unhurried.AfterRefusal(Seconds(20), {}).value(), Seconds(5));
-  EXPECT_FALSE(unhurried.AfterRefusal(Seconds(30), {}));
+  EXPECT_TRUE(unhurried.AfterRefusal(Seconds(45), {}));
+  EXPECT_FALSE(unhurried.AfterRefusal(Seconds(50), {}));
+  EXPECT_TRUE(unhurried.AfterFailure(Seconds(50), {}));
 
   BackOff timed(Seconds(600));
   EXPECT_TRUE(timed.AfterRefusal(Seconds(500), Seconds(1)));

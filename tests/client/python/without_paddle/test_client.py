@@ -10,6 +10,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 import grpc
 import pytest
@@ -160,7 +161,43 @@ def test_tls_a_certificate_and_a_rotating_token(start_server):
         with pytest.raises(p2o.UnavailableError, match="does not accept this token"):
             client.capabilities()
         token.write_bytes(b"\xef\xbb\xbf# rotated\r\nBearer second\r\n")
+        client.capabilities()
+        token.write_text("registry: first\n")
         client.convert(PIR, "model.onnx")
         assert Path("model.onnx").read_bytes() == native_bytes(PIR)
     with pytest.raises(p2o.UnavailableError, match="no unencrypted PEM certificate"):
         p2o.Client(address, tls_ca="client.key")
+
+
+@pytest.fixture
+def no_channels(monkeypatch):
+    for name in ("insecure_channel", "secure_channel"):
+        monkeypatch.setattr(grpc, name, mock.Mock())
+
+
+@pytest.mark.parametrize(
+    "host",
+    ["localhost", "LocalHost", "127.0.0.1", "127.255.3.4", "[::1]", "[::ffff:127.0.0.1]", "dns:///localhost"],
+)
+def test_a_token_may_go_to_this_machine_in_the_clear(no_channels, host):
+    p2o.Client(f"{host}:1", token_file="token")
+    grpc.insecure_channel.assert_called_once()
+
+
+@pytest.mark.parametrize(
+    "host",
+    [
+        *("p2o.invalid", "192.0.2.1", "0.0.0.0", "[::]", "[2001:db8::1]", "[::ffff:192.0.2.1]", "0127.0.0.1"),
+        *("localhost.invalid", "p2o.localhost", "127.0.0.1.invalid", "localhost:1@p2o.invalid"),
+        *("unix", "ipv4:127.0.0.1:1,192.0.2.1"),  # This client takes them for names.
+    ],
+)
+def test_a_token_goes_elsewhere_only_with_tls_or_insecure(no_channels, host):
+    with pytest.raises(p2o.InvalidInputError, match="insecure=True"):
+        p2o.Client(f"{host}:1", token_file="token")
+    p2o.Client(f"{host}:1", token_file="token", tls=True)
+    p2o.Client(f"https://{host}:1", token_file="token")
+    grpc.insecure_channel.assert_not_called()
+    p2o.Client(f"{host}:1", token_file="token", insecure=True)
+    p2o.Client(f"{host}:1")
+    assert grpc.insecure_channel.call_count == 2

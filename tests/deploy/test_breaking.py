@@ -1,4 +1,4 @@
-"""The check of the API against the last release, in a repository that has one."""
+"""The check of the API against the last release, in a repository of its own."""
 
 import shutil
 import sys
@@ -45,12 +45,6 @@ def test_a_breaking_change_fails(repository, old, new, capfd):
     edit(repository, old, new)
     assert not api_is_compatible(repository)
     assert "converter_service.proto" in capfd.readouterr().err
-
-
-def test_anything_goes_before_the_first_release(repository):
-    edit(repository, "int64 size = 2;", "")
-    record_release(repository, "")
-    assert api_is_compatible(repository)
 
 
 def test_a_release_that_git_lacks_is_an_error(repository):

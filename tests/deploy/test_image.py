@@ -15,7 +15,6 @@ ISOLATION = "--isolation=chroot"
 @pytest.fixture(scope="module")
 def buildah(tmp_path_factory):
     """The command, with a store of its own."""
-    assert shutil.which("buildah") and shutil.which("mmdebstrap"), "install Debian's buildah and mmdebstrap"
     store = tmp_path_factory.mktemp("images")
     yield "buildah", f"--root={store / 'root'}", f"--runroot={store / 'run'}", "--storage-driver=vfs"
     shutil.rmtree(store)

@@ -6,7 +6,7 @@ from pathlib import Path
 from dev.bench import PARTS, bench
 from dev.build import build
 from dev.consumers import CONSUMERS, consumer_results
-from dev.deployment import deployment_passes
+from dev.deployment import deployment_passes, record_names
 from dev.fuzz import MUTANTS, fuzz, mutants_pass
 from dev.lint import lint
 from dev.model_suite import model_suite
@@ -83,6 +83,7 @@ def make_parser() -> argparse.ArgumentParser:
     command.add_argument("--rounds", type=int, default=3, help="timed turns after the warm-up (default: 3)")
     command.add_argument("--own-models", action="store_true", help="export models even if ../shared exists")
 
+    commands.add_parser("names", help="at a release, record the names that later changes must keep")
     commands.add_parser("census", help="class Paddle's public names, and write docs/paddle-api.md")
     commands.add_parser("docs", help="write docs/operators.md and docs/paddle-api.md")
 
@@ -124,6 +125,8 @@ def main(arguments: list[str]) -> None:
             require({"mutants": mutants_pass(options.targets, options.count, options.seed, options.cases)})
         case "bench":
             bench(options.parts or list(PARTS), options.rounds, options.own_models)
+        case "names":
+            record_names()
         case "census":
             census()
         case "docs":

@@ -4,14 +4,11 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-from dev.workspace import CACHE, ROOT, Failure, capture, say, succeeds
+from dev.workspace import CACHE, ROOT, Failure, capture, succeeds
 
 
 def api_is_compatible(repository: Path = ROOT) -> bool:
     release = tomllib.loads((repository / "pyproject.toml").read_text())["tool"]["p2o"]["last-release"]
-    if not release:
-        say("buf breaking: there is no release yet")
-        return True
     with tempfile.TemporaryDirectory() as scratch:
         old = Path(scratch, "release.tar")
         if capture("git", "-C", repository, "archive", "-o", old, release, "buf.yaml", "proto").returncode:

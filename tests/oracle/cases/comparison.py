@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import paddle
 
@@ -22,6 +24,18 @@ def compare(x, y):
 def closeness(x, y):
     settings = [{}, {"rtol": 0.1, "atol": 0.0, "equal_nan": True}, {"rtol": 0.0, "atol": 0.5}]
     return [[paddle.isclose(x, y, **each), paddle.allclose(x, y, **each)] for each in settings]
+
+
+def all_close(x, y):
+    settings = [{}, {"rtol": 0.0, "atol": 0.5}, {"rtol": 0.0, "atol": 1.0}, {"rtol": 0.6, "atol": 0.0}]
+    return [paddle.allclose(x, y, **each) for each in settings]
+
+
+def one_pair_in_each_run(numbers, dtype):
+    x, y = Values(numbers[:1], dtype), Values(numbers[:1], dtype)
+    for left, right in itertools.product(numbers, repeat=2):
+        x, y = x.then([left]), y.then([right])
+    return {"x": x, "y": y}
 
 
 def classify(x):
@@ -120,6 +134,19 @@ CASES = [
         closeness,
         x=Values([1.0, NAN], "float64").then([1.0, 2.0]),
         y=Values([1.05, NAN], "float64").then([1.000001, 2.0]),
+    ),
+    *[
+        Case(f"closeness_{dtype}", all_close, only=3, **one_pair_in_each_run(numbers, dtype))
+        for dtype, numbers in [
+            ("bool", [False, True]),
+            ("int32", [-(2**31), 2, 3, 2**31 - 1]),
+            ("int64", [-(2**63), 2, 3, 2**60, 2**60 + 1]),
+        ]
+    ],
+    Case(
+        "booleans",
+        lambda x, y: [compare(x, y), paddle.equal_all(x, y)],
+        **one_pair_in_each_run([False, True], "bool"),
     ),
     Case("classify", classify, x=Values(SPECIAL)),
     Case("classify_float64", classify, x=Values([1e300, *SPECIAL], "float64")),

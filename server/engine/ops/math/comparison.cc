@@ -49,7 +49,12 @@ Values EqualAll(const Op& op, Builder& b) {
 }
 
 Values IsClose(const Op& op, Builder& b) {
-  const auto [first, second] = BroadcastOperands(op, b);
+  auto [first, second] = BroadcastOperands(op, b);
+  // Paddle compares booleans and integers as float64.
+  if (!IsFloat(first->dtype())) {
+    first = b.Cast(first, DType::kFloat64);
+    second = b.Cast(second, DType::kFloat64);
+  }
   // Paddle works out the allowance in float64, and then rounds it.
   Value* magnitude = b.Emit("Abs", {b.Cast(second, DType::kFloat64)});
   Value* allowance =

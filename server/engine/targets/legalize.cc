@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/base/cancellation.h"
 #include "engine/graph/node_names.h"
 #include "engine/graph/schema.h"
 #include "engine/graph/verify.h"
 #include "engine/targets/decompose/decompositions.h"
 #include "engine/targets/half/narrow.h"
+#include "engine/targets/integer_quotients.h"
 #include "engine/targets/own_outputs.h"
 #include "engine/targets/quantization/quantization.h"
 #include "engine/targets/respell.h"
@@ -25,6 +27,7 @@ class Attempt {
 
   void OnEachNode(const std::function<void(Node&)>& step) {
     ForEachNode(model_.graph(), [&](Node& node) {
+      ThrowIfCancelled(model_.stop());
       try {
         step(node);
       } catch (const Error& error) {
@@ -68,6 +71,7 @@ std::vector<Problem> Fit(Model& model, int opset, const SimplifyOptions& options
   Attempt attempt(model, opset);
   attempt.Rewrite(target);
   Simplify(model, options);
+  HideIntegerReciprocals(model);
   NameNodes(model.graph());  // Here, so that they have the same names with and without FP16.
   if (half) summary = NarrowToHalf(model, opset, *half);
   OwnOutputs(model);

@@ -32,9 +32,12 @@ Values Decompose(const Node& node, Builder& b, int opset, const Target& target) 
   if (opset < 13 && target.form == QuantizationForm::kExact) {
     if (Value* result = DequantizeWithoutAxis(node, b)) return result;
   }
+  // The accelerators have reductions of their own, and reject the loops that would stand in for them.
+  const bool is_accelerator = target.backend == Backend::kRknn || target.backend == Backend::kTensorRt;
   for (const Decompositions family : {
            target.backend == Backend::kRknn ? RknnDecompositions() : Decompositions(),
            DetectionDecompositions(),
+           is_accelerator ? Decompositions() : IntegerReductionDecompositions(),
            MathDecompositions(),
            NetworkDecompositions(),
            RandomDecompositions(),

@@ -21,6 +21,7 @@ using Decompositions = std::span<const Decomposition>;
 
 // One file each.
 Decompositions DetectionDecompositions();
+Decompositions IntegerReductionDecompositions();
 Decompositions MathDecompositions();
 Decompositions NetworkDecompositions();
 Decompositions RandomDecompositions();

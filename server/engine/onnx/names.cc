@@ -1,5 +1,7 @@
 #include "engine/onnx/names.h"
 
+#include "engine/base/valid_utf8.h"
+
 namespace p2o {
 
 std::string FreeLengthName(const std::string& tensor, int64_t axis) {
@@ -34,7 +36,7 @@ void Names::NameLength(Dim symbol, const std::string& wanted) {
 
 void Names::NameInterface(const Value* value, const std::string& wanted) {
   if (values_.contains(value)) return;
-  const std::string& name = values_[value] = value_names_.Take(wanted);
+  const std::string& name = values_[value] = value_names_.Take(AsUtf8(wanted));
   for (int64_t axis = 0; axis < value->rank(); ++axis) {
     if (value->dim(axis).is_symbol()) NameLength(value->dim(axis), FreeLengthName(name, axis));
   }
@@ -43,7 +45,7 @@ void Names::NameInterface(const Value* value, const std::string& wanted) {
 const std::string& Names::Of(const Value* value) {
   const auto [entry, is_new] = values_.try_emplace(value);
   if (!is_new) return entry->second;
-  if (!value->name.empty()) return entry->second = value_names_.Take(value->name);
+  if (!value->name.empty()) return entry->second = value_names_.Take(AsUtf8(value->name));
   if (value->producer()) return entry->second = value_names_.Take(Label(*value->producer()));
   return entry->second = value_names_.Take(value->constant ? "constant" : "loop_input");
 }

@@ -13,7 +13,7 @@ std::string FreeLengthName(const std::string& tensor, int64_t axis);
 
 // The names in an ONNX file. Inputs and outputs have Paddle's. So do other values where they have one, and
 // the rest are named after their node: "conv2d_3.tmp_0/Transpose". Each node gets its Node::name, if it has
-// none.
+// none. All are UTF-8.
 class Names {
  public:
   explicit Names(Model& model);

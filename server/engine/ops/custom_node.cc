@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/base/valid_utf8.h"
+
 namespace p2o {
 namespace {
 
@@ -17,8 +19,18 @@ constexpr auto kBookkeeping = std::to_array<std::string_view>({
     "with_quant_attr",
 });
 
+bool HoldsOnlyUtf8(const paddle::Attribute& attribute) {
+  const auto* text = std::get_if<std::string>(&attribute.value);
+  const auto* texts = std::get_if<std::vector<std::string>>(&attribute.value);
+  return IsUtf8(attribute.name) && (!text || IsUtf8(*text)) &&
+         (!texts || std::ranges::all_of(*texts, IsUtf8));
+}
+
 Attribute ToOnnx(const paddle::Attribute& attribute) {
   const auto& [name, value, is_default] = attribute;
+  // Unlike a tensor's name, this text means something to the operator, and so cannot be escaped.
+  if (!HoldsOnlyUtf8(attribute))
+    throw Unsupported(Format("its attribute {} is not UTF-8, as ONNX demands", Printable(name)));
   if (const auto* integer = std::get_if<int64_t>(&value)) return {name, *integer};
   if (const auto* real = std::get_if<double>(&value)) return {name, *real};
   if (const auto* text = std::get_if<std::string>(&value)) return {name, *text};
@@ -57,10 +69,11 @@ Values LowerAsCustomNode(const paddle::Operation& operation, const CustomNode& n
   for (const auto& id : results) {
     if (id) types.push_back(ResultType(*id, scope));
   }
-  Values values = scope.builder().EmitForeign(node.domain, node.name, inputs, std::move(attributes), types);
-  for (auto id = results.begin(); id != results.end(); ++id) {
-    if (!*id) values.insert(values.begin() + (id - results.begin()), nullptr);
-  }
+  const Values present =
+      scope.builder().EmitForeign(node.domain, node.name, inputs, std::move(attributes), types);
+  Values values;
+  auto next = present.begin();
+  for (const auto& id : results) values.push_back(id ? *next++ : nullptr);
   return values;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "engine/base/cancellation.h"
+#include "engine/base/valid_utf8.h"
 #include "engine/ops/custom_node.h"
 #include "engine/ops/lowering.h"
 #include "engine/ops/quantization/thresholds.h"
@@ -28,11 +30,12 @@ bool HasComplex(const std::vector<paddle::Port>& ports, const paddle::Program& p
   });
 }
 
+bool HasNoRank(const Value* value) { return value && !value->type.shape; }
+
 // Where branches or passes disagree on a rank, the file's is true of only some runs. So it is further on.
 bool MayVaryInRank(const paddle::Operation& operation, const Scope& scope) {
-  const auto has_no_rank = [](const Value* value) { return value && !value->type.shape; };
   return !operation.blocks.empty() || std::ranges::any_of(operation.inputs, [&](const paddle::Port& port) {
-    return std::ranges::any_of(scope.Find(port.variables), has_no_rank);
+    return std::ranges::any_of(scope.Find(port.variables), HasNoRank);
   });
 }
 
@@ -88,6 +91,7 @@ Value* Scope::Require(paddle::VariableId id) const {
 }
 
 Values Scope::LowerBlock(const paddle::Block& block, const Values& arguments) {
+  CountLowering(block);
   for (size_t i = 0; i < block.arguments.size(); ++i) Bind(block.arguments[i], arguments.at(i));
   const Origin* const outer = builder_.origin();
   for (const paddle::Operation& operation : block.operations) Lower(operation);
@@ -95,15 +99,31 @@ Values Scope::LowerBlock(const paddle::Block& block, const Values& arguments) {
   return Find(block.results);
 }
 
+// A loop's body is lowered again until its types settle, and so for each round of the loops around it.
+void Scope::CountLowering(const paddle::Block& block) {
+  constexpr int64_t kFreeRepeats = 50'000;
+  constexpr int64_t kRepeatsOfEach = 64;
+  (lowered_blocks_.insert(&block).second ? lowered_once_ : lowered_again_) +=
+      1 + std::ssize(block.operations) + std::ssize(block.arguments);
+  if (lowered_again_ > kFreeRepeats + kRepeatsOfEach * lowered_once_) {
+    throw Error(ErrorKind::kLimitExceeded, "LIMIT_EXCEEDED",
+                Format("the shapes in the model's loops have not settled after {} tries of each operator",
+                       kRepeatsOfEach),
+                "Export the model with fewer nested loops, or with loop variables that keep their shapes.");
+  }
+}
+
 void Scope::Lower(const paddle::Operation& operation) {
+  ThrowIfCancelled(builder_.model().stop());
   const auto results = FlatResults(operation);
   const auto first =
       std::ranges::find_if(results, [&](const auto& id) { return id && variable(*id).is_used; });
-  const Origin* origin = builder_.model().NewOrigin({operation.ShownType(), variable(**first).name});
+  const Origin* origin = builder_.model().NewOrigin({operation.ShownType(), AsUtf8(variable(**first).name)});
   builder_.set_origin(origin);
   failures_.erase(&operation);
   try {
     const Values values = RunLowering(operation);
+    const bool may_vary = std::ranges::any_of(values, HasNoRank) && MayVaryInRank(operation, *this);
     for (size_t i = 0; i < results.size(); ++i) {
       if (!results[i] || !variable(*results[i]).is_used) continue;
       Value* value = i < values.size() ? values[i] : nullptr;
@@ -111,8 +131,7 @@ void Scope::Lower(const paddle::Operation& operation) {
       if (!value && operation.type != "assign" && operation.blocks.empty()) {
         throw Unsupported(Format("its result {} is used, and is not supported", i));
       }
-      const bool has_no_rank = value && !value->type.shape && MayVaryInRank(operation, *this);
-      Bind(*results[i], value && !has_no_rank ? Adopt(value, *results[i]) : value);
+      Bind(*results[i], value && !(may_vary && HasNoRank(value)) ? Adopt(value, *results[i]) : value);
     }
     NoteThresholds(operation, *this);
   } catch (const Error& error) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <unordered_set>
 #include <vector>
 
 #include "engine/graph/builder.h"
@@ -41,6 +42,7 @@ class Scope {
     Error error;
   };
 
+  void CountLowering(const paddle::Block& block);
   void Lower(const paddle::Operation& operation);
   Values RunLowering(const paddle::Operation& operation);
   Value* Adopt(Value* value, paddle::VariableId id);
@@ -52,6 +54,9 @@ class Scope {
   // A loop's body may be lowered several times, and only the last time counts. Null is the model as a whole.
   std::multimap<const paddle::Operation*, Failure> failures_;
   int64_t reports_ = 0;
+  std::unordered_set<const paddle::Block*> lowered_blocks_;
+  int64_t lowered_once_ = 0;  // Operations and arguments.
+  int64_t lowered_again_ = 0;
 };
 
 // An operation's results as a lowering returns them. An absent port takes one place.

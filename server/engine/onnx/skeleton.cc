@@ -6,6 +6,7 @@
 #include <set>
 #include <unordered_set>
 
+#include "engine/base/cancellation.h"
 #include "engine/graph/to_proto.h"
 
 namespace p2o {
@@ -17,10 +18,14 @@ int64_t LowestIrVersion(int opset) {
   return 3 + std::ranges::count_if(kFirstOpsets, [&](int first) { return first <= opset; });
 }
 
-// The checker's shape inference reads small operands, and lists of integers.
-bool IsLarge(const Tensor& tensor) {
+// Shape inference, the checker's or a runtime's, reads small operands and lists of integers. Only the lengths
+// of a Split can make a long list.
+bool IsLarge(const Value* constant) {
+  const Tensor& tensor = *constant->constant;
   const bool is_list = tensor.dtype() == DType::kInt64 && tensor.shape().size() == 1;
-  return tensor.bytes()->size() > (is_list ? 1 << 16 : 1 << 10);
+  const auto gives_lengths = [](const Use& use) { return use.node->Is("Split") && use.slot == 1; };
+  return tensor.bytes()->size() > (is_list ? 1 << 16 : 1 << 10) &&
+         std::ranges::none_of(constant->uses(), gives_lengths);
 }
 
 void SetEntry(onnx::StringStringEntryProto& entry, const std::string& key, const std::string& value) {
@@ -30,7 +35,7 @@ void SetEntry(onnx::StringStringEntryProto& entry, const std::string& key, const
 
 class SkeletonBuilder {
  public:
-  explicit SkeletonBuilder(Names& names) : names_(names) {}
+  SkeletonBuilder(Names& names, std::stop_token stop) : names_(names), stop_(std::move(stop)) {}
 
   Skeleton Build(Graph& graph, int opset, std::string_view producer_version) && {
     onnx::ModelProto& proto = skeleton_.proto;
@@ -56,12 +61,14 @@ class SkeletonBuilder {
   void AddGraph(const Graph& graph, const std::string& name, onnx::GraphProto& proto) {
     proto.set_name(name);
     for (const Value* input : graph.inputs) Describe(input, *proto.add_input());
+    const std::unordered_set<const Value*> outputs(graph.outputs().begin(), graph.outputs().end());
     for (const Node& node : graph.nodes()) {
+      ThrowIfCancelled(stop_);
       AddNode(node, *proto.add_node());
       if (node.bodies.empty() && node.domain.empty()) continue;
       // ONNX's own inference loses the shapes of these.
       for (const Value* output : node.outputs()) {
-        if (!std::ranges::contains(graph.outputs(), output)) Describe(output, *proto.add_value_info());
+        if (!outputs.contains(output)) Describe(output, *proto.add_value_info());
       }
     }
     for (const Value* output : graph.outputs()) Describe(output, *proto.add_output());
@@ -88,10 +95,11 @@ class SkeletonBuilder {
 
   // All of them go in the main graph, where every subgraph sees them.
   void AddInitializer(const Value* constant) {
+    ThrowIfCancelled(stop_);
     onnx::GraphProto& graph = *skeleton_.proto.mutable_graph();
     if (skeleton_.proto.ir_version() < 4)
       Describe(constant, *graph.add_input());  // The first versions demand it.
-    if (IsLarge(*constant->constant)) {
+    if (IsLarge(constant)) {
       skeleton_.large.push_back({names_.Of(constant), *constant->constant});
       return;
     }
@@ -101,6 +109,7 @@ class SkeletonBuilder {
   }
 
   Names& names_;
+  std::stop_token stop_;
   Skeleton skeleton_;
   std::vector<const Value*> constants_;
   std::pmr::monotonic_buffer_resource arena_;
@@ -111,7 +120,7 @@ class SkeletonBuilder {
 }  // namespace
 
 Skeleton BuildSkeleton(Model& model, Names& names, int opset, std::string_view producer_version) {
-  Skeleton skeleton = SkeletonBuilder(names).Build(model.graph(), opset, producer_version);
+  Skeleton skeleton = SkeletonBuilder(names, model.stop()).Build(model.graph(), opset, producer_version);
   for (const auto& [key, value] : model.metadata) SetEntry(*skeleton.proto.add_metadata_props(), key, value);
   return skeleton;
 }

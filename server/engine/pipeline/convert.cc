@@ -36,7 +36,7 @@ class Conversion {
     Skeleton skeleton;
     stages_.Run(v1::STAGE_CHECK, [&] {
       skeleton = BuildSkeleton(*legal.model, names, legal.opset, Version());
-      if (!options_.no_check()) Check(skeleton);
+      if (!options_.no_check()) Check(skeleton, control_.stop);
     });
     report_.set_ir_version(skeleton.proto.ir_version());
     AddBackendFiles(*legal.model, names, target_, options_, artifacts_, report_);

@@ -32,6 +32,16 @@ T Only(const std::vector<T>& values, std::string_view name) {
   return values.front();
 }
 
+// FlatResults(operation)[index], without the cost of a long list.
+std::optional<paddle::VariableId> ResultAt(const paddle::Operation& operation, size_t index) {
+  for (const paddle::Port& port : operation.outputs) {
+    const size_t places = std::max<size_t>(port.variables.size(), 1);
+    if (index < places) return port.variables.empty() ? std::nullopt : std::optional(port.variables[index]);
+    index -= places;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Op::Op(const paddle::Operation& operation, Scope& scope)
@@ -174,13 +184,13 @@ size_t Op::ResultListSize(size_t port) const {
 }
 
 bool Op::IsResultUsed(size_t index) const {
-  const auto results = FlatResults(operation_);
-  return index < results.size() && results[index] && scope_.variable(*results[index]).is_used;
+  const auto result = ResultAt(operation_, index);
+  return result && scope_.variable(*result).is_used;
 }
 
 Type Op::DeclaredType(size_t index) const {
-  const auto results = FlatResults(operation_);
-  return index < results.size() && results[index] ? scope_.DeclaredType(*results[index]) : Type();
+  const auto result = ResultAt(operation_, index);
+  return result ? scope_.DeclaredType(*result) : Type();
 }
 
 Values Op::LowerBlock(size_t index, const Values& arguments) const {

@@ -8,8 +8,6 @@
 namespace p2o {
 namespace {
 
-constexpr std::string_view kDomain = "p2o.lowering";
-
 struct Sum {
   const Value* term;  // Null for a constant.
   int64_t offset;
@@ -26,8 +24,10 @@ bool IsIndex(const Value* value) {
 }
 
 Sum AsSum(const Value* value) {
+  constexpr int kMostSteps = 64;  // An index that each write increments would be followed back by each.
   int64_t offset = 0;
-  while (const Node* node = value->producer()) {
+  for (int step = 0; step < kMostSteps && value->producer(); ++step) {
+    const Node* node = value->producer();
     if (!node->input(0) || !IsIndex(node->input(0))) break;
     if (OnlyReshapes(*node) || node->Is("Cast")) {
       value = node->input(0);
@@ -48,22 +48,24 @@ Sum AsSum(const Value* value) {
 }  // namespace
 
 Value* Wrap(Builder& b, const Array& array) {
-  Values inputs = {array.head_length, array.head.rows};
+  Values inputs = {array.head_length, array.tail.tree, array.head.rows};
   inputs.append_range(array.head.lengths);
-  inputs.append_range(array.tail);
+  Attributes attributes = {{"rank", array.head.lengths.size()},
+                           {"tail", {array.tail.leaves, array.tail.first, array.tail.count}}};
   // All arrays have one type, so that branches agree on it. Paddle's own is often unset or wrong.
   const Type type{.dtype = DType::kFloat32, .is_sequence = true};
-  return b.EmitForeign(kDomain, "Array", inputs, {{"rank", array.head.lengths.size()}}, {type}).front();
+  return b.EmitForeign(kLoweringDomain, "Array", inputs, std::move(attributes), {type}).front();
 }
 
 Array Unwrap(Builder& b, const Value* value) {
   const Node* node = value ? value->producer() : nullptr;
-  if (!node || node->domain != kDomain) return ArrayOf(b, {});
-  Array array{.head = {node->input(1)}, .head_length = node->input(0)};
-  size_t slot = 2;
-  while (std::ssize(array.head.lengths) < node->Int("rank", 0))
-    array.head.lengths.push_back(node->input(slot++));
-  while (slot < node->inputs().size()) array.tail.push_back(node->input(slot++));
+  if (!node || node->domain != kLoweringDomain) return ArrayOf(b, {});
+  const std::vector<int64_t> tail = node->Ints("tail");
+  Array array{.head = {node->input(2)},
+              .head_length = node->input(0),
+              .tail = {node->input(1), tail.at(0), tail.at(1), tail.at(2)}};
+  for (int64_t axis = 0; axis < node->Int("rank", 0); ++axis)
+    array.head.lengths.push_back(node->input(3 + axis));
   return array;
 }
 
@@ -72,7 +74,7 @@ Array ArrayOf(Builder& b, Stack stack) {
   return {.head = std::move(stack), .head_length = length};
 }
 
-Value* Length(Builder& b, const Array& array) { return b.Add(array.head_length, array.tail.size()); }
+Value* Length(Builder& b, const Array& array) { return b.Add(array.head_length, array.tail.count); }
 
 Stack Pack(Builder& b, const Array& array) {
   if (array.head.rows && !array.head.rows->type.shape) {
@@ -80,16 +82,31 @@ Stack Pack(Builder& b, const Array& array) {
     throw Unsupported("it needs elements that earlier passes of a loop put in a list");
   }
   std::vector stacks = {array.head};
-  for (Value* element : array.tail) stacks.push_back(UniformStack(b.Unsqueeze(element, {0})));
+  for (Value* element : array.tail.All()) stacks.push_back(UniformStack(b.Unsqueeze(element, {0})));
   return Join(b, std::move(stacks));
 }
 
+Stack PackOnce(Builder& b, Value* wrapped) {
+  const Array array = Unwrap(b, wrapped);
+  if (array.tail.count == 0) return Pack(b, array);
+  for (const Use& use : wrapped->uses()) {
+    if (use.node->op == "Packed") return Unwrap(b, use.node->input(1)).head;
+  }
+  Builder at_definition(b.model(), *wrapped->producer());
+  at_definition.set_origin(b.origin());
+  Stack stack = Pack(at_definition, array);
+  b.EmitForeign(kLoweringDomain, "Packed", {wrapped, Wrap(at_definition, {.head = stack})}, {},
+                {wrapped->type});
+  return stack;
+}
+
 Stack HiddenHead(Builder& b) {
-  return {b.EmitForeign(kDomain, "Hidden", {}, {}, {{DType::kFloat32}}).front()};
+  return {b.EmitForeign(kLoweringDomain, "Hidden", {}, {}, {{DType::kFloat32}}).front()};
 }
 
 bool IsNeeded(const Stack& hidden) {
-  return std::ranges::any_of(hidden.rows->uses(), [](const Use& use) { return use.node->domain != kDomain; });
+  return std::ranges::any_of(hidden.rows->uses(),
+                             [](const Use& use) { return use.node->domain != kLoweringDomain; });
 }
 
 std::optional<int64_t> KnownDifference(const Value* x, const Value* y) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "engine/ops/sequence/elements.h"
 #include "engine/ops/sequence/stack.h"
 
 namespace p2o {
@@ -11,7 +12,7 @@ namespace p2o {
 struct Array {
   Stack head;
   Value* head_length = nullptr;  // 0-D int64.
-  Values tail;
+  Elements tail;
 };
 
 // A variable holds one value, so an array is the result of a node that no runtime knows. Only Unwrap looks at
@@ -24,6 +25,8 @@ Array ArrayOf(Builder& b, Stack stack);
 Value* Length(Builder& b, const Array& array);  // 0-D.
 // All the elements. Every use of the head goes through here.
 Stack Pack(Builder& b, const Array& array);
+// The same for a wrapped array, which is packed where it is defined, and only once for all its readers.
+Stack PackOnce(Builder& b, Value* wrapped);
 
 // A head whose elements are not to be had: packing it fails, which IsNeeded reports.
 Stack HiddenHead(Builder& b);

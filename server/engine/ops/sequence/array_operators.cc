@@ -1,28 +1,34 @@
 #include <utility>
 
+#include "engine/graph/slicing.h"
 #include "engine/ops/sequence/array.h"
 #include "engine/ops/sequence/families.h"
 
 namespace p2o {
 namespace {
 
-Array ArrayInput(const Op& op, Builder& b, std::string_view name) {
-  const Value* value = op.InputsOrNull(name).at(0);
+Value* WrappedInput(const Op& op, std::string_view name) {
+  Value* value = op.InputsOrNull(name).at(0);
   if (value && !value->type.is_sequence) throw MalformedGraph(Format("its argument {} is not a list", name));
-  return Unwrap(b, value);
+  return value;
+}
+
+Array ArrayInput(const Op& op, Builder& b, std::string_view name) {
+  return Unwrap(b, WrappedInput(op, name));
 }
 
 // Where an index lies in the tail, if that is known. The tail's length is the place of an append.
 std::optional<int64_t> PlaceInTail(const Array& array, const Value* index) {
-  const int64_t length = std::ssize(array.tail);
+  const int64_t length = array.tail.count;
   std::optional<int64_t> place = KnownDifference(index, array.head_length);
   if (const auto known = index->AsInts(); known && known->front() < 0) place = length + known->front();
   return place >= 0 && place <= length ? place : std::nullopt;
 }
 
-Value* Read(Builder& b, const Array& array, Value* index) {
+Value* Read(Builder& b, Value* wrapped, Value* index) {
+  const Array array = Unwrap(b, wrapped);
   const int64_t place = PlaceInTail(array, index).value_or(kToEnd);
-  return place < std::ssize(array.tail) ? array.tail[place] : ReadElement(b, Pack(b, array), index);
+  return place < array.tail.count ? array.tail.At(place) : ReadElement(b, PackOnce(b, wrapped), index);
 }
 
 Values CreateArray(const Op& op, Builder& b) {
@@ -33,7 +39,7 @@ Values CreateArray(const Op& op, Builder& b) {
 Values ArrayLength(const Op& op, Builder& b) { return b.AsVector(Length(b, ArrayInput(op, b, "x"))); }
 
 Values ArrayRead(const Op& op, Builder& b) {
-  return Read(b, ArrayInput(op, b, "array"), op.Scalar("i", DType::kInt64));
+  return Read(b, WrappedInput(op, "array"), op.Scalar("i", DType::kInt64));
 }
 
 Values ArrayWrite(const Op& op, Builder& b) {
@@ -41,8 +47,7 @@ Values ArrayWrite(const Op& op, Builder& b) {
   Value* index = op.Scalar("i", DType::kInt64);
   const std::optional<int64_t> place = PlaceInTail(array, index);
   if (!place) return Wrap(b, ArrayOf(b, WriteElement(b, Pack(b, array), index, op.Input("x"))));
-  if (*place == std::ssize(array.tail)) array.tail.emplace_back();
-  array.tail[*place] = op.Input("x");
+  array.tail = array.tail.With(b, *place, op.Input("x"));
   return Wrap(b, array);
 }
 
@@ -50,10 +55,9 @@ Values ArrayWrite(const Op& op, Builder& b) {
 Values ArrayPop(const Op& op, Builder& b) {
   Array array = ArrayInput(op, b, "input");
   const int64_t index = op.Int("index");
-  Value* element = Read(b, array, b.Int(index));
-  if (const int64_t place = PlaceInTail(array, b.Int(index)).value_or(kToEnd);
-      place < std::ssize(array.tail)) {
-    array.tail.erase(array.tail.begin() + place);
+  Value* element = Read(b, WrappedInput(op, "input"), b.Int(index));
+  if (const int64_t place = PlaceInTail(array, b.Int(index)).value_or(kToEnd); place < array.tail.count) {
+    array.tail = array.tail.Without(b, place);
     return {Wrap(b, array), element};
   }
   const Stack all = Pack(b, array);
@@ -67,7 +71,7 @@ void IgnoreTensorSlicing(const Op& op) { op.Ignore({"axes", "decrease_axis", "in
 Values SliceArrayDense(const Op& op, Builder& b) {
   IgnoreTensorSlicing(op);
   op.Ignore({"ends"});  // It is the next index.
-  return Read(b, ArrayInput(op, b, "input"), b.AsScalar(op.Vector("starts")));
+  return Read(b, WrappedInput(op, "input"), b.AsScalar(op.Vector("starts")));
 }
 
 Values SliceArray(const Op& op, Builder& b) {
@@ -75,16 +79,13 @@ Values SliceArray(const Op& op, Builder& b) {
   Array array = ArrayInput(op, b, "input");
   Value* first = op.Vector("starts");
   Value* end = op.Vector("ends");
-  if (!array.head.rows && first->constant && end->constant) {
-    const Values all = std::exchange(array.tail, {});
-    const Value* kept = b.Slice(b.Ints(Indices(0, std::ssize(all))), {0}, first, end);
-    if (const auto places = kept->AsInts()) {
-      for (const int64_t place : *places) array.tail.push_back(all.at(place));
-      return Wrap(b, array);
-    }
-    array.tail = all;
+  if (!array.head.rows && first->AsReal() && end->AsReal()) {
+    const AxisSlice slice{0, first->constant->Ints().front(), end->constant->Ints().front(), 1};
+    const IndexRange kept = Resolve(slice, array.tail.count).value();
+    array.tail = kept.count == 0 ? Elements() : array.tail.Part(kept.first, kept.first + kept.count);
+    return Wrap(b, array);
   }
-  return Wrap(b, ArrayOf(b, SliceStack(b, Pack(b, array), first, end)));
+  return Wrap(b, ArrayOf(b, SliceStack(b, PackOnce(b, WrappedInput(op, "input")), first, end)));
 }
 
 // The second result is each element's length on the axis.
@@ -96,7 +97,7 @@ Values ArrayToTensor(const Op& op, Builder& b) {
   Values parts;
   if (head.rows)
     parts.push_back(stacks ? b.MoveAxis(UnpaddedRows(b, head), 0, axis) : ConcatElements(b, head, axis));
-  for (Value* element : array.tail) parts.push_back(stacks ? b.Unsqueeze(element, {axis}) : element);
+  for (Value* element : array.tail.All()) parts.push_back(stacks ? b.Unsqueeze(element, {axis}) : element);
   if (parts.empty()) throw Unsupported("it joins a list that is always empty");
   if (!op.IsResultUsed(1)) return b.Concat(parts, axis);
   const Stack all = Pack(b, array);

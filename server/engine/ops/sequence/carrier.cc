@@ -54,31 +54,31 @@ class ScanCarrier final : public Carrier {
  public:
   ScanCarrier(Array initial, ArrayUse use, bool carries_last)
       : initial_(std::move(initial)), before_(initial_), use_(use), carries_last_(carries_last) {
-    if (carries_last_) before_.tail.pop_back();
+    if (carries_last_) --before_.tail.count;
   }
 
   Values Start(Builder& b) override {
     length_before_ = Length(b, before_);
     first_inner_symbol_ = b.model().symbols().Fresh().value();
-    return carries_last_ ? Values(initial_.tail.back()) : Values();
+    return carries_last_ ? Values(initial_.tail.At(before_.tail.count)) : Values();
   }
 
   Value* Enter(Builder& b, Value* pass, Cursor& carried) override {
     entering_ = {.head = HiddenHead(b), .head_length = b.Add(pass, length_before_)};
-    if (carries_last_) entering_.tail.push_back(Take(carried));
+    if (carries_last_) entering_.tail = Elements().With(b, 0, Take(carried));
     return Wrap(b, entering_);
   }
 
   std::unique_ptr<Carrier> Leave(Builder& b, Value* next, LoopStep& step) override {
     const Array leaving = Unwrap(b, next);
-    if (IsNeeded(entering_.head) && !carries_last_ && !initial_.tail.empty())
+    if (IsNeeded(entering_.head) && !carries_last_ && initial_.tail.count > 0)
       return std::make_unique<ScanCarrier>(initial_, use_, true);
     if (IsNeeded(entering_.head) || leaving.head.rows != entering_.head.rows ||
-        leaving.tail.size() != entering_.tail.size() + 1 || !CanScan(leaving.tail.front())) {
+        leaving.tail.count != entering_.tail.count + 1 || !CanScan(leaving.tail.At(0))) {
       return std::make_unique<StackCarrier>(initial_);
     }
-    if (use_ != ArrayUse::kNone) step.scanned.push_back(leaving.tail.front());
-    if (carries_last_) step.carried.push_back(leaving.tail.back());
+    if (use_ != ArrayUse::kNone) step.scanned.push_back(leaving.tail.At(0));
+    if (carries_last_) step.carried.push_back(leaving.tail.At(1));
     return nullptr;
   }
 
@@ -91,7 +91,7 @@ class ScanCarrier final : public Carrier {
         use_ == ArrayUse::kStacked && before.rows && before.rows->rank() == added.rows->rank();
     Array array = ArrayOf(b, needs_no_padding ? UniformStack(b.Concat({UnpaddedRows(b, before), added.rows}))
                                               : Join(b, {before, added}));
-    if (last) array.tail.push_back(last);
+    if (last) array.tail = Elements().With(b, 0, last);
     return Wrap(b, array);
   }
 

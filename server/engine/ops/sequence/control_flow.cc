@@ -1,3 +1,4 @@
+#include <set>
 #include <utility>
 
 #include "engine/ops/sequence/array.h"
@@ -7,33 +8,43 @@
 namespace p2o {
 namespace {
 
-// Replaces an array among an If's results by its tensors, whose form depends on what both branches hold.
-Value* UnpackResult(Builder& b, Value* result) {
-  Node& node = *result->producer();
-  const auto slot = std::ranges::find(node.outputs(), result) - node.outputs().begin();
-  std::vector<Builder> branches;
-  std::vector<Stack> stacks;
-  for (const auto& body : node.bodies) {
-    Builder& branch = branches.emplace_back(b.model(), body->end());
-    branch.set_origin(b.origin());
-    stacks.push_back(Pack(branch, Unwrap(branch, body->outputs()[slot])));
+// Replaces the arrays among an If's results by their tensors, whose form depends on what both branches hold.
+// Returns the arrays that those make.
+Values UnpackArrays(Builder& b, Node& node) {
+  std::array branches = {Builder(b.model(), node.bodies[0]->end()),
+                         Builder(b.model(), node.bodies[1]->end())};
+  for (Builder& branch : branches) branch.set_origin(b.origin());
+  const Values results = node.outputs();
+  while (!node.outputs().empty()) node.RemoveOutput(node.outputs().size() - 1);
+  std::array<Values, 2> tensors;
+  std::array<Values, 2> parts;
+  std::vector<ElementType> elements;
+  for (size_t slot = 0; slot < results.size(); ++slot) {
+    const auto output = [&](size_t i) { return node.bodies[i]->outputs()[slot]; };
+    if (!results[slot]->type.is_sequence) {
+      node.AddOutput(results[slot]);
+      for (const size_t i : {0, 1}) tensors.at(i).push_back(output(i));
+      continue;
+    }
+    const auto packed = [&](size_t i) { return Pack(branches.at(i), Unwrap(branches.at(i), output(i))); };
+    const std::array stacks = {packed(0), packed(1)};
+    elements.push_back(Cover(TypeOfElements(stacks[0]), TypeOfElements(stacks[1])));
+    for (const size_t i : {0, 1})
+      parts.at(i).append_range(Parts(Widen(branches.at(i), stacks.at(i), elements.back())));
   }
-  const ElementType element = Cover(TypeOfElements(stacks[0]), TypeOfElements(stacks[1]));
-  node.RemoveOutput(slot);
-  for (size_t i = 0; i < branches.size(); ++i) {
-    Values outputs = node.bodies[i]->outputs();
-    outputs.erase(outputs.begin() + slot);
-    outputs.append_range(Parts(Widen(branches[i], stacks[i], element)));
-    node.bodies[i]->end().SetInputs(std::move(outputs));
+  for (const size_t i : {0, 1}) {
+    tensors.at(i).append_range(parts.at(i));
+    node.bodies[i]->end().SetInputs(tensors.at(i));
   }
   Values added;
-  for (size_t i = node.outputs().size(); i < node.bodies[0]->outputs().size(); ++i) {
-    const Type type =
-        b.model().symbols().Join(node.bodies[0]->outputs()[i]->type, node.bodies[1]->outputs()[i]->type);
+  for (size_t i = 0; i < parts[0].size(); ++i) {
+    const Type type = b.model().symbols().Join(parts[0][i]->type, parts[1][i]->type);
     node.AddOutput(added.emplace_back(b.model().NewValue(type)));
   }
-  std::span<Value* const> parts = added;
-  return Wrap(b, ArrayOf(b, TakeStack(element, parts)));
+  Values arrays;
+  std::span<Value* const> rest = added;
+  for (const ElementType& element : elements) arrays.push_back(Wrap(b, ArrayOf(b, TakeStack(element, rest))));
+  return arrays;
 }
 
 // Builder::If, for results that may be arrays or unassigned.
@@ -49,12 +60,16 @@ Values Branch(Builder& b, Value* condition, const std::function<Values()>& then,
   };
   Values results =
       b.If(condition, [&] { return only_assigned(then()); }, [&] { return only_assigned(otherwise()); });
+  std::vector<size_t> joined_arrays;
   for (size_t i = 0; i < results.size(); ++i) {
     Value*& result = results[i];
     if (!result) result = unassigned[i];
     if (result && result->type.is_sequence && result->producer() && result->producer()->Is("If"))
-      result = UnpackResult(b, result);
+      joined_arrays.push_back(i);
   }
+  if (joined_arrays.empty()) return results;
+  const Values arrays = UnpackArrays(b, *results[joined_arrays.front()]->producer());
+  for (size_t i = 0; i < joined_arrays.size(); ++i) results[joined_arrays[i]] = arrays.at(i);
   return results;
 }
 
@@ -93,11 +108,11 @@ Carriers FirstGuesses(const Op& op, Builder& b) {
   for (size_t i = 0; i < initial.size(); ++i)
     is_array[i] = initial[i] ? initial[i]->type.is_sequence : op.DeclaredType(i).is_sequence;
   const bool has_arrays = std::ranges::contains(is_array, true);
-  const std::vector<int64_t> stacked = op.Ints("stacked_results");
+  const std::set<int64_t> stacked(std::from_range, op.Ints("stacked_results"));
   Carriers carriers;
   for (size_t i = 0; i < initial.size(); ++i) {
     ArrayUse use = op.IsResultUsed(i) ? ArrayUse::kOther : ArrayUse::kNone;
-    if (std::ranges::contains(stacked, static_cast<int64_t>(i))) use = ArrayUse::kStacked;
+    if (stacked.contains(static_cast<int64_t>(i))) use = ArrayUse::kStacked;
     carriers.push_back(is_array[i]
                            ? CarryArray(b, initial[i], use)
                            : CarryTensor(initial[i] ? initial[i] : b.Filler(op.DeclaredType(i)), has_arrays));

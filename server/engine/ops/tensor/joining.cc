@@ -46,7 +46,11 @@ Values SplitOn(const Op& op, Builder& b, int64_t axis) {
   Value* is_rest = b.Less(sections, 0);
   if (is_rest->AsInts() != std::vector<int64_t>(sections->FixedDim(0), 0)) {
     Value* taken = b.Int(1);
-    for (Value* section : b.SplitEvenly(sections, 0, sections->FixedDim(0))) taken = b.Add(taken, section);
+    if (sections->constant) {
+      taken = b.Int(std::ranges::fold_left(sections->constant->Ints(), int64_t{1}, CheckedAdd));
+    } else {
+      for (Value* section : b.SplitEvenly(sections, 0, sections->FixedDim(0))) taken = b.Add(taken, section);
+    }
     sections = b.Where(is_rest, b.Sub(b.Length(x, axis), taken), sections);
   }
   return b.Split(x, axis, sections);
@@ -72,7 +76,7 @@ Values Split(const Op& op, Builder& b) {
 
 Values TakeApart(const Op& op, Builder& b, Value* x) {
   const int64_t axis = op.Int("axis");
-  Values parts(op.result_count());
+  Values parts(op.ResultListSize(0));
   for (int64_t i = 0; i < std::ssize(parts); ++i) {
     if (op.IsResultUsed(i)) parts[i] = b.Gather(x, b.Int(i), axis);
   }

@@ -14,16 +14,26 @@ namespace {
 constexpr int64_t kMostElements = 1 << 16;
 // A fold may make the file larger, as Expand does, only up to this many elements.
 constexpr int64_t kMostNewElements = 1 << 12;
+// Each result of a Split costs a pass over the operand.
+constexpr int64_t kMostVisitedElements = 1 << 22;
+// Loading this many costs about as much as one more read.
+constexpr int64_t kElementsPerRead = 256;
 
 std::optional<Tensor> Move(const Node& node, size_t result, const Values& moved) {
   const Value* output = node.output(result);
   const std::optional<std::vector<int64_t>> indices = SourceIndices(node, result);
   if (!indices) return std::nullopt;
-  std::string all;
-  for (const Value* operand : moved) all += operand->constant->Load();
   const int64_t width = ByteSize(output->dtype());
   std::string bytes;
-  for (const int64_t index : *indices) bytes.append(all, index * width, width);
+  // Taking a table apart row by row must not load it for each row.
+  if (const Tensor& first = *moved.front()->constant;
+      moved.size() == 1 && std::ssize(*indices) * kElementsPerRead < first.size()) {
+    for (const int64_t index : *indices) bytes += first.bytes()->ReadString(index * width, width);
+  } else {
+    std::string all;
+    for (const Value* operand : moved) all += operand->constant->Load();
+    for (const int64_t index : *indices) bytes.append(all, index * width, width);
+  }
   return Tensor(output->dtype(), *output->fixed_shape(), MemoryBytes(std::move(bytes)));
 }
 
@@ -85,6 +95,7 @@ std::optional<Values> FoldConstants(const Node& node, Model& model) {
     if (input && (!input->constant || input->constant->size() > kMostElements)) return std::nullopt;
     operand_elements += input ? input->constant->size() : 0;
   }
+  if ((std::ssize(node.outputs()) - 1) * operand_elements > kMostVisitedElements) return std::nullopt;
   std::vector<Tensor> tensors;
   for (size_t i = 0; i < node.outputs().size(); ++i) {
     const int64_t size = node.output(i)->fixed_size().value_or(INT64_MAX);
@@ -93,8 +104,8 @@ std::optional<Values> FoldConstants(const Node& node, Model& model) {
         node.op == "Gather" ? kMostElements : std::max(operand_elements, kMostNewElements);
     if (size > std::min(allowed, kMostElements)) return std::nullopt;
     std::optional<Tensor> tensor = Compute(node, i);
-    if (!tensor || (!OnlyReshapes(node) && !model.ReserveMemory(tensor->bytes()->size())))
-      return std::nullopt;
+    // A reshaped tensor takes no memory, but may be one more copy in the file.
+    if (!tensor || !model.ReserveMemory(tensor->bytes()->size())) return std::nullopt;
     tensors.push_back(*std::move(tensor));
   }
   // A reshaped weight keeps its name, so that people can still find it.

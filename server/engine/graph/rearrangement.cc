@@ -95,12 +95,10 @@ std::optional<Indices> SourceIndices(const Node& node, size_t result) {
   if (CheckedProduct(from) == 0) return std::nullopt;
 
   const Indices strides = Strides(from);
-  std::vector<Indices> offsets;
-  offsets.reserve(from.size());
-  for (size_t axis = 0; axis < from.size(); ++axis) offsets.push_back(Steps(0, from[axis], strides[axis]));
+  std::vector<Indices> offsets(from.size());
   if (node.Is("Transpose")) {
-    const std::vector<Indices> unpermuted = std::exchange(offsets, {});
-    for (const int64_t axis : node.Ints("perm")) offsets.push_back(unpermuted.at(axis));
+    offsets.clear();
+    for (const int64_t axis : node.Ints("perm")) offsets.push_back(Steps(0, from.at(axis), strides[axis]));
   } else if (node.Is("Tile")) {
     for (size_t axis = 0; axis < from.size(); ++axis) {
       offsets[axis].resize(to[axis]);
@@ -130,6 +128,10 @@ std::optional<Indices> SourceIndices(const Node& node, size_t result) {
       const int64_t stride = strides[slice.axis];
       offsets[slice.axis] = Steps(range->first * stride, range->count, range->step * stride);
     }
+  }
+  // The other axes stay whole. They come last, so that one element of a long axis costs no more than itself.
+  for (size_t axis = 0; axis < offsets.size(); ++axis) {
+    if (offsets[axis].empty()) offsets[axis] = Steps(0, from[axis], strides[axis]);
   }
   return Combine(offsets);
 }

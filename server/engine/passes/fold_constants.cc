@@ -1,3 +1,4 @@
+#include "engine/base/cancellation.h"
 #include "engine/graph/evaluator.h"
 #include "engine/passes/passes.h"
 
@@ -7,6 +8,7 @@ namespace p2o {
 bool FoldConstants(Model& model) {
   bool changed = false;
   ForEachNode(model.graph(), [&](Node& node) {
+    ThrowIfCancelled(model.stop());
     if (const std::optional<Values> constants = Evaluate(node, model)) {
       ReplaceNode(node, *constants);
       changed = true;

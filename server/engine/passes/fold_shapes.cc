@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "engine/base/cancellation.h"
 #include "engine/passes/rewriting.h"
 
 // Paddle takes a shape apart and puts it together again one int32 at a time. Where the elements of the result
@@ -40,6 +41,7 @@ class ShapeFolder {
     std::vector<Content> contents;
     std::vector<int64_t> symbols;
     for (auto next = graph.nodes().begin(); next != graph.nodes().end();) {
+      ThrowIfCancelled(model_.stop());
       Node& node = *next++;
       for (const auto& body : node.bodies) changed |= Fold(*body);
       const auto content = node.outputs().size() == 1 ? ContentOf(node.output()) : std::nullopt;

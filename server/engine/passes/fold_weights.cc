@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "engine/base/cancellation.h"
 #include "engine/base/checked_math.h"
 #include "engine/graph/lazy_tensors.h"
 #include "engine/graph/rearrangement.h"
@@ -11,6 +12,8 @@
 
 namespace p2o {
 namespace {
+
+constexpr int64_t kNegligibleElements = 1 << 12;
 
 std::optional<Tensor> SliceRows(const Node& node) {
   const auto slices = SlicedAxes(node);
@@ -41,7 +44,6 @@ std::optional<Tensor> Rearranged(const Node& node) {
 // True if folding every use leaves the file no larger. A weight that is also used as it is would be stored
 // twice.
 bool IsSpentByFolding(const Value* weight) {
-  constexpr int64_t kNegligibleElements = 1 << 12;
   int64_t left = weight->constant->size();
   if (left <= kNegligibleElements || weight->uses().size() == 1) return true;
   for (const Use& use : weight->uses()) {
@@ -50,6 +52,16 @@ bool IsSpentByFolding(const Value* weight) {
     left -= folded->size();
   }
   return true;
+}
+
+// One copy of a small weight is negligible, but a Concat may name it any number of times.
+int64_t CopiedBytes(const Values& weights) {
+  int64_t bytes = 0;
+  for (const Value* weight : weights) {
+    if (weight->uses().size() > 1 && weight->constant->size() <= kNegligibleElements)
+      bytes += weight->constant->bytes()->size();
+  }
+  return bytes;
 }
 
 }  // namespace
@@ -63,8 +75,10 @@ bool FoldWeights(Model& model) {
     return entry->second;
   };
   ForEachNode(model.graph(), [&](Node& node) {
+    ThrowIfCancelled(model.stop());
     std::optional<Tensor> tensor = Rearranged(node);
     if (!tensor || !std::ranges::all_of(MovedOperands(node), may_fold)) return;
+    if (!model.ReserveMemory(std::min(CopiedBytes(MovedOperands(node)), tensor->bytes()->size()))) return;
     ReplaceNode(node, model.Constant(*std::move(tensor), node.input(0)->name));
     changed = true;
   });

@@ -83,6 +83,7 @@ Values Fused(const Node& node, const Value* centred, const Value* spread, Builde
   int64_t count = 0;
   const std::optional<std::vector<int64_t>> shape = CoveredShape(*mean, count);
   if (!shape || !HaveSameType(mean->x, node.output())) return {};
+  if (!b.model().ReserveMemory(count * ByteSize(DType::kFloat32))) return {};
   const std::string one = Tensor::FromInts(DType::kFloat32, {}, std::vector<int64_t>{1}).Load();
   Value* ones = b.Constant({DType::kFloat32, *shape, RepeatedBytes(one, count * std::ssize(one))});
   return b.Emit("LayerNormalization", {mean->x, ones},

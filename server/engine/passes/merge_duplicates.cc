@@ -1,24 +1,13 @@
-#include <functional>
 #include <memory_resource>
 #include <unordered_set>
 #include <vector>
 
+#include "engine/base/cancellation.h"
+#include "engine/passes/computation.h"
 #include "engine/passes/passes.h"
 
 namespace p2o {
 namespace {
-
-struct SameComputation {
-  size_t operator()(const Node* node) const {
-    size_t hash = std::hash<std::string>()(node->op);
-    for (const Value* input : node->inputs()) hash = hash * 31 + std::hash<const Value*>()(input);
-    return hash;
-  }
-  bool operator()(const Node* a, const Node* b) const {
-    return a->op == b->op && a->inputs() == b->inputs() && a->attributes == b->attributes &&
-           a->outputs().size() == b->outputs().size();
-  }
-};
 
 using Nodes = std::pmr::unordered_set<const Node*, SameComputation, SameComputation>;
 
@@ -28,12 +17,13 @@ bool IsRepeatable(const Node& node) {
 }
 
 // `visible` holds the nodes before this graph's own, in the graphs around it.
-bool Merge(Graph& graph, Nodes& visible, bool is_body) {
+bool Merge(Graph& graph, Nodes& visible, bool is_body, const std::stop_token& stop) {
   bool changed = false;
   std::vector<const Node*> added;
   for (auto next = graph.nodes().begin(); next != graph.nodes().end();) {
+    ThrowIfCancelled(stop);
     Node& node = *next++;
-    for (const auto& body : node.bodies) changed |= Merge(*body, visible, true);
+    for (const auto& body : node.bodies) changed |= Merge(*body, visible, true, stop);
     if (!IsRepeatable(node)) continue;
     if (const auto [first, is_new] = visible.insert(&node); is_new) {
       if (is_body) added.push_back(&node);
@@ -51,7 +41,7 @@ bool Merge(Graph& graph, Nodes& visible, bool is_body) {
 bool MergeDuplicates(Model& model) {
   std::pmr::monotonic_buffer_resource arena;
   Nodes visible(2 * model.graph().nodes().size(), &arena);
-  return Merge(model.graph(), visible, false);
+  return Merge(model.graph(), visible, false, model.stop());
 }
 
 }  // namespace p2o

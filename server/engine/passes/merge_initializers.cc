@@ -43,6 +43,7 @@ bool MergeInitializers(Model& model) {
     return value;
   };
   ForEachNode(model.graph(), [&](Node& node) {
+    ThrowIfCancelled(model.stop());
     // A custom node may write to its weights.
     if (!node.domain.empty()) return;
     for (size_t slot = 0; slot < node.inputs().size(); ++slot) {

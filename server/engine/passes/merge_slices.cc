@@ -1,6 +1,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "engine/base/cancellation.h"
 #include "engine/graph/slicing.h"
 #include "engine/passes/rewriting.h"
 
@@ -93,6 +94,7 @@ bool SplitAmongSlices(Model& model) {
   bool changed = false;
   std::unordered_set<const Value*> seen;
   ForEachNode(model.graph(), [&](Node& node) {
+    ThrowIfCancelled(model.stop());
     const auto first = PlainRange(&node);
     Value* x = node.input(0);
     if (!first || x->constant || x->elements || !seen.insert(x).second) return;
@@ -112,7 +114,10 @@ bool SplitAmongSlices(Model& model) {
     Builder b(model, node);
     const Values parts = b.Split(x, first->first, lengths);
     auto part = parts.begin();
-    for (const auto& [start, slice] : by_start) ReplaceUses(slice.second, *part++);
+    for (const auto& [start, slice] : by_start) {
+      (*part)->type = slice.second->type;  // Inference reads no very long list of lengths.
+      ReplaceUses(slice.second, *part++);
+    }
     changed = true;
   });
   return changed;

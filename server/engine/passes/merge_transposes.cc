@@ -1,3 +1,5 @@
+#include <unordered_set>
+
 #include "engine/passes/rewriting.h"
 
 // A channel-last model is lowered with a pair of transposes around each image operator. Moving them past the
@@ -13,6 +15,7 @@ constexpr int64_t kMostPermutedElements = 1 << 12;
 std::vector<int64_t> CommonOrder(const Node& node) {
   std::vector<int64_t> order;
   bool frees_one = false;
+  std::unordered_set<const Value*> seen;
   for (const Value* operand : node.inputs()) {
     if (!operand || (operand->constant && operand->constant->size() <= kMostPermutedElements)) continue;
     const Node* transpose = ProducerOf(operand, "Transpose");
@@ -20,6 +23,7 @@ std::vector<int64_t> CommonOrder(const Node& node) {
     if (!order.empty() && order != transpose->Ints("perm")) return {};
     order = transpose->Ints("perm");
     // x * sigmoid(x) and the like use one operand twice.
+    if (!seen.insert(operand).second) continue;
     const auto is_here = [&](const Use& use) { return use.node == &node; };
     frees_one |= &transpose->graph() == &node.graph() && operand->uses().size() <= node.inputs().size() &&
                  std::ranges::all_of(operand->uses(), is_here);

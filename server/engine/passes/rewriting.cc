@@ -3,11 +3,14 @@
 #include <array>
 #include <cmath>
 
+#include "engine/base/cancellation.h"
+
 namespace p2o {
 
 bool Rewrite(Model& model, const Rule& rule) {
   bool changed = false;
   ForEachNode(model.graph(), [&](Node& node) {
+    ThrowIfCancelled(model.stop());
     if (!node.domain.empty() || !node.bodies.empty() || node.inputs().empty()) return;
     Builder b(model, node);
     const Values results = rule(node, b);
@@ -21,10 +24,12 @@ bool Rewrite(Model& model, const Rule& rule) {
 }
 
 void EraseUnused(Values values) {
+  constexpr size_t kMostOutputs = 8;  // A wider node would be searched once for each of its readers.
+  const auto is_unused = [](const Value* x) { return x->uses().empty(); };
   while (!values.empty()) {
     Node* node = values.back() ? values.back()->producer() : nullptr;
     values.pop_back();
-    if (!node || !std::ranges::all_of(node->outputs(), [](const Value* x) { return x->uses().empty(); }))
+    if (!node || node->outputs().size() > kMostOutputs || !std::ranges::all_of(node->outputs(), is_unused))
       continue;
     values.append_range(node->inputs());
     node->graph().Erase(*node);

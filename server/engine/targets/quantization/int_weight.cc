@@ -51,8 +51,11 @@ class Packer {
     const std::vector<double> ranges = grid.range->constant->Reals();
     std::vector<double> steps = ranges;
     for (double& step : steps) step /= grid.levels;
-    if (kind == Composite::kDequantize && !HoldsInt8(*x->constant, b.model().stop()))
-      return b.model().Constant(Scaled(*x->constant, grid.axis, steps), x->name);
+    if (kind == Composite::kDequantize && !IsInt8(x, b.model().stop())) {
+      Value*& reals = scaled_[Key(x, steps, 0, grid.axis, false)];
+      if (!reals) reals = b.model().Constant(Scaled(*x->constant, grid.axis, steps), x->name);
+      return reals;
+    }
     if (kind != Composite::kDequantize && grid.levels > INT8_MAX) return nullptr;
 
     const bool rounds = kind != Composite::kDequantize;
@@ -72,7 +75,16 @@ class Packer {
 
  private:
   using Key = std::tuple<const Value*, std::vector<double>, float, std::optional<int64_t>, bool>;
+
+  bool IsInt8(const Value* weight, const std::stop_token& stop) {
+    const auto [entry, is_new] = holds_int8_.try_emplace(weight);
+    if (is_new) entry->second = HoldsInt8(*weight->constant, stop);
+    return entry->second;
+  }
+
   std::map<Key, Value*> packed_;
+  std::map<Key, Value*> scaled_;
+  std::map<const Value*, bool> holds_int8_;
 };
 
 }  // namespace

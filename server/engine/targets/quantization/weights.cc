@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 
 #include "engine/ops/quantization/channels.h"
 #include "engine/ops/quantization/composites.h"
+#include "engine/passes/rewriting.h"
 #include "engine/targets/quantization/int_weight.h"
 
 namespace p2o {
@@ -30,17 +32,6 @@ Value* ScaledAfterwards(Builder& b, Value* integers, Value* steps, std::optional
   Value* reals =
       b.Emit("DequantizeLinear", {integers, b.Scalar(1, DType::kFloat32), b.Scalar(0, DType::kInt8)});
   return b.Mul(reals, AlongAxis(b, steps, integers, axis));
-}
-
-// ONNX Runtime would quantize that other operand by itself, and be off by about 1%.
-bool MultipliesFloats(const Value* weight) {
-  return std::ranges::any_of(weight->uses(), [](const Use& use) {
-    if (use.slot != 1 || (!use.node->Is("MatMul") && !use.node->Is("Gemm"))) return false;
-    const Node* source = use.node->input(0)->producer();
-    while (source && (source->Is("Reshape") || source->Is("Transpose")))
-      source = source->input(0)->producer();
-    return !source || !source->Is("DequantizeLinear");
-  });
 }
 
 // ONNX Runtime's kernel for uint8 times int8 saturates on x86 without VNNI. That for two uint8 never does.
@@ -80,7 +71,29 @@ class Expander {
   }
 
  private:
+  // ONNX Runtime would quantize that other operand by itself, and be off by about 1%.
+  bool MultipliesFloats(const Value* weight) {
+    return std::ranges::any_of(weight->uses(), [&](const Use& use) {
+      if (use.slot != 1 || (!use.node->Is("MatMul") && !use.node->Is("Gemm"))) return false;
+      const Node* source = Unarranged(use.node->input(0))->producer();
+      return !source || !source->Is("DequantizeLinear");
+    });
+  }
+
+  // The value before any reshapes and transposes. Each is passed once, however many layers read it.
+  const Value* Unarranged(const Value* x) {
+    std::vector<const Value*> passed;
+    while (ProducerOf(x, "Reshape") || ProducerOf(x, "Transpose")) {
+      if (const auto known = first_steps_.find(x); known != first_steps_.end()) x = known->second;
+      x = passed.emplace_back(x)->producer()->input(0);
+    }
+    for (const Value* value : passed) first_steps_[value] = passed.back();
+    return x;
+  }
+
   Target target_;
+  // Not the operand itself, which may be a weight that is yet to be replaced.
+  std::unordered_map<const Value*, const Value*> first_steps_;
   std::map<std::pair<const Value*, std::vector<double>>, Value*> stored_;
 };
 

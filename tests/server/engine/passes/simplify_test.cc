@@ -3,10 +3,13 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <set>
 
 #include "engine/graph/builder.h"
 #include "engine/graph/lazy_floats.h"
+#include "engine/passes/computation.h"
 
 namespace p2o {
 namespace {
@@ -46,6 +49,34 @@ TEST_F(SimplifyTest, OnlyDeadNodesGoWithoutOptimizing) {
 }
 
 TEST_F(SimplifyTest, DuplicatesMerge) { EXPECT_EQ(Simplified(b.Add(b.Neg(x), b.Neg(x))), "Neg Add"); }
+
+TEST_F(SimplifyTest, SiblingsThatDifferInAnAttributeHashApart) {
+  std::set<size_t> hashes;
+  for (int i = 0; i < 100; ++i) {
+    for (const Value* sibling :
+         {b.Emit("LeakyRelu", {x}, {{"alpha", i / 128.0}}), b.Full(b.ShapeOf(x), i, DType::kFloat32)})
+      hashes.insert(SameComputation()(sibling->producer()));
+  }
+  EXPECT_EQ(hashes.size(), 200);
+}
+
+TEST_F(SimplifyTest, AnAttributeThatIsNanEqualsItself) {
+  const auto sibling = [&](double alpha) { return b.Emit("LeakyRelu", {x}, {{"alpha", alpha}}); };
+  EXPECT_EQ(Simplified({sibling(NAN), sibling(NAN), sibling(1)}), "LeakyRelu LeakyRelu");
+}
+
+TEST_F(SimplifyTest, AWeightIsNotRepeatedWithoutBound) {
+  Value* row = b.Reals(std::vector<double>(1024, 7), DType::kFloat32);
+  EXPECT_EQ(Simplified(b.Concat(Values(100, row))), "");
+  EXPECT_EQ(Simplified(b.Concat(Values(10'000, row))), "Concat");
+}
+
+TEST_F(SimplifyTest, FoldsShareOneBudget) {
+  Value* table = b.Reals(std::vector<double>(1 << 16, 7), DType::kFloat32);
+  int64_t folded_bytes = 0;
+  for (int i = 0; i < 200; ++i) folded_bytes += b.Reshape(table, {256, 256})->constant ? 1 << 18 : 0;
+  EXPECT_EQ(folded_bytes, 32 << 20);
+}
 
 TEST_F(SimplifyTest, RandomNodesAreNoDuplicates) {
   EXPECT_EQ(Simplified({b.Emit("RandomNormalLike", {x}), b.Emit("RandomNormalLike", {x})}),

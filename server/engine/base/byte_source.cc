@@ -6,6 +6,8 @@
 #include <cerrno>
 #include <utility>
 
+#include "engine/base/checked_math.h"
+#include "engine/base/derived_source.h"
 #include "engine/base/error.h"
 
 namespace p2o {
@@ -66,6 +68,9 @@ class SubSource final : public ByteSource {
     return position;
   }
 
+  const SharedBytes& whole() const { return whole_; }
+  int64_t offset() const { return offset_; }
+
  private:
   void ReadInRange(int64_t offset, std::span<std::byte> out) const override {
     whole_->Read(offset_ + offset, out);
@@ -76,10 +81,17 @@ class SubSource final : public ByteSource {
   int64_t size_;
 };
 
-class JoinedSource final : public ByteSource {
+int Deepest(const std::vector<SharedBytes>& parts) {
+  int deepest = 0;
+  for (const SharedBytes& part : parts) deepest = std::max(deepest, DepthOf(*part));
+  return deepest;
+}
+
+class JoinedSource final : public DerivedSource {
  public:
-  explicit JoinedSource(std::vector<SharedBytes> parts) : parts_(std::move(parts)) {
-    for (const SharedBytes& part : parts_) starts_.push_back(starts_.back() + part->size());
+  explicit JoinedSource(std::vector<SharedBytes> parts)
+      : DerivedSource(Deepest(parts)), parts_(std::move(parts)) {
+    for (const SharedBytes& part : parts_) starts_.push_back(CheckedAdd(starts_.back(), part->size()));
   }
   int64_t size() const override { return starts_.back(); }
 
@@ -113,6 +125,17 @@ class RepeatedSource final : public ByteSource {
 
 }  // namespace
 
+DerivedSource::DerivedSource(int deepest) : depth_(deepest + 1) {
+  constexpr int kDeepest = 64;
+  if (depth_ > kDeepest) throw LimitExceeded(Format("a weight is computed in more than {} steps", kDeepest));
+}
+
+int DepthOf(const ByteSource& source) {
+  const auto* range = dynamic_cast<const SubSource*>(&source);
+  const auto* derived = dynamic_cast<const DerivedSource*>(range ? range->whole().get() : &source);
+  return derived ? derived->depth() : 0;
+}
+
 void ByteSource::Read(int64_t offset, std::span<std::byte> out) const {
   RequireWithin(offset, std::ssize(out), size());
   if (!out.empty()) ReadInRange(offset, out);
@@ -133,6 +156,9 @@ SharedBytes FileBytes(FilePosition position, int64_t size) {
 
 SharedBytes SubBytes(SharedBytes whole, int64_t offset, int64_t size) {
   RequireWithin(offset, size, whole->size());
+  // Ranges merge, so that they never form a chain.
+  if (const auto* range = dynamic_cast<const SubSource*>(whole.get()))
+    return std::make_shared<SubSource>(range->whole(), range->offset() + offset, size);
   return std::make_shared<SubSource>(std::move(whole), offset, size);
 }
 

@@ -8,6 +8,7 @@
 
 #include "engine/base/cancellation.h"
 #include "engine/base/checked_math.h"
+#include "engine/base/derived_source.h"
 #include "engine/graph/scaling_kernels.h"
 
 namespace p2o {
@@ -26,16 +27,11 @@ int64_t StrideOf(const Tensor& tensor, int64_t axis) {
   return CheckedProduct(std::span(tensor.shape()).subspan(axis + 1));
 }
 
-class Floats : public ByteSource {
+class Floats : public DerivedSource {
  public:
-  Floats(int64_t count, int depth) : count_(count), depth_(depth) {}
+  Floats(int64_t count, int deepest) : DerivedSource(deepest), count_(count) {}
 
   int64_t size() const final { return count_ * kWidth; }
-  // How many functions lie between this source and a file.
-  static int DepthOf(const SharedBytes& bytes) {
-    const auto* floats = dynamic_cast<const Floats*>(bytes.get());
-    return floats ? floats->depth_ : 0;
-  }
 
  private:
   virtual void Compute(int64_t first, std::span<float> out) const = 0;
@@ -55,7 +51,6 @@ class Floats : public ByteSource {
   }
 
   int64_t count_;
-  int depth_;
 };
 
 class Scaled final : public Floats {
@@ -64,7 +59,7 @@ class Scaled final : public Floats {
   using Factors = std::map<std::pair<int64_t /*stride*/, size_t /*count*/>, std::vector<float>>;
 
   Scaled(SharedBytes source, Factors factors)
-      : Floats(source->size() / kWidth, DepthOf(source) + 1),
+      : Floats(source->size() / kWidth, DepthOf(*source)),
         source_(std::move(source)),
         factors_(std::move(factors)) {}
 
@@ -99,8 +94,8 @@ class Scaled final : public Floats {
 
 class FilterSum final : public Floats {
  public:
-  FilterSum(Tensor large, Tensor small, std::vector<int64_t> offsets, int depth)
-      : Floats(large.size(), depth),
+  FilterSum(Tensor large, Tensor small, std::vector<int64_t> offsets, int deepest)
+      : Floats(large.size(), deepest),
         large_(std::move(large)),
         small_(std::move(small)),
         offsets_(std::move(offsets)) {}
@@ -142,7 +137,7 @@ class FilterSum final : public Floats {
 class Diagonal final : public Floats {
  public:
   Diagonal(std::span<const double> factors, int64_t width)
-      : Floats(std::ssize(factors) * width, 1), factors_(factors.begin(), factors.end()), width_(width) {}
+      : Floats(std::ssize(factors) * width, 0), factors_(factors.begin(), factors.end()), width_(width) {}
 
  private:
   void Compute(int64_t first, std::span<float> out) const override {
@@ -174,9 +169,9 @@ Tensor LazyScaled(const Tensor& tensor, int64_t axis, std::span<const double> fa
 
 std::optional<Tensor> LazyFilterSum(const Tensor& large, const Tensor& small,
                                     const std::vector<int64_t>& offsets) {
-  const int depth = std::max(Floats::DepthOf(large.bytes()), Floats::DepthOf(small.bytes())) + 1;
-  if (depth > kDeepestSum || StrideOf(small, 1) > kPieceElements) return std::nullopt;
-  return Tensor(large.dtype(), large.shape(), std::make_shared<FilterSum>(large, small, offsets, depth));
+  const int deepest = std::max(DepthOf(*large.bytes()), DepthOf(*small.bytes()));
+  if (deepest >= kDeepestSum || StrideOf(small, 1) > kPieceElements) return std::nullopt;
+  return Tensor(large.dtype(), large.shape(), std::make_shared<FilterSum>(large, small, offsets, deepest));
 }
 
 Tensor LazyDiagonalFilter(std::span<const double> factors, int64_t groups, int64_t rank) {

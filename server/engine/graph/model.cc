@@ -58,7 +58,8 @@ class Cloner {
 
 Value* Model::NewValue(Type type) {
   ThrowIfCancelled(stop_);
-  if (std::ssize(values_) >= limits_.operators) {
+  // A loop's body that is lowered again adds origins, even where it adds no values.
+  if (std::max(std::ssize(values_), std::ssize(origins_)) >= limits_.operators) {
     throw LimitExceeded(Format("the ONNX graph would have more than {} values", limits_.operators));
   }
   return &values_.emplace_back(std::move(type));

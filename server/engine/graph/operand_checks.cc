@@ -46,11 +46,22 @@ void RequireIndicesInside(const Node& gather) {
   }
 }
 
+// ONNX multiplies these lengths without a check.
+void RequireRoomToSpread(const Node& node) {
+  const std::vector<int64_t> strides = node.Ints("strides");
+  for (int64_t i = 0; i < std::max<int64_t>(std::ssize(strides), 2); ++i) {
+    const Dim length = Length(node.input(0), 2 + i);
+    if (length.is_number())
+      CheckedMul(length.value(), i < std::ssize(strides) ? strides[i] : node.Int("blocksize", 1));
+  }
+}
+
 }  // namespace
 
 void RequireFittingLengths(const Node& node) {
   const std::string& op = node.op;
   const Value* weight = node.input(1);
+  if (op == "ConvTranspose" || op == "DepthToSpace") RequireRoomToSpread(node);
   if (op == "Conv") {
     RequireLength(node, 1, Length(weight, 1), node.Int("group", 1));
     RequireRoomForKernel(node);

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "engine/graph/long_lengths.h"
+
 namespace p2o {
 namespace {
 
@@ -30,6 +32,7 @@ class LazySchema {
   const onnx::OpSchema* Get() const {
     std::call_once(built_, [this] {
       schema_ = std::make_unique<onnx::OpSchema>(row_.build());
+      MendLongLengths(*schema_);
       schema_->Finalize();
     });
     return schema_.get();

@@ -49,9 +49,10 @@ std::optional<IndexRange> Resolve(const AxisSlice& slice, Dim length) {
 bool KeepsAll(const AxisSlice& slice, Dim length) {
   if (slice.step != 1) return false;
   if (const auto range = Resolve(slice, length)) return length == range->count;
-  // Paddle writes INT32_MAX for "to the end".
-  return slice.start == 0 &&
-         (slice.end == length || (slice.end.is_number() && slice.end.value() >= INT32_MAX));
+  // Paddle writes INT32_MAX for "to the end". A greater end is a real one, until no memory holds that much.
+  constexpr int64_t kBeyondMemory = int64_t{1} << 48;
+  return slice.start == 0 && (slice.end == length || slice.end == INT32_MAX ||
+                              (slice.end.is_number() && slice.end.value() >= kBeyondMemory));
 }
 
 }  // namespace p2o

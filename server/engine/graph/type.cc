@@ -1,5 +1,7 @@
 #include "engine/graph/type.h"
 
+#include <algorithm>
+
 #include "engine/base/error.h"
 
 namespace p2o {
@@ -15,12 +17,13 @@ std::optional<std::vector<int64_t>> AsNumbers(std::span<const Dim> dims) {
 }
 
 std::string ToString(std::span<const Dim> dims) {
+  constexpr size_t kMostShown = 64;  // More than any shape has. A list from a file may have millions.
   std::string text = "[";
-  for (const Dim dim : dims) {
+  for (const Dim dim : dims.first(std::min(dims.size(), kMostShown))) {
     if (text.size() > 1) text += ", ";
     text += dim.is_number() ? std::to_string(dim.value()) : "?";
   }
-  return text + "]";
+  return text + (dims.size() > kMostShown ? ", ...]" : "]");
 }
 
 std::string ToString(std::span<const int64_t> dims) { return ToString(Shape(dims.begin(), dims.end())); }

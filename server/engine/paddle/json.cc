@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/paddle/tally.h"
+
 namespace p2o::paddle {
 
 AttributeValue PlainAttribute(simdjson::dom::element value) {
@@ -16,7 +18,11 @@ AttributeValue PlainAttribute(simdjson::dom::element value) {
         std::abs(real) < 0x1p53 && real == std::trunc(real) && (real != 0 || !std::signbit(real));
     return is_whole ? AttributeValue(static_cast<int64_t>(real)) : AttributeValue(real);
   }
-  if (value.is_string()) return std::string(std::string_view(value));
+  if (value.is_string()) {
+    const std::string_view text(value);
+    RequireWithin(Extent::kText, text.size());
+    return std::string(text);
+  }
   // An editor may respell a large double as an integer that no type holds.
   if (value.is_bigint()) return std::stod(std::string(value.get_bigint().value()));
   if (!value.is_array()) return {};

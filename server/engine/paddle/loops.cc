@@ -37,19 +37,22 @@ void Hoist(Operation& loop, std::vector<Operation>& before) {
   const Copies copies(body);
   Ids& initial = std::ranges::find(loop.inputs, "init", &Port::name)->variables;
   Ids& results = loop.outputs.front().variables;
+  constexpr VariableId kGone = UINT32_MAX;
   for (auto i = std::ssize(initial) - 1; i >= 0; --i) {
     if (copies.Original(body.results[i + 1]) != body.arguments[i]) continue;
     before.push_back(Assignment(initial[i], body.arguments[i]));
     before.push_back(Assignment(initial[i], results[i]));
-    for (Ids* ids : {&initial, &results, &body.arguments}) ids->erase(ids->begin() + i);
-    body.results.erase(body.results.begin() + i + 1);
+    initial[i] = results[i] = body.arguments[i] = body.results[i + 1] = kGone;
   }
+  for (Ids* ids : {&initial, &results, &body.arguments, &body.results}) std::erase(*ids, kGone);
 }
 
 }  // namespace
 
 void HoistUnchanged(Block& block) {
-  for (Operation& operation : std::exchange(block.operations, {})) {
+  std::vector<Operation> operations = std::exchange(block.operations, {});
+  block.operations.reserve(operations.size());
+  for (Operation& operation : operations) {
     for (Block& inner : operation.blocks) HoistUnchanged(inner);
     if (operation.type == "while") Hoist(operation, block.operations);
     block.operations.push_back(std::move(operation));

@@ -91,6 +91,7 @@ class Reader {
     block_is_used_[index] = true;
     scopes_.emplace_back();
     Block block;
+    block.operations.reserve(desc_.blocks[index].ops.size());
     for (const VarDesc& var : desc_.blocks[index].vars) {
       const VariableId id = scopes_.back()[var.name] = Declare(var);
       // No operator creates an array: it starts empty.
@@ -101,6 +102,7 @@ class Reader {
       }
     }
     for (OpDesc& op : desc_.blocks[index].ops) Add(ReadOperation(op), block);
+    desc_.blocks[index].ops = std::vector<OpDesc>();  // Frees them.
     scopes_.pop_back();
     JoinBranches(block, program_);
     return block;

@@ -1,6 +1,7 @@
 #include "engine/paddle/prune.h"
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 namespace p2o::paddle {
@@ -43,9 +44,13 @@ class Pruner {
     }
   }
 
-  static void AddNeeds(const Definition& definition, Ids& needs) {
+  void AddNeeds(const Definition& definition, Ids& needs) {
     const Operation* operation = definition.operation;
     if (!operation) return;
+    // Many results of many operands would otherwise cost their product.
+    const auto is_long = [](const Port& port) { return port.variables.size() > 1; };
+    const bool has_many = operation->outputs.size() > 2 || std::ranges::any_of(operation->outputs, is_long);
+    if (has_many && operation->blocks.empty() && !visited_.insert(operation).second) return;
     for (const Port& port : operation->inputs) {
       if (!operation->blocks.empty() && port.name == "init") {
         needs.push_back(port.variables[definition.index]);
@@ -100,6 +105,7 @@ class Pruner {
 
   Program& program_;
   std::vector<Definition> definitions_;
+  std::unordered_set<const Operation*> visited_;
 };
 
 }  // namespace

@@ -11,7 +11,9 @@
 #include "engine/paddle/frozen_layers.h"
 #include "engine/paddle/legacy/lod.h"
 #include "engine/paddle/loops.h"
+#include "engine/paddle/pir/census.h"
 #include "engine/paddle/pir/reader.h"
+#include "engine/paddle/protobuf_census.h"
 #include "engine/paddle/protobuf_reader.h"
 #include "engine/paddle/prune.h"
 #include "engine/paddle/single_assignment.h"
@@ -28,10 +30,13 @@ Program Parse(const ByteSource& file, std::string_view name, const Limits& limit
     return Error(ErrorKind::kInvalidInput, "TRUNCATED_GRAPH",
                  Format("the graph {} is {}", Quoted(name), fault), std::move(remedy));
   };
-  std::string bytes = file.ReadString(0, file.size());
   try {
-    if (Identify(file) == FileKind::kPirGraph) return ReadPirProgram(std::move(bytes), limits, untranslated);
-    return ReadProtobufProgram(bytes, limits, untranslated);
+    if (Identify(file) == FileKind::kPirGraph) {
+      RequirePirWithinLimits(file, limits);
+      return ReadPirProgram(file.ReadString(0, file.size()), limits, untranslated);
+    }
+    RequireProtobufWithinLimits(file, limits);
+    return ReadProtobufProgram(file.ReadString(0, file.size()), limits, untranslated);
   } catch (const WireError&) {
     throw damaged("truncated or damaged: it is not valid protobuf", "Download or copy the file again.");
   } catch (const JsonError&) {
@@ -78,7 +83,7 @@ Program ReadProgram(const FileSet& files, std::string_view graph_file, const Lim
   Program program = Parse(*files.Find(graph_file), graph_file, limits, untranslated);
   RequireSoundInterface(program, graph_file);
   MarkOverwritten(program.main, program);
-  ToSingleAssignment(program);
+  ToSingleAssignment(program, limits);
   DequantizeBeforeLayers(program);
   MakeLodExplicit(program);
   HoistUnchanged(program.main);

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "engine/base/error.h"
+#include "engine/paddle/tally.h"
 
 namespace p2o::paddle {
 namespace {
@@ -20,6 +21,19 @@ void CollectWrites(const Operation& operation, const Program& program, std::vect
 std::vector<VariableId>& PortNamed(std::vector<Port>& ports, std::string_view name) {
   const auto found = std::ranges::find(ports, name, &Port::name);
   return (found == ports.end() ? ports.emplace_back(std::string(name)) : *found).variables;
+}
+
+// A write gives a new variable to each branch and loop between it and its buffer, so a file may ask for far
+// more of them than it holds.
+void CountCarried(const Block& block, int depth, const Program& program, Tally& tally) {
+  for (const Operation& operation : block.operations) {
+    if (operation.blocks.empty()) continue;
+    const int64_t carried =
+        std::ranges::count_if(WrittenStorage(operation, program),
+                              [&](VariableId storage) { return program.variables[storage].depth <= depth; });
+    tally.Add(Total::kVariables, carried * (operation.type == "while" ? 2 : 1));
+    for (const Block& inner : operation.blocks) CountCarried(inner, depth + 1, program, tally);
+  }
 }
 
 class Renamer {
@@ -89,7 +103,11 @@ class Renamer {
 
 }  // namespace
 
-void ToSingleAssignment(Program& program) { Renamer(program).Rename(program.main, 0); }
+void ToSingleAssignment(Program& program, const Limits& limits) {
+  Tally tally(limits);
+  CountCarried(program.main, 0, program, tally);
+  Renamer(program).Rename(program.main, 0);
+}
 
 std::vector<VariableId> WrittenStorage(const Operation& operation, const Program& program) {
   std::vector<VariableId> written;

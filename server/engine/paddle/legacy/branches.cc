@@ -17,7 +17,7 @@ std::optional<VariableId> OnlyInput(const Operation& operation, std::string_view
 
 class Joiner {
  public:
-  explicit Joiner(Program& program) : program_(program) {}
+  Joiner(Program& program, size_t operations) : program_(program) { operations_.reserve(operations); }
 
   void Add(Operation operation) {
     if (operation.type == "select_input" && AddSelection(operation)) return;
@@ -114,7 +114,7 @@ class Joiner {
 }  // namespace
 
 void JoinBranches(Block& block, Program& program) {
-  Joiner joiner(program);
+  Joiner joiner(program, block.operations.size());
   for (Operation& operation : block.operations) joiner.Add(std::move(operation));
   block.operations = std::move(joiner).Finish();
 }

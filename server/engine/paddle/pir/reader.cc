@@ -8,6 +8,7 @@
 #include "engine/base/error.h"
 #include "engine/paddle/json.h"
 #include "engine/paddle/pir/translate.h"
+#include "engine/paddle/tally.h"
 
 // Keys: "#" is a kind or a name, whose prefix is a dialect (0 builtin, 1 operators, 2 control flow); "I", "O"
 // and "A" are operands, results and attributes; "%" is a value's id and "TT" its type; "D" is the data of a
@@ -33,7 +34,18 @@ std::vector<Element> Items(Element element, std::string_view key) {
   return items;
 }
 
-int64_t Integer(Element element) { return SaturatedInt(element.get_double()); }
+int64_t Integer(Element element) {
+  return element.is_int64() ? static_cast<int64_t>(element) : SaturatedInt(element.get_double());
+}
+
+// The items of an attribute's lists, at any depth.
+int64_t ListItems(Element attribute) {
+  Array list;
+  if (attribute["D"].get(list) != simdjson::SUCCESS) return 0;
+  int64_t count = 0;
+  for (const Element item : list) count += 1 + (item.is_object() ? ListItems(item) : 0);
+  return count;
+}
 
 bool HoldsComplex(Element attribute) {
   const std::string_view kind = Kind(attribute);
@@ -78,11 +90,16 @@ AttributeValue ReadAttribute(Element attribute) {
   return kind == "0.a_f32" ? static_cast<float>(number) : number;
 }
 
-std::vector<Attribute> ReadAttributes(Element op, std::string_view key) {
+std::vector<Attribute> ReadAttributes(Element op, std::string_view key, Tally& tally) {
+  const std::vector<Element> items = Items(op, key);
+  RequireWithin(Extent::kArguments, items.size());
+  tally.Add(Total::kAttributes, std::ssize(items));
   std::vector<Attribute> attributes;
-  for (const Element item : Items(op, key)) {
+  for (const Element item : items) {
     const std::string_view name = item["N"].get_string();
     if (name == "op_callstack") continue;
+    RequireWithin(Extent::kOtherName, name.size());
+    tally.Add(Total::kListItems, ListItems(item["AT"]));
     if (HoldsComplex(item["AT"])) {
       attributes.push_back({std::string(name), ReadComplexPart(item["AT"], 0)});
       attributes.push_back({std::string(name) + ".imag", ReadComplexPart(item["AT"], 1)});
@@ -115,7 +132,7 @@ T Take(Operation& operation, std::string_view name) {
 class Reader {
  public:
   Reader(const Limits& limits, const Untranslated& untranslated)
-      : limits_(limits), untranslated_(untranslated) {}
+      : limits_(limits), untranslated_(untranslated), tally_(limits) {}
 
   Program Read(Element root) && {
     if (const int64_t version = Integer(root["base_code"]["version"]); version > kNewestVersion) {
@@ -138,6 +155,7 @@ class Reader {
  private:
   // A value of a vector type stands for several variables.
   Ids Declare(Element type, const std::string& name) {
+    RequireWithin(Extent::kVariableName, name.size());
     const std::string_view kind = Kind(type);
     Ids ids;
     if (kind == "0.t_vec") {
@@ -145,11 +163,14 @@ class Reader {
         ids.append_range(Declare(item, Format("{}.{}", name, ids.size())));
       return ids;
     }
+    tally_.Add(Total::kVariables);
     Variable variable{.name = name, .is_array = kind == "1.t_dense_tensor_array", .depth = depth_};
     if (kind == "0.t_dtensor" || variable.is_array) {
       variable.dtype = ElementType(Kind(type["D"].at(0)));
       variable.shape.emplace();
-      for (const Element dim : Array(type["D"].at(1))) variable.shape->push_back(Integer(dim));
+      const Array dims(type["D"].at(1));
+      RequireWithin(Extent::kRank, dims.size());
+      for (const Element dim : dims) variable.shape->push_back(Integer(dim));
     }
     return {program_.Declare(std::move(variable))};
   }
@@ -168,11 +189,9 @@ class Reader {
       const auto found = values_.find(id);
       if (id != 0 && found == values_.end())
         throw MalformedGraph(Format("value {} is used where it is not defined", id));
+      // A list counts as its items, or lists of lists could double with every operator.
+      tally_.Add(Total::kOperands, id == 0 ? 1 : std::max<int64_t>(std::ssize(found->second), 1));
       ports.push_back({std::to_string(ports.size()), id == 0 ? Ids() : found->second});
-      // Lists of lists could otherwise double with every operator.
-      operand_count_ += std::ssize(ports.back().variables);
-      if (operand_count_ > limits_.operators)
-        throw LimitExceeded(Format("the graph has more than {} operands", limits_.operators));
     }
     return ports;
   }
@@ -186,6 +205,7 @@ class Reader {
   Block ReadRegion(Element region) {
     if (++depth_ > limits_.nesting)
       throw LimitExceeded(Format("branches and loops nest more than {} deep", limits_.nesting));
+    tally_.Add(Total::kBlocks);
     Block block;
     const size_t outer_values = bound_.size();
     for (const Element body : Items(region, "blocks")) {
@@ -211,6 +231,8 @@ class Reader {
 
   void ReadOperation(Element op, Block& block) {
     const std::string_view kind = Kind(op);
+    tally_.Add(Total::kOperators);
+    RequireWithin(Extent::kOtherName, kind.size());
     if (kind == "p") {
       const std::string name(op["A"].at(3).get_string().value());
       const std::vector<Element> flags = Items(op, "OA");
@@ -221,7 +243,7 @@ class Reader {
     }
     Operation operation{.source_type = std::string(kind.substr(kind.find('.') + 1)),
                         .inputs = Operands(op),
-                        .attributes = ReadAttributes(op, "A")};
+                        .attributes = ReadAttributes(op, "A", tally_)};
     if (ReadStructure(op, operation, block)) return;
 
     std::optional<VariableId> in_place;
@@ -265,6 +287,7 @@ class Reader {
       // A copy, because a later operator may work in place.
       const VariableId copy = program_.Declare(program_.variables[operands.at(0)]);
       program_.variables[copy].name = Take<std::string>(operation, "name");
+      RequireWithin(Extent::kVariableName, program_.variables[copy].name.size());
       fetches_.emplace(Take<int64_t>(operation, "col"), copy);
       block.operations.push_back(Assignment(operands.at(0), copy));
     } else {
@@ -275,7 +298,7 @@ class Reader {
 
   void AddInput(Element op, const std::string& name) {
     const Element result = op["O"].at(0);
-    if (Operation{.attributes = ReadAttributes(op, "OA")}.Take("persistable") ==
+    if (Operation{.attributes = ReadAttributes(op, "OA", tally_)}.Take("persistable") ==
         AttributeValue(std::vector<int64_t>{1})) {
       AddWeight(result, name, true);
       return;
@@ -302,6 +325,7 @@ class Reader {
     for (const Element result : Items(op, "O")) {
       const size_t index = operation.outputs.size();
       const int64_t id = Integer(result["%"]);
+      tally_.Add(Total::kAttributes);
       Port& port = operation.outputs.emplace_back(std::to_string(index));
       if (id != 0) port.variables = Declare(result["TT"], index == 0 ? name : Format("{}.{}", name, index));
       Bind(id, port.variables);
@@ -310,8 +334,8 @@ class Reader {
 
   const Limits& limits_;
   const Untranslated& untranslated_;
+  Tally tally_;
   int depth_ = -1;
-  int64_t operand_count_ = 0;
   std::unordered_map<int64_t, Ids> values_;
   std::vector<int64_t> bound_;  // The keys of values_, in the order of their definition.
   std::unordered_map<std::string, int64_t> counts_;
@@ -327,7 +351,11 @@ Program ReadPirProgram(std::string text, const Limits& limits, const Untranslate
   simdjson::dom::parser parser;
   parser.number_as_string(true);
   Element root;
-  const simdjson::error_code code = parser.parse(simdjson::pad(text)).get(root);
+  // simdjson's depth is one more than the levels that it takes.
+  simdjson::error_code code =
+      parser.allocate(text.size() + simdjson::SIMDJSON_PADDING, Most(Extent::kJsonDepth) + 1);
+  if (code == simdjson::SUCCESS) code = parser.parse(simdjson::pad(text)).get(root);
+  if (code == simdjson::DEPTH_ERROR) throw Exceeded(Extent::kJsonDepth);
   if (code == simdjson::MEMALLOC) throw std::bad_alloc();
   if (code != simdjson::SUCCESS) throw JsonError();
   try {

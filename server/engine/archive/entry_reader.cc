@@ -11,17 +11,32 @@
 #include "engine/archive/utf8_locale.h"
 
 namespace p2o {
+namespace {
+
+constexpr int64_t kHeadBytes = 4096;
+
+}  // namespace
 
 EntryReader::EntryReader(SharedBytes file, Container container, Expansion& expansion)
     : file_(std::move(file)),
       container_(container),
       expansion_(expansion),
-      archive_(archive_read_new(), archive_read_free) {
-  if (!archive_) throw std::bad_alloc();
+      archive_(nullptr, archive_read_free) {
+  Open();
+}
+
+EntryReader::EntryReader(Gunzip& gunzip, Expansion& expansion)
+    : file_(gunzip.Reach(0)),
+      container_(Container::kTar),
+      expansion_(expansion),
+      gunzip_(&gunzip),
+      archive_(nullptr, archive_read_free) {
   Open();
 }
 
 void EntryReader::Open() {
+  archive_.reset(archive_read_new());
+  if (!archive_) throw std::bad_alloc();
   const Utf8Locale locale;
   archive* reader = archive_.get();
   if (container_ == Container::kTar) {
@@ -46,14 +61,30 @@ void EntryReader::Open() {
   Fail();
 }
 
+void EntryReader::Reach(int64_t offset) {
+  if (failure_) std::rethrow_exception(failure_);
+  if (gunzip_ != nullptr && offset > file_->size()) file_ = gunzip_->Reach(offset);
+}
+
+// libarchive loads a zip's whole list of files before it gives the first.
+void EntryReader::CountListed() {
+  constexpr int64_t kRereadRecords = 4096;  // It reads the end of the file more than once.
+  const std::string_view block(reinterpret_cast<const char*>(block_.data()), block_.size());
+  for (size_t at = block.find("PK\1\2"); at != std::string_view::npos; at = block.find("PK\1\2", at + 1))
+    ++listed_;
+  expansion_.RequireEntries(listed_ - kRereadRecords, 0);
+}
+
 int64_t EntryReader::Read(const void** block) noexcept {
   constexpr int64_t kBlockBytes = 64 << 10;
   try {
+    Reach(offset_ + kBlockBytes);
     block_.resize(std::min(kBlockBytes, file_->size() - offset_));
     file_->Read(offset_, block_);
     offset_ += std::ssize(block_);
     // Before the first entry, a zip is read at its end.
-    expansion_.Reached(entry_ != nullptr ? offset_ : 0);
+    if (container_ == Container::kZip && entries_ == 0) CountListed();
+    expansion_.Reached(entries_ > 0 && gunzip_ == nullptr ? offset_ : 0);
     *block = block_.data();
     return std::ssize(block_);
   } catch (...) {
@@ -63,6 +94,11 @@ int64_t EntryReader::Read(const void** block) noexcept {
 }
 
 int64_t EntryReader::Seek(int64_t offset, int whence) noexcept {
+  try {
+    if (whence == SEEK_CUR) Reach(offset_ + std::min(offset, INT64_MAX - offset_));
+  } catch (...) {
+    failure_ = std::current_exception();
+  }
   const int64_t base = whence == SEEK_SET ? 0 : whence == SEEK_CUR ? offset_ : file_->size();
   return offset_ = base + std::clamp(offset, -base, file_->size() - base);
 }
@@ -76,21 +112,33 @@ void EntryReader::Fail() const {
 std::optional<ArchiveEntry> EntryReader::Next() {
   const Utf8Locale locale;
   const int status = archive_read_next_header(archive_.get(), &entry_);
+  if (failure_) Fail();
   if (status == ARCHIVE_EOF) return std::nullopt;
   // A warning is about a name's encoding, or an attribute that does not matter here.
   if (status != ARCHIVE_OK && status != ARCHIVE_WARN) Fail();
   const char* name = archive_entry_pathname(entry_);
   if (name == nullptr) throw expansion_.Damaged("the name of a file cannot be decoded");
-  if (const char* target = archive_entry_hardlink(entry_))
-    return {{ArchiveEntry::Kind::kHardLink, name, target}};
-  if (const char* target = archive_entry_symlink(entry_))
-    return {{ArchiveEntry::Kind::kSymbolicLink, name, target}};
-  return {
-      {archive_entry_filetype(entry_) == AE_IFREG ? ArchiveEntry::Kind::kFile : ArchiveEntry::Kind::kOther,
-       name}};
+  ArchiveEntry entry{ArchiveEntry::Kind::kOther, name};
+  if (const char* hard = archive_entry_hardlink(entry_)) {
+    entry = {ArchiveEntry::Kind::kHardLink, name, hard};
+  } else if (const char* symbolic = archive_entry_symlink(entry_)) {
+    entry = {ArchiveEntry::Kind::kSymbolicLink, name, symbolic};
+  } else if (archive_entry_filetype(entry_) == AE_IFREG) {
+    entry.kind = ArchiveEntry::Kind::kFile;
+  }
+  name_bytes_ += std::ssize(entry.name) + std::ssize(entry.target);
+  expansion_.RequireEntries(++entries_, name_bytes_);
+  return entry;
 }
 
-SharedBytes EntryReader::Contents() {
+void EntryReader::Admit(std::string_view name) {
+  const int64_t size = std::max<int64_t>(archive_entry_size(entry_), 0);
+  const int64_t start = archive_filter_bytes(archive_.get(), 0);
+  Reach(start + kHeadBytes);
+  expansion_.Admit(name, file_->ReadString(start, std::min(size, kHeadBytes)), size);
+}
+
+SharedBytes EntryReader::Contents(std::string_view name) {
   if (archive_entry_is_encrypted(entry_) != 0) {
     throw Error(ErrorKind::kInvalidInput, "ENCRYPTED_ARCHIVE",
                 Format("the archive {} is encrypted", expansion_.name()),
@@ -102,13 +150,18 @@ SharedBytes EntryReader::Contents() {
     if (size < 0 || size > file_->size() - start) throw expansion_.Damaged("it ends inside a file");
     return SubBytes(file_, start, size);
   }
-  expansion_.RequireRoom(size);
   const int64_t start = expansion_.size();
-  std::vector<std::byte> buffer(std::clamp<int64_t>(size, 1 << 10, 256 << 10));
-  while (const int64_t count = archive_read_data(archive_.get(), buffer.data(), buffer.size())) {
+  std::vector<std::byte> buffer(std::clamp<int64_t>(size, kHeadBytes, 256 << 10));
+  const auto read = [&] {
+    const int64_t count = archive_read_data(archive_.get(), buffer.data(), buffer.size());
     if (count < 0) Fail();
-    expansion_.Append(std::span(buffer).first(count));
-  }
+    return std::span(buffer).first(count);
+  };
+  std::span<const std::byte> piece = read();
+  expansion_.Admit(name,
+                   {reinterpret_cast<const char*>(piece.data()), std::min<size_t>(piece.size(), kHeadBytes)},
+                   std::max<int64_t>(size, 0));
+  for (; !piece.empty(); piece = read()) expansion_.Append(piece);
   // Reading stops at a hole that ends a sparse file.
   std::ranges::fill(buffer, std::byte{0});
   while (container_ == Container::kTar && expansion_.size() - start < size)

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/archive/expansion.h"
+#include "engine/archive/gzip.h"
 
 struct archive;
 struct archive_entry;
@@ -27,16 +28,22 @@ class EntryReader {
   enum class Container : uint8_t { kTar, kZip };
 
   EntryReader(SharedBytes file, Container container, Expansion& expansion);
+  // Of a tar that is expanded as it is read, and so has no Contents yet. `gunzip` must outlive it.
+  EntryReader(Gunzip& gunzip, Expansion& expansion);
   EntryReader(const EntryReader&) = delete;
   EntryReader& operator=(const EntryReader&) = delete;
 
   // Empty after the last.
   std::optional<ArchiveEntry> Next();
   // Of the entry that Next gave, which is a file. Where a tar holds them whole, they are not copied.
-  SharedBytes Contents();
+  SharedBytes Contents(std::string_view name);
+  // In place of Contents, for a tar that is being expanded: checks the file before it takes any room.
+  void Admit(std::string_view name);
 
  private:
   void Open();
+  void Reach(int64_t offset);
+  void CountListed();
   int64_t Read(const void** block) noexcept;
   int64_t Seek(int64_t offset, int whence) noexcept;
   [[noreturn]] void Fail() const;
@@ -44,7 +51,11 @@ class EntryReader {
   SharedBytes file_;
   Container container_;
   Expansion& expansion_;
+  Gunzip* gunzip_ = nullptr;
   int64_t offset_ = 0;
+  int64_t entries_ = 0;
+  int64_t name_bytes_ = 0;
+  int64_t listed_ = 0;
   std::vector<std::byte> block_;
   std::exception_ptr failure_;  // Of a read, which must not unwind through libarchive.
   std::unique_ptr<archive, int (*)(archive*)> archive_;

@@ -27,10 +27,24 @@ SharedBytes Follow(std::string label, const Links& links, const Contents& conten
   return found == contents.end() ? nullptr : found->second;
 }
 
+bool IsTar(const ByteSource& file) { return file.size() > 262 && file.ReadString(257, 5) == "ustar"; }
+
+// It follows the tar's headers, so that a file past a limit is refused before it is expanded. Of anything but
+// a tar it gives only the start.
+SharedBytes ExpandTar(const ByteSource& archive, Expansion& expansion) {
+  constexpr int64_t kHeaderBytes = 512;
+  Gunzip gunzip(archive, expansion);
+  if (SharedBytes start = gunzip.Reach(kHeaderBytes); !IsTar(*start)) return start;
+  EntryReader reader(gunzip, expansion);
+  while (const std::optional<ArchiveEntry> entry = reader.Next()) {
+    if (entry->kind == ArchiveEntry::Kind::kFile) reader.Admit(entry->name);
+  }
+  return gunzip.Reach(INT64_MAX);  // The checksum is at the end.
+}
+
 EntryReader OpenEntries(const SharedBytes& archive, Expansion& expansion) {
-  const SharedBytes file = IsGzip(*archive) ? Gunzip(*archive, expansion) : archive;
-  if (file->size() > 262 && file->ReadString(257, 5) == "ustar")
-    return {file, EntryReader::Container::kTar, expansion};
+  const SharedBytes file = IsGzip(*archive) ? ExpandTar(*archive, expansion) : archive;
+  if (IsTar(*file)) return {file, EntryReader::Container::kTar, expansion};
   if (archive->ReadString(0, 2) == "PK") return {archive, EntryReader::Container::kZip, expansion};
   throw Error(ErrorKind::kInvalidInput, "UNEXPECTED_ARCHIVE",
               Format("{} is compressed, but is not a tar, tar.gz or zip archive", expansion.name()),
@@ -46,14 +60,13 @@ void Unpack(std::string_view name, const SharedBytes& archive, const UnpackContr
   Contents contents;
   Links links;
   while (const std::optional<ArchiveEntry> entry = reader.Next()) {
-    expansion.CountEntry();
     if (std::max(entry->name.size(), entry->target.size()) > kLongestName) continue;
     const std::string label = Label(entry->name);
     if (IsLitter(label)) continue;
     // Of two entries with one name the later counts, as when they are unpacked.
     contents.erase(label);
     links.erase(label);
-    if (entry->kind == ArchiveEntry::Kind::kFile) contents[label] = reader.Contents();
+    if (entry->kind == ArchiveEntry::Kind::kFile) contents[label] = reader.Contents(label);
     if (entry->kind == ArchiveEntry::Kind::kHardLink) links[label] = Label(entry->target);
     if (entry->kind == ArchiveEntry::Kind::kSymbolicLink)
       links[label] = Label(std::filesystem::path(label).parent_path() / entry->target);

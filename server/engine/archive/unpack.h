@@ -24,6 +24,9 @@ struct UnpackControl {
   std::stop_token stop;
   // Gets how much of the archive has been read, every few megabytes. It may be empty, or throw to stop.
   std::function<void(int64_t done_bytes, int64_t total_bytes)> on_progress;
+  // Tells from a file's first bytes and its size whether it is wanted. The others may expand only in
+  // proportion to the archive. If it is empty, all are wanted.
+  std::function<bool(const ByteSource& head, int64_t size)> is_wanted;
 };
 
 // Adds the archive's regular files to `files`, and its links to them, by their normalised names. What macOS,

@@ -57,6 +57,13 @@ ArchivedModel::ArchivedModel(std::string_view name, const SharedBytes& archive, 
   const Stages stages(job, times_);
   unpack.stop = job.stop;
   unpack.on_progress = [&](int64_t done, int64_t total) { stages.Announce(v1::STAGE_UNPACK, done, total); };
+  unpack.is_wanted = [&](const ByteSource& head, int64_t size) {
+    const paddle::FileKind kind = paddle::Identify(head);
+    if (paddle::IsGraph(kind) && size > job.limits.graph_bytes)
+      throw LimitExceeded(
+          Format("a graph in {} is larger than {} bytes", Quoted(name), job.limits.graph_bytes));
+    return paddle::IsGraph(kind) || kind == paddle::FileKind::kWeights;
+  };
   try {
     OnlyErrors([&] {
       stages.Run(v1::STAGE_UNPACK, [&] { Unpack(name, archive, unpack, files_); });

@@ -14,7 +14,7 @@ bool IsArchive(const ByteSource& file);
 // The files of an archive, as a model's source. Like the rest of the pipeline, it throws only Error.
 class ArchivedModel {
  public:
-  // The job's `stop` and `on_progress` take the place of those in `unpack`.
+  // The job's `stop` and `on_progress` take the place of those in `unpack`, and it sets `is_wanted`.
   // `inside` is empty, or chooses among several models: it is a graph file in the archive, a folder, or a
   // graph's name without its extension. It throws unless that leaves exactly one model.
   ArchivedModel(std::string_view name, const SharedBytes& archive, std::string_view inside,

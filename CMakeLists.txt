@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.28)
 project(p2o VERSION 0.1.0 LANGUAGES C CXX)
 
-option(P2O_BUILD_PROGRAMS "Build p2o-server and p2o-client, which need gRPC" ON)
+option(P2O_BUILD_PROGRAMS "Build p2o-server, p2o-worker and p2o-client, which need gRPC" ON)
 option(P2O_BUILD_TESTS "Build the tests, which need GoogleTest and ONNX Runtime" ON)
 option(P2O_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
 set(P2O_SANITIZERS "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
@@ -10,6 +10,7 @@ include(cmake/Settings.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(server/engine)
+add_subdirectory(server/worker)
 add_subdirectory(server/service)
 if(P2O_BUILD_PROGRAMS)
   add_subdirectory(client/verify)

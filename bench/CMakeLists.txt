@@ -13,6 +13,8 @@ target_link_libraries(p2o_echo_stubs PUBLIC gRPC::grpc++)
 
 add_executable(bench-echo echo.cc)
 target_link_libraries(bench-echo PRIVATE p2o_warnings p2o_echo_stubs)
+add_executable(bench-fairness fairness.cc)
+target_link_libraries(bench-fairness PRIVATE p2o_warnings p2o_chunks p2o_pipeline p2o_stubs)
 add_executable(bench-load load.cc $<TARGET_OBJECTS:p2o_remote>)
 target_link_libraries(bench-load PRIVATE p2o_warnings p2o_access p2o_chunks p2o_cli p2o_stubs absl::log_globals)
 add_executable(bench-stages stages.cc)

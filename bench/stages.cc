@@ -41,13 +41,12 @@ void Stages(benchmark::State& state, const OpenModel* model) {
 
 void Pool(benchmark::State& state, const OpenModel* model, int workers) {
   constexpr int kJobs = 32;
-  service::WorkerPool pool(workers, kJobs);
+  service::WorkerPool pool(workers);
   while (state.KeepRunning()) {
     std::latch done(kJobs);
     std::vector<std::unique_ptr<service::WorkerPool::Place>> places(kJobs);
     for (auto& place : places) {
-      place = pool.TryReserve();
-      place->Submit([&] {
+      place = pool.Submit({}, [&] {
         ConvertToFile(*model);
         done.count_down();
       });

@@ -11,6 +11,7 @@ namespace p2o::service {
 struct Flags {
   ServerOptions server;
   std::string log_level = "info";
+  bool overcommitted = false;  // They ask for more memory than the machine has.
 };
 
 // Reads the command line and the environment. If there is nothing to run, it has printed the help, the

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
 #include <exception>
 #include <string_view>
 
@@ -11,7 +12,6 @@
 #include "service/flags.h"
 #include "service/rpc/log.h"
 #include "service/rpc/server.h"
-#include "service/runner/child_main.h"
 
 namespace p2o::service {
 namespace {
@@ -24,50 +24,58 @@ void AllowAllDescriptors() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-void Serve(const ServerOptions& options) {
-  // Blocked before any thread starts, so that only sigwait sees them.
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGTERM);
-  sigaddset(&signals, SIGINT);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+void Serve(const ServerOptions& options, sigset_t signals) {
   // A closed log or a limit on file size fails one write, not the server.
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
-  // If it was ignored by whoever started the server, a child's exit status would be lost.
+  // If it was ignored by whoever started the server, a worker's exit status would be lost.
   std::ignore = std::signal(SIGCHLD, SIG_DFL);
   // Each heap keeps chunks' buffers, and each of gRPC's threads would get a heap of its own.
   mallopt(M_ARENA_MAX, std::clamp(options.workers, 2, 8));
   AllowAllDescriptors();
 
-  const Server server(options);
+  Server server(options);
   int signal = 0;
   sigwait(&signals, &signal);
   // From here a second Ctrl-C ends the process at once.
   sigdelset(&signals, SIGTERM);
   pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+  const bool is_idle = server.Stop();
+  Log(Severity::kInfo, "stopped");
+  FlushLog();
+  if (!is_idle) std::_Exit(0);
 }
 
 void LogFailure(std::string_view message, std::string_view remedy) {
   SetLogLevel("error");
   Log(Severity::kError, "failed", {{"message", message}, {"remedy", remedy}});
+  FlushLog();
 }
 
 int Main(std::span<char*> arguments) {
   // Otherwise glibc returns each chunk's buffer to the kernel, and a transfer faults it in again.
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
   mallopt(M_TRIM_THRESHOLD, 8 << 20);
-  if (arguments.size() == 1 && std::string_view(arguments[0]) == kChildName) return ChildMain();
   // gRPC's threads outlive main(), so OpenSSL must not free its state at exit.
   OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
+
+  // Blocked before any thread starts, so that only sigwait sees them.
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  sigaddset(&signals, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 
   StartLog();
   try {
     const std::expected<Flags, int> flags = ParseFlags(arguments);
     if (!flags) return flags.error();
     SetLogLevel(flags->log_level);
-    Serve(flags->server);
-    Log(Severity::kInfo, "stopped");
+    if (flags->overcommitted) {
+      Log(Severity::kWarning, "overcommitted",
+          {{"message", "--workers times --max-job-memory-bytes is more memory than the server may use"}});
+    }
+    Serve(flags->server, signals);
     return 0;
   } catch (const Error& error) {
     LogFailure(error.what(), error.problems().front().remedy);

@@ -10,6 +10,7 @@ from dev.bench_models import bench_models
 from dev.bench_peers import compare_with_peers
 from dev.bench_report import Run
 from dev.bench_service import measure_service
+from dev.bench_sharing import measure_fairness, measure_isolation
 from dev.bench_stages import measure_stages
 from dev.build import build
 from dev.workspace import CORES, ROOT, Failure, compiler_turn, output, say
@@ -18,6 +19,8 @@ PARTS = {
     "peers": compare_with_peers,
     "growth": measure_growth,
     "service": measure_service,
+    "isolation": measure_isolation,
+    "fairness": measure_fairness,
     "stages": measure_stages,
 }
 
@@ -35,7 +38,12 @@ def bench(parts: list[str], rounds: int, own_models: bool) -> None:
         raise Failure(f"there is no part {', '.join(sorted(unknown))}; choose from {', '.join(PARTS)}")
     if rounds < 1:
         raise Failure("--rounds must be at least 1")
-    build("release", "p2o-client", "p2o-server", "bench-echo", "bench-load", "bench-stages")
+    build(
+        "release",
+        "p2o-client",
+        "p2o-server",
+        *(f"bench-{name}" for name in ("echo", "fairness", "load", "stages")),
+    )
     models = bench_models(own_models)
     folder = ROOT / "build/bench"
     folder.mkdir(exist_ok=True)

@@ -38,20 +38,19 @@ def cells(result: Any) -> list[str]:
 
 def measure_service(run: Run) -> None:
     by_size = sorted(run.models, key=lambda model: model.megabytes)
-    # 64 calls of the very largest would need 56 GB of spool.
+    # 64 calls of the very largest would need 28 GB of spool.
     small, large, largest = by_size[0], by_size[2], by_size[-1]
     flags = [f"--workers={WORKERS}", f"--max-queue={2 * max(CALLERS)}"]
     rows = []
     for model in (small, large):
-        for callers, isolation in [*((count, "thread") for count in CALLERS), (WORKERS, "process")]:
-            with serving(*p2o_server(run.scratch, *flags, f"--isolation={isolation}")) as server:
+        for callers in CALLERS:
+            with serving(*p2o_server(run.scratch, *flags)) as server:
                 finish(start_load(server, model, WORKERS, 0))  # The warm-up.
                 before = server.cpu_seconds()
                 result = finish(start_load(server, model, callers, run.rounds))
                 cost = f"{(server.cpu_seconds() - before) / len(result['calls']) * 1e3:.0f} ms"
                 name = f"`{model.name}`, {model.megabytes:.0f} MB"
-                load = str(callers) + ", `process`" * (isolation == "process")
-                rows.append([name, load, *cells(result), cost, f"{server.peak_mib():.0f} MiB"])
+                rows.append([name, str(callers), *cells(result), cost, f"{server.peak_mib():.0f} MiB"])
     heads = ["Model", "Callers", *HEADS, "Server's CPU for a call", "Server's peak"]
     run.table(f"A server with {WORKERS} workers", heads, rows)
 

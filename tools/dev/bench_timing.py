@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -70,19 +70,23 @@ class Server:
     address: str
     pid: int
 
-    def files(self, name: str) -> list[str]:
-        """That file in /proc, of the server and of each worker process."""
-        lists = [path.read_text() for path in Path(f"/proc/{self.pid}/task").glob("*/children")]
-        return [Path(f"/proc/{pid}/{name}").read_text() for pid in [self.pid, *" ".join(lists).split()]]
+    def files(self, name: str) -> str:
+        """That file in /proc, of the server and of each process under it."""
+        family, texts = [str(self.pid)], []
+        for pid in family:
+            with suppress(OSError):  # A fork may just have ended.
+                texts.append(Path(f"/proc/{pid}/{name}").read_text())
+                for children in Path(f"/proc/{pid}/task").glob("*/children"):
+                    family += children.read_text().split()
+        return "".join(texts)
 
     def peak_mib(self) -> float:
-        return sum(map(int, re.findall(r"VmHWM:\s*(\d+)", "".join(self.files("status"))))) / 1024
+        """Of the server's own process. A job's is that of a conversion in the client."""
+        return int(re.findall(r"VmHWM:\s*(\d+)", self.files("status"))[0]) / 1024
 
     def cpu_seconds(self) -> float:
-        ticks = [
-            int(field) for stat in self.files("stat") for field in stat.rpartition(")")[2].split()[11:13]
-        ]
-        return sum(ticks) / os.sysconf("SC_CLK_TCK")
+        stats = [line.rpartition(")")[2].split() for line in self.files("stat").splitlines()]
+        return sum(int(ticks) for stat in stats for ticks in stat[11:15]) / os.sysconf("SC_CLK_TCK")
 
 
 @contextmanager

@@ -70,4 +70,8 @@ const onnx::ISchemaRegistry& Schemas() {
   return kRegistry;
 }
 
+void BuildAllSchemas() {
+  for (const Row& row : kRows) Schemas().GetSchema(std::string(row.op), row.since_opset, "");
+}
+
 }  // namespace p2o

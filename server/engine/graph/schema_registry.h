@@ -10,4 +10,7 @@ namespace p2o {
 // which takes longer than converting most models. Thread-safe.
 const onnx::ISchemaRegistry& Schemas();
 
+// For a process that forks, so that no fork builds any.
+void BuildAllSchemas();
+
 }  // namespace p2o

@@ -56,6 +56,14 @@ Owned<Object, kFree> Parse(const std::string& pem) {
   return object;
 }
 
+// Takes the first word off `line`, if it passes `test` and more follows.
+std::string_view TakeWordIf(std::string_view& line, bool (*test)(std::string_view)) {
+  const std::string_view word = line.substr(0, line.find_first_of(" \t"));
+  if (word.size() == line.size() || !test(word)) return {};
+  line = absl::StripAsciiWhitespace(line.substr(word.size()));
+  return word;
+}
+
 }  // namespace
 
 Error BadCredentials(std::string_view flag, const std::string& path, std::string_view fault,
@@ -64,26 +72,41 @@ Error BadCredentials(std::string_view flag, const std::string& path, std::string
           std::move(remedy)};
 }
 
-std::vector<std::string> ReadTokens(const std::string& path) {
+TokenFile ReadTokenFile(const std::string& path) {
   constexpr std::string_view kFlag = "--token-file";
-  constexpr std::string_view kScheme = "Bearer ";
-  const std::string text = ReadText(kFlag, path);
-  std::vector<std::string> tokens;
+  std::string text;
+  try {
+    text = ReadText(kFlag, path);
+  } catch (const Error& error) {
+    return {.fault = error};
+  }
+  TokenFile file;
   int number = 0;
   for (std::string_view line : absl::StrSplit(text, '\n')) {
     ++number;
     line = absl::StripAsciiWhitespace(line);
     if (line.empty() || line.starts_with('#')) continue;
-    if (absl::StartsWithIgnoreCase(line, kScheme)) {
-      line = absl::StripAsciiWhitespace(line.substr(kScheme.size()));
+    const std::string_view name = TakeWordIf(line, [](std::string_view word) { return word.ends_with(':'); });
+    TakeWordIf(line, [](std::string_view word) { return absl::EqualsIgnoreCase(word, "Bearer"); });
+    if (std::ranges::all_of(line, absl::ascii_isgraph) && !(name.empty() && line.ends_with(':'))) {
+      file.tokens.push_back(
+          {std::string(line), {.name = Printable(absl::StripSuffix(name, ":")), .line = number}});
+    } else if (!file.fault) {
+      file.fault = BadCredentials(
+          kFlag, path, Format("has a space, a character outside ASCII or only a name on line {}", number),
+          "Write TOKEN or NAME: TOKEN on each line, with a token such as from `openssl rand -hex 32`.");
     }
-    if (!std::ranges::all_of(line, absl::ascii_isgraph)) {
-      throw BadCredentials(kFlag, path, Format("has a space or a character outside ASCII on line {}", number),
-                           "Write each token alone on its line, such as one from `openssl rand -hex 32`.");
-    }
-    tokens.emplace_back(line);
   }
-  return tokens;
+  return file;
+}
+
+std::vector<std::string> ReadTokens(const std::string& path) {
+  TokenFile file = ReadTokenFile(path);
+  if (file.fault) throw Error(*file.fault);
+  std::vector<std::string> secrets;
+  secrets.reserve(file.tokens.size());
+  for (Token& token : file.tokens) secrets.push_back(std::move(token.secret));
+  return secrets;
 }
 
 std::string ReadCertificates(std::string_view flag, const std::string& path) {

@@ -2,6 +2,7 @@
 
 // Each function throws BAD_CREDENTIALS, with a message that names the flag and never quotes the file.
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,7 +14,26 @@ namespace p2o::service {
 Error BadCredentials(std::string_view flag, const std::string& path, std::string_view fault,
                      std::string remedy);
 
-// One on each line of --token-file that is neither blank nor a comment. There may be none.
+struct TokenOwner {
+  std::string name;  // May be empty.
+  int line = 0;
+
+  bool operator==(const TokenOwner&) const = default;
+};
+
+struct Token {
+  std::string secret;
+  TokenOwner owner;
+};
+
+struct TokenFile {
+  std::vector<Token> tokens;   // There may be none.
+  std::optional<Error> fault;  // Of the file, or of its first unfit line.
+};
+
+// Each line of --token-file is `TOKEN`, `NAME: TOKEN`, a comment or blank. This one does not throw.
+TokenFile ReadTokenFile(const std::string& path);
+// The secrets alone.
 std::vector<std::string> ReadTokens(const std::string& path);
 
 // The PEM text of one or more certificates.

@@ -11,19 +11,21 @@
 
 namespace p2o::service {
 
-bool TokenSet::Assign(const std::vector<std::string>& tokens) {
-  std::vector<Digest> digests(tokens.size());
-  std::ranges::transform(tokens, digests.begin(), Hash);
+bool TokenSet::Assign(const std::vector<Token>& tokens) {
+  std::vector<std::pair<Digest, TokenOwner>> hashed;
+  hashed.reserve(tokens.size());
+  for (const Token& token : tokens) hashed.emplace_back(Hash(token.secret), token.owner);
   const std::scoped_lock lock(mutex_);
-  return std::exchange(digests_, digests) != digests;
+  return std::exchange(tokens_, hashed) != hashed;
 }
 
-bool TokenSet::Accepts(std::string_view authorization) const {
+std::optional<TokenOwner> TokenSet::Find(std::string_view authorization) const {
   constexpr std::string_view kScheme = "Bearer ";
-  if (!absl::StartsWithIgnoreCase(authorization, kScheme)) return false;
+  if (!absl::StartsWithIgnoreCase(authorization, kScheme)) return std::nullopt;
   const Digest digest = Hash(absl::StripAsciiWhitespace(authorization.substr(kScheme.size())));
   const std::scoped_lock lock(mutex_);
-  return std::ranges::contains(digests_, digest);
+  const auto found = std::ranges::find(tokens_, digest, &std::pair<Digest, TokenOwner>::first);
+  return found == tokens_.end() ? std::nullopt : std::optional(found->second);
 }
 
 TokenSet::Digest TokenSet::Hash(std::string_view token) {

@@ -2,9 +2,13 @@
 
 #include <array>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
+
+#include "service/access/credential_files.h"
 
 namespace p2o::service {
 
@@ -12,9 +16,9 @@ namespace p2o::service {
 class TokenSet {
  public:
   // Returns whether that is a change.
-  bool Assign(const std::vector<std::string>& tokens);
+  bool Assign(const std::vector<Token>& tokens);
   // `authorization` is the value of a call's metadata of that name.
-  bool Accepts(std::string_view authorization) const;
+  std::optional<TokenOwner> Find(std::string_view authorization) const;
 
  private:
   // Comparing digests takes a time that tells nothing of a token, not even its length.
@@ -22,7 +26,7 @@ class TokenSet {
   static Digest Hash(std::string_view token);
 
   mutable std::mutex mutex_;
-  std::vector<Digest> digests_;
+  std::vector<std::pair<Digest, TokenOwner>> tokens_;
 };
 
 }  // namespace p2o::service

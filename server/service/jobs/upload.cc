@@ -1,5 +1,6 @@
 #include "service/jobs/upload.h"
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -9,7 +10,8 @@
 namespace p2o::service {
 namespace {
 
-constexpr int64_t kStepBytes = 16 << 20;  // Of disk space, taken ahead of the chunks.
+constexpr int64_t kStepBytes = 16 << 20;  // The most disk space that is taken ahead of the chunks.
+constexpr int64_t kBlockBytes = 4096;     // What a file's first byte may take.
 
 }  // namespace
 
@@ -18,13 +20,17 @@ Error MalformedRequest(std::string message) {
           "Send one header with each file's name and size, then each file's chunks in order."};
 }
 
-void CheckDeclaredFiles(const std::vector<DeclaredFile>& files, const UploadLimits& limits) {
-  if (files.empty()) throw MalformedRequest("the header lists no files");
-  if (std::ssize(files) > limits.files) {
+void CheckFileCount(int64_t count, const UploadLimits& limits) {
+  if (count == 0) throw MalformedRequest("the header lists no files");
+  if (count > limits.files) {
     throw Error(ErrorKind::kLimitExceeded, "TOO_MANY_FILES",
-                Format("the request has {} files, and the server accepts {}", files.size(), limits.files),
+                Format("the request has {} files, and the server accepts {}", count, limits.files),
                 "Send only the model's files, or raise the server's --max-files.");
   }
+}
+
+void CheckDeclaredFiles(const std::vector<DeclaredFile>& files, const UploadLimits& limits) {
+  CheckFileCount(std::ssize(files), limits);
   std::set<std::string_view> names;
   int64_t room = limits.bytes;
   for (const DeclaredFile& file : files) {
@@ -52,8 +58,9 @@ void CheckDeclaredGraph(const std::vector<DeclaredFile>& files, std::string_view
   }
 }
 
-Upload::Upload(const std::vector<DeclaredFile>& files, const std::filesystem::path& spool_folder)
-    : spool_(spool_folder) {
+Upload::Upload(const std::vector<DeclaredFile>& files, const std::filesystem::path& spool_folder,
+               OnGrowth on_growth)
+    : spool_(spool_folder), on_growth_(std::move(on_growth)) {
   int64_t start = 0;
   for (const DeclaredFile& file : files) {
     // Chunks then fill whole pieces. The gap is a hole, and takes no room.
@@ -61,6 +68,24 @@ Upload::Upload(const std::vector<DeclaredFile>& files, const std::filesystem::pa
     files_.emplace(file.name, File{.start = start, .size = file.size});
     start += file.size;
   }
+}
+
+int64_t Upload::DiskBytes(const std::vector<DeclaredFile>& files) {
+  int64_t bytes = 0;
+  for (const DeclaredFile& file : files) bytes += file.size == 0 ? 0 : kBlockBytes + file.size;
+  return bytes;
+}
+
+// Taking space in large steps is faster, but a step must be earned by the bytes before it.
+void Upload::Allocate(File& file, int64_t needed) {
+  if (needed <= file.allocated) return;
+  const int64_t ahead = std::min(kStepBytes, file.received / 8 / kFilePieceBytes * kFilePieceBytes);
+  const int64_t step = std::min(file.size, needed + ahead) - file.allocated;
+  const int64_t total = disk_bytes_ + step + (file.allocated == 0 ? kBlockBytes : 0);
+  on_growth_(total);
+  disk_bytes_ = total;
+  Preallocate({.fd = spool_.fd(), .offset = file.start + file.allocated}, step);
+  file.allocated += step;
 }
 
 void Upload::Append(std::string_view name, int64_t offset, const absl::Cord& data,
@@ -77,10 +102,7 @@ void Upload::Append(std::string_view name, int64_t offset, const absl::Cord& dat
   if (std::ssize(data) > file.size - offset) {
     throw MalformedRequest(Format("{} is longer than the {} bytes in the header", Quoted(name), file.size));
   }
-  if (offset >= file.allocated) {
-    file.allocated = offset + std::min(file.size - offset, kStepBytes);
-    Preallocate({.fd = spool_.fd(), .offset = file.start + offset}, file.allocated - offset);
-  }
+  Allocate(file, offset + std::ssize(data));
   spool_.WriteAt(file.start + offset, PartsOf(data));
   file.received += std::ssize(data);
   file.crc32c = ExtendCrc32c(file.crc32c, data);

@@ -32,7 +32,8 @@ struct DeclaredFile {
   int64_t size = 0;
 };
 
-// Throws if these files cannot be accepted.
+// These throw if the files cannot be accepted.
+void CheckFileCount(int64_t count, const UploadLimits& limits);
 void CheckDeclaredFiles(const std::vector<DeclaredFile>& files, const UploadLimits& limits);
 // Throws if the file that the caller names as the graph is too large. The engine checks one that it finds.
 void CheckDeclaredGraph(const std::vector<DeclaredFile>& files, std::string_view name, int64_t max_bytes);
@@ -40,8 +41,14 @@ void CheckDeclaredGraph(const std::vector<DeclaredFile>& files, std::string_view
 // The files of one request, laid end to end in one spool as their chunks arrive. Not thread-safe.
 class Upload final : public FileSet {
  public:
+  // Is told the disk space that the upload is about to hold in all. It may throw, which takes none.
+  using OnGrowth = std::function<void(int64_t)>;
+
   // `files` have passed CheckDeclaredFiles.
-  Upload(const std::vector<DeclaredFile>& files, const std::filesystem::path& spool_folder);
+  Upload(const std::vector<DeclaredFile>& files, const std::filesystem::path& spool_folder,
+         OnGrowth on_growth);
+  // What disk_bytes() comes to.
+  static int64_t DiskBytes(const std::vector<DeclaredFile>& files);
 
   // Throws unless the chunk continues a declared file, and `file_crc32c`, if given, is that whole file's.
   void Append(std::string_view name, int64_t offset, const absl::Cord& data,
@@ -51,6 +58,7 @@ class Upload final : public FileSet {
 
   int fd() const { return spool_.fd(); }
   int64_t spool_bytes() const { return spool_.size(); }
+  int64_t disk_bytes() const { return disk_bytes_; }
   std::vector<std::string> Names() const override;
   SharedBytes Find(std::string_view name) const override;
 
@@ -63,7 +71,11 @@ class Upload final : public FileSet {
     uint32_t crc32c = 0;
   };
 
+  void Allocate(File& file, int64_t needed);
+
   Spool spool_;
+  OnGrowth on_growth_;
+  int64_t disk_bytes_ = 0;
   std::map<std::string, File, std::less<>> files_;
 };
 

@@ -1,56 +1,72 @@
 #include "service/jobs/worker_pool.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace p2o::service {
 
+WorkerPool::Place::Place(WorkerPool& pool, Caller caller, Task task)
+    : pool_(pool), caller_(std::move(caller)), task_(std::move(task)) {}
+
 WorkerPool::Place::~Place() {
   const std::scoped_lock lock(pool_.mutex_);
-  if (started_) return;
-  std::erase(pool_.ready_, this);
-  --pool_.load_.queue_length;
+  if (pool_.waiting_.remove(this) > 0) pool_.Note(caller_, -1, 0);
 }
 
-void WorkerPool::Place::Submit(Task task) {
-  const std::scoped_lock lock(pool_.mutex_);
-  task_ = std::move(task);
-  pool_.ready_.push_back(this);
-  pool_.submitted_.notify_one();
-}
-
-WorkerPool::WorkerPool(int workers, int max_queue) : max_queue_(max_queue), load_{.workers = workers} {
+WorkerPool::WorkerPool(int workers) {
   for (int i = 0; i < workers; ++i) {
     threads_.emplace_back([this](const std::stop_token& stop) { Work(stop); });
   }
 }
 
-std::unique_ptr<WorkerPool::Place> WorkerPool::TryReserve() {
+std::unique_ptr<WorkerPool::Place> WorkerPool::Submit(Caller caller, Task task) {
+  std::unique_ptr<Place> place(new Place(*this, std::move(caller), std::move(task)));
   const std::scoped_lock lock(mutex_);
-  if (load_.queue_length >= max_queue_) return nullptr;
-  std::unique_ptr<Place> place(new Place(*this));
-  ++load_.queue_length;
+  waiting_.push_back(place.get());
+  Note(place->caller_, 1, 0);
+  submitted_.notify_one();
   return place;
 }
 
-WorkerPool::Load WorkerPool::load() const {
+int WorkerPool::busy_workers() const {
   const std::scoped_lock lock(mutex_);
-  return load_;
+  return busy_workers_;
+}
+
+void WorkerPool::Note(const Caller& caller, int more_tasks, int more_running) {
+  busy_workers_ += more_running;
+  for (const Key& key : {Key(caller.name, std::nullopt), Key(caller.name, caller.connection)}) {
+    Party& party = parties_[key];
+    if (party.tasks == 0 || more_running != 0) party.standing.turn = ++clock_;
+    party.standing.running += more_running;
+    party.tasks += more_tasks;
+    if (party.tasks == 0) parties_.erase(key);
+  }
+}
+
+WorkerPool::Place& WorkerPool::TakeNext() {
+  const auto next = std::ranges::min_element(waiting_, {}, [&](const Place* place) {
+    const Caller& caller = place->caller_;
+    return std::pair(parties_.at({caller.name, std::nullopt}).standing,
+                     parties_.at({caller.name, caller.connection}).standing);
+  });
+  Place& place = **next;
+  waiting_.erase(next);
+  return place;
 }
 
 void WorkerPool::Work(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  while (submitted_.wait(lock, stop, [this] { return !ready_.empty(); })) {
-    Place& place = *ready_.front();
-    ready_.pop_front();
-    place.started_ = true;
+  while (submitted_.wait(lock, stop, [this] { return !waiting_.empty(); })) {
+    Place& place = TakeNext();
+    const Caller caller = place.caller_;
     Task task = std::exchange(place.task_, nullptr);
-    --load_.queue_length;
-    ++load_.busy_workers;
+    Note(caller, 0, 1);
     lock.unlock();
     task();
     task = nullptr;  // Outside the lock, as what the task owns may include its place.
     lock.lock();
-    --load_.busy_workers;
+    Note(caller, -1, -1);
   }
 }
 

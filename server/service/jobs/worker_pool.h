@@ -1,67 +1,82 @@
 #pragma once
 
 #include <condition_variable>
-#include <deque>
+#include <cstdint>
 #include <functional>
+#include <list>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <stop_token>
+#include <string>
 #include <thread>
 #include <vector>
 
+#include "service/jobs/caller.h"
+
 namespace p2o::service {
 
-// Runs tasks on a fixed number of threads, in the order of their submission. A caller reserves a place in
-// the queue before it has a task, so that a full queue refuses a request before its upload. Thread-safe.
+// Runs tasks on a fixed number of threads. A free thread goes to the caller with the fewest running tasks,
+// and among those to the one that has waited longest. That caller's connections take turns in the same way,
+// and one connection's tasks run in order. Thread-safe.
 class WorkerPool {
  public:
   using Task = std::move_only_function<void()>;  // Must not throw.
 
-  // A place in the queue, held until a worker starts its task. It must not outlive the pool.
+  // A task that was submitted. It must not outlive the pool.
   class Place {
    public:
     Place(const Place&) = delete;
     Place& operator=(const Place&) = delete;
-    // Gives the place up, and drops a task that has not started. It does not wait for one that has.
+    // Drops a task that has not started. It does not wait for one that has.
     ~Place();
-
-    // Call at most once.
-    void Submit(Task task);
 
    private:
     friend class WorkerPool;
-    explicit Place(WorkerPool& pool) : pool_(pool) {}
+    Place(WorkerPool& pool, Caller caller, Task task);
 
     WorkerPool& pool_;
-    Task task_;  // This and `started_` are guarded by the pool's mutex.
-    bool started_ = false;
+    const Caller caller_;
+    Task task_;  // Null once it has started. Guarded by the pool's mutex.
   };
 
-  struct Load {
-    int workers = 0;
-    int busy_workers = 0;
-    int queue_length = 0;  // Places held, with or without a task.
-  };
-
-  WorkerPool(int workers, int max_queue);
+  explicit WorkerPool(int workers);
   WorkerPool(const WorkerPool&) = delete;
   WorkerPool& operator=(const WorkerPool&) = delete;
   // Waits for the tasks that are running.
   ~WorkerPool() = default;
 
-  // Null if the queue is full.
-  std::unique_ptr<Place> TryReserve();
-  int max_queue() const { return max_queue_; }
-  Load load() const;
+  [[nodiscard]] std::unique_ptr<Place> Submit(Caller caller, Task task);
+
+  int workers() const { return static_cast<int>(threads_.size()); }
+  int busy_workers() const;
 
  private:
-  void Work(const std::stop_token& stop);
+  // The lowest is served next.
+  struct Standing {
+    int running = 0;
+    int64_t turn = 0;  // When it began to wait, or when a task of its last began or ended.
 
-  const int max_queue_;
+    auto operator<=>(const Standing&) const = default;
+  };
+  struct Party {
+    Standing standing;
+    int tasks = 0;  // Waiting or running.
+  };
+  using Key = std::pair<std::string, std::optional<std::string>>;  // A name, and one connection or all.
+
+  void Work(const std::stop_token& stop);
+  // These need the mutex.
+  void Note(const Caller& caller, int more_tasks, int more_running);
+  Place& TakeNext();
+
   mutable std::mutex mutex_;
   std::condition_variable_any submitted_;
-  std::deque<Place*> ready_;
-  Load load_;
+  std::list<Place*> waiting_;
+  std::map<Key, Party> parties_;
+  int64_t clock_ = 0;
+  int busy_workers_ = 0;
   std::vector<std::jthread> threads_;  // Last, so that the threads end before the rest is destroyed.
 };
 

@@ -1,31 +1,21 @@
 #include "service/jobs/workspace.h"
 
-#include <algorithm>
-#include <system_error>
 #include <utility>
 
 #include "engine/base/checked_math.h"
 
 namespace p2o::service {
 
-Workspace::Workspace(const std::vector<DeclaredFile>& files, bool has_output,
-                     const std::filesystem::path& folder, SpoolBudget& budget)
-    : folder_(folder), share_(budget) {
-  for (const DeclaredFile& file : files) upload_bytes_ += file.size;
-  // The result may be smaller than the guess, so the guess alone is never past the limit.
-  const int64_t room = std::max<int64_t>(budget.capacity() - upload_bytes_, 0);
-  share_.GrowTo(upload_bytes_ + (has_output ? std::min(upload_bytes_, room) : 0));
+using worker::BorrowedRange;
 
-  // On failure this is the largest number, and the spool then tells the cause.
-  std::error_code ignored;
-  if (std::cmp_greater(upload_bytes_, std::filesystem::space(folder, ignored).available)) {
-    throw Error(ErrorKind::kIo, "SPOOL_FULL", "the server's disk has no room for the files",
-                "Try again shortly, or give the server a --spool-dir with more free space.");
-  }
-  upload_.emplace(files, folder);
+Workspace::Workspace(const std::vector<DeclaredFile>& files, std::filesystem::path folder,
+                     Admission::Ticket& ticket)
+    : folder_(std::move(folder)), charge_{ticket} {
+  ticket.Expect(Resource::kSpoolBytes, Upload::DiskBytes(files));
+  upload_.emplace(files, folder_, [this](int64_t bytes) { charge_.Set(bytes); });
 }
 
-JobFiles Workspace::OpenForJob() {
+worker::JobFiles Workspace::OpenForJob() {
   return {.input = upload_->fd(),
           .scratch = scratch_.emplace(folder_).fd(),
           .output = output_.emplace(folder_).fd()};
@@ -34,7 +24,7 @@ JobFiles Workspace::OpenForJob() {
 void Workspace::Count(int64_t more_output_bytes) {
   if (more_output_bytes < 0) throw InternalError("an artifact has a negative size");
   output_bytes_ = CheckedAdd(output_bytes_, more_output_bytes);
-  share_.GrowTo(CheckedAdd(CheckedAdd(upload_bytes_, scratch_->size()), output_bytes_));
+  charge_.Set(CheckedAdd(CheckedAdd(upload_->disk_bytes(), scratch_->size()), output_->size()));
 }
 
 void Workspace::Borrow(const BorrowedRange& range) {
@@ -47,7 +37,7 @@ void Workspace::Borrow(const BorrowedRange& range) {
   borrowed_.push_back(range);
 }
 
-void Workspace::KeepOnlyResult() {
+void Workspace::KeepOnlyResult(int64_t report_bytes) {
   std::vector<SharedBytes> parts;
   int64_t end = 0;      // In the result.
   int64_t written = 0;  // In the output spool.
@@ -61,11 +51,14 @@ void Workspace::KeepOnlyResult() {
     end = range.result_offset + range.size;
   }
   add_written(output_bytes_ - end);
-  result_ = JoinedBytes(std::move(parts));
+  if (report_bytes != output_->size() - written) throw InternalError("a job wrote more or less than it said");
+  artifacts_ = JoinedBytes(std::move(parts));
+  report_ = output_->Range(written, report_bytes);
 
   if (borrowed_.empty()) upload_.reset();
   scratch_.reset();
-  share_.ShrinkTo(written + (upload_ ? upload_bytes_ : 0));
+  charge_.ticket.Expect(Resource::kSpoolBytes, 0);
+  charge_.Set(written + report_bytes + (upload_ ? upload_->disk_bytes() : 0));
 }
 
 }  // namespace p2o::service

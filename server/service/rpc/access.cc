@@ -1,9 +1,12 @@
 #include "service/rpc/access.h"
 
+#include <grpc/grpc_security_constants.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/security/tls_certificate_provider.h>
 #include <grpcpp/security/tls_credentials_options.h>
+#include <grpcpp/server_context.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "service/rpc/log.h"
@@ -13,6 +16,8 @@ namespace p2o::service {
 namespace {
 
 namespace tls = grpc::experimental;
+
+constexpr int kToleratedFaults = 4;
 
 void Require(const absl::Status& status) {
   if (!status.ok()) throw InternalError(Format("cannot set up TLS: {}", Printable(status.message())));
@@ -24,7 +29,23 @@ bool IsReloadable(const std::string& path) {
   return !path.empty() && !std::filesystem::is_other(path, ignored);
 }
 
+// A mesh's certificates differ only in an alternative name, and others only in their subject.
+std::string NamesIn(const grpc::AuthContext& certificate) {
+  std::string names;
+  for (const char* property : {GRPC_X509_SUBJECT_PROPERTY_NAME, GRPC_X509_SAN_PROPERTY_NAME}) {
+    for (const grpc::string_ref& name : certificate.FindPropertyValues(property))
+      names += " " + Printable({name.data(), name.size()});
+  }
+  return names;
+}
+
 }  // namespace
+
+std::string_view Metadata(const grpc::CallbackServerContext& context, const char* key) {
+  const auto found = context.client_metadata().find(key);
+  if (found == context.client_metadata().end()) return {};
+  return {found->second.data(), found->second.size()};
+}
 
 Access::Access(AccessOptions options) : options_(std::move(options)) {
   // Later an empty file may revoke every token, but a server that starts with one is a mistake.
@@ -50,12 +71,35 @@ std::shared_ptr<grpc::ServerCredentials> Access::Credentials() const {
   return tls::TlsServerCredentials(*options);
 }
 
-void Access::Authenticate(std::string_view authorization) const {
-  if (options_.token_file.empty() || tokens_.Accepts(authorization)) return;
-  throw Error(ErrorKind::kIo, std::string(kUnauthenticated),
-              authorization.empty() ? "the server requires a token" : "the server does not accept this token",
-              "Give --token-file a file that holds one of the server's tokens. Other callers send it as the "
-              "metadata `authorization: Bearer TOKEN`.");
+Caller Access::Identify(const grpc::CallbackServerContext& context) const {
+  if (authority_faults_ > kToleratedFaults) {
+    throw Error(ErrorKind::kIo, std::string(kUnauthenticated),
+                "the server has no authority for client certificates",
+                "Restore the file that the server's --tls-client-ca names.");
+  }
+  const std::string_view authorization = Metadata(context, "authorization");
+  std::optional<TokenOwner> owner;
+  if (!options_.token_file.empty()) {
+    owner = tokens_.Find(authorization);
+    if (!owner) {
+      throw Error(
+          ErrorKind::kIo, std::string(kUnauthenticated),
+          authorization.empty() ? "the server requires a token" : "the server does not accept this token",
+          "Give --token-file a file that holds one of the server's tokens. Other callers send it as the "
+          "metadata `authorization: Bearer TOKEN`.");
+    }
+  }
+  Caller caller{.connection = context.peer()};
+  if (owner && !owner->name.empty()) {
+    caller.name = "token " + owner->name;
+  } else if (!options_.tls_client_ca.empty()) {
+    caller.name = "certificate" + NamesIn(*context.auth_context());
+  } else if (owner) {
+    caller.name = Format("token on line {}", owner->line);
+  } else {
+    caller.name = "connection " + caller.connection;
+  }
+  return caller;
 }
 
 void Access::Reload() {
@@ -77,7 +121,15 @@ void Access::Reload() {
   }
 }
 
-bool Access::LoadTokens() { return tokens_.Assign(ReadTokens(options_.token_file)); }
+bool Access::LoadTokens() {
+  const TokenFile file = ReadTokenFile(options_.token_file);
+  token_faults_ = file.fault ? std::min(token_faults_, kToleratedFaults) + 1 : 0;
+  if (!file.fault) return tokens_.Assign(file.tokens);
+  if (token_faults_ > kToleratedFaults && tokens_.Assign(file.tokens)) {
+    Log(Severity::kWarning, "revoked", {{"flag", "--token-file"}, {"tokens_left", file.tokens.size()}});
+  }
+  throw Error(*file.fault);
+}
 
 bool Access::LoadIdentity() {
   Identity identity = ReadIdentity(options_.tls_cert, options_.tls_key);
@@ -89,7 +141,15 @@ bool Access::LoadIdentity() {
 }
 
 bool Access::LoadClientAuthorities() {
-  std::string authorities = ReadCertificates("--tls-client-ca", options_.tls_client_ca);
+  std::string authorities;
+  try {
+    authorities = ReadCertificates("--tls-client-ca", options_.tls_client_ca);
+  } catch (const Error&) {
+    if (authority_faults_ <= kToleratedFaults && ++authority_faults_ > kToleratedFaults)
+      Log(Severity::kWarning, "revoked", {{"flag", "--tls-client-ca"}});
+    throw;
+  }
+  authority_faults_ = 0;
   if (authorities == client_authorities_) return false;
   Require(provider_->UpdateRoot(authorities));
   client_authorities_ = std::move(authorities);

@@ -3,13 +3,15 @@
 #include <grpcpp/server_context.h>
 #include <grpcpp/support/server_callback.h>
 
+#include <atomic>
 #include <string>
 #include <string_view>
 
 #include "p2o/v1/converter_service.pb.h"
-#include "service/jobs/spool_budget.h"
+#include "service/jobs/admission.h"
 #include "service/jobs/watchdog.h"
 #include "service/jobs/worker_pool.h"
+#include "service/machine/connection_meter.h"
 #include "service/rpc/access.h"
 #include "service/rpc/metrics.h"
 #include "service/rpc/request_record.h"
@@ -19,13 +21,6 @@
 namespace p2o::service {
 
 inline constexpr const char* kRequestIdKey = "x-request-id";
-
-// Empty if the caller sent none.
-inline std::string_view Metadata(const grpc::CallbackServerContext& context, const char* key) {
-  const auto found = context.client_metadata().find(key);
-  if (found == context.client_metadata().end()) return {};
-  return {found->second.data(), found->second.size()};
-}
 
 // Gives a call its id, which its trailers return.
 inline RequestRecord BeginRequest(std::string_view rpc, grpc::CallbackServerContext& context) {
@@ -37,17 +32,14 @@ inline RequestRecord BeginRequest(std::string_view rpc, grpc::CallbackServerCont
 // What all calls share. Each part outlives the calls and the workers that use it.
 struct Backend {
   const ServerOptions& options;
-  const JobLimits& limits;
   const Access& access;
-  SpoolBudget& budget;
+  Admission& admission;
   Runner& runner;
   WorkerPool& pool;
   Watchdog& watchdog;
+  ConnectionMeter& meter;  // For the watchdog's thread alone.
   Metrics& metrics;
-
-  void Authenticate(const grpc::CallbackServerContext& context) const {
-    access.Authenticate(Metadata(context, "authorization"));
-  }
+  const std::atomic<Clock::time_point>& closing_time;  // When the calls that are left must end.
 
   void Account(const RequestRecord& record) const {
     metrics.Count(record);

@@ -1,19 +1,24 @@
+#include <algorithm>
 #include <deque>
 #include <memory>
 #include <optional>
 #include <utility>
 
+#include "service/chunks/chunks.h"
 #include "service/rpc/download.h"
-#include "service/rpc/job_call.h"
+#include "service/rpc/job_reactor.h"
 
 namespace p2o::service {
 namespace {
 
+using worker::Job;
+using worker::JobEvent;
+
 // A call whose reply is progress, then files, then a report.
 template <typename Request, typename Response>
-class ConversionCall : public JobCall<grpc::ServerBidiReactor<Request, Response>, Request> {
+class ConversionCall : public JobReactor<grpc::ServerBidiReactor<Request, Response>, Request> {
  public:
-  using JobCall<grpc::ServerBidiReactor<Request, Response>, Request>::JobCall;
+  using JobReactor<grpc::ServerBidiReactor<Request, Response>, Request>::JobReactor;
 
   void OnWriteDone(bool ok) final {
     this->WriteEnded();
@@ -21,58 +26,77 @@ class ConversionCall : public JobCall<grpc::ServerBidiReactor<Request, Response>
   }
 
  protected:
-  using Report = Download<Response>::Report;
-
-  virtual Report& ReportOf(JobEvent& result) const = 0;
-
   void OnJobEvent(const JobEvent& event) final {
-    if (event.has_artifact()) artifacts_.push_back(event.artifact());
     if (event.has_progress()) Announce(event.progress());
+    if (!event.has_artifact()) return;
+    this->ChargeMemory(static_cast<int64_t>(event.artifact().SpaceUsedLong()));
+    artifacts_.push_back(event.artifact());
   }
 
-  void OnResult(JobEvent result, std::unique_ptr<Workspace> workspace) final {
-    Report& report = ReportOf(result);
+  void OnSilence() final { Announce(latest_); }
+
+  void OnResult(const JobEvent::Success& success, std::unique_ptr<Workspace> workspace) final {
     RequestRecord& record = this->record();
-    record.output_bytes = workspace->output_bytes();
-    record.stage_times.assign(report.stage_times().begin(), report.stage_times().end());
-    report.clear_stage_times();
-    v1::StageTime& queued = *report.add_stage_times();
-    queued.set_stage(v1::STAGE_QUEUE);
-    queued.set_seconds(*record.queue_seconds);
-    report.mutable_stage_times()->Add(record.stage_times.begin(), record.stage_times.end());
-    download_.emplace(std::move(workspace), std::move(artifacts_), std::move(report));
+    record.output_bytes = workspace->artifacts().size();
+    record.stage_times.assign(success.stage_times().begin(), success.stage_times().end());
+    download_.emplace(std::move(workspace), std::move(artifacts_), success);
     WriteNext();
   }
 
   void OnEnd() final { download_.reset(); }
 
  private:
+  static constexpr int64_t kLeastChunkBytes = TransferClock::kStepBytes;
+
   // Keeps only a stage's latest event, so that the worker never waits for the client.
   void Announce(const v1::Progress& progress) {
-    if (!progress_.empty() && progress_.back().stage() == progress.stage()) progress_.pop_back();
-    progress_.push_back(progress);
+    latest_ = progress;
+    latest_.DiscardUnknownFields();
+    if (!progress_.empty() &&
+        (progress_.back().stage() == latest_.stage() || progress_.size() > 2 * v1::Stage_ARRAYSIZE)) {
+      progress_.pop_back();
+    }
+    progress_.push_back(latest_);
     WriteNext();
+  }
+
+  // Large chunks are faster. A caller earns them by reading, so that one which reads slowly or never holds
+  // little memory, and shows its progress in small steps.
+  void SizeNextChunk() {
+    const bool keeps_up = Clock::now() - write_started_ < this->stall_timeout() / 16;
+    const int64_t size = std::min(2 * std::ssize(response_.chunk().data()), kChunkBytes);
+    if (!keeps_up) {
+      chunk_bytes_ = kLeastChunkBytes;
+      this->TryChargeChunk(0);
+    } else if (size > chunk_bytes_ && this->TryChargeChunk(size)) {
+      chunk_bytes_ = size;
+    }
   }
 
   void WriteNext() {
     if (this->writing()) return;
+    if (response_.has_chunk()) SizeNextChunk();
     if (!progress_.empty()) {
       *response_.mutable_progress() = std::move(progress_.front());
       progress_.pop_front();
     } else if (!download_) {
       return;
-    } else if (!download_->Next(response_)) {
+    } else if (!download_->Next(chunk_bytes_, response_)) {
       this->End(grpc::Status::OK);
       return;
     }
     this->record().sent_bytes += std::ssize(response_.chunk().data());
-    this->WriteStarted();
+    write_started_ = Clock::now();
+    this->WriteStarted(static_cast<int64_t>(response_.ByteSizeLong()));
     this->StartWrite(&response_);
   }
 
+  v1::Progress latest_;
   std::deque<v1::Progress> progress_;
   std::deque<v1::Artifact> artifacts_;
   std::optional<Download<Response>> download_;
+  int64_t chunk_bytes_ = kLeastChunkBytes;
+  Clock::time_point write_started_;
   Response response_;
 };
 
@@ -82,16 +106,16 @@ class ConvertCall final : public ConversionCall<v1::ConvertRequest, v1::ConvertR
       : ConversionCall("Convert", backend, context) {}
 
  protected:
-  void Describe(const Header& header, Job& job) override {
+  Job Describe(const Header& header) override {
+    Job job;
     job.set_kind(Job::CONVERT);
     *job.mutable_options() = header.options();
     job.set_graph_file(header.graph_file());
     job.set_weights_file(header.params_file());
     job.set_checkpoint(header.checkpoint());
     if (v1::Backend_IsValid(header.options().backend())) record().backend = header.options().backend();
+    return job;
   }
-
-  Report& ReportOf(JobEvent& result) const override { return *result.mutable_report(); }
 };
 
 class CheckpointCall final
@@ -101,13 +125,13 @@ class CheckpointCall final
       : ConversionCall("ConvertCheckpoint", backend, context) {}
 
  protected:
-  void Describe(const Header& header, Job& job) override {
+  Job Describe(const Header& header) override {
+    Job job;
     job.set_kind(Job::CONVERT_CHECKPOINT);
     *job.mutable_checkpoint_options() = header.options();
     job.set_checkpoint(header.checkpoint());
+    return job;
   }
-
-  Report& ReportOf(JobEvent& result) const override { return *result.mutable_checkpoint_report(); }
 };
 
 }  // namespace

@@ -4,24 +4,25 @@
 #include <utility>
 
 #include "service/chunks/chunks.h"
+#include "service/rpc/report.h"
 
 namespace p2o::service {
 
 template <typename Response>
 Download<Response>::Download(std::unique_ptr<Workspace> workspace, std::deque<v1::Artifact> artifacts,
-                             Report report)
-    : workspace_(std::move(workspace)), unsent_(std::move(artifacts)), report_(std::move(report)) {}
+                             worker::JobEvent::Success success)
+    : workspace_(std::move(workspace)), unsent_(std::move(artifacts)), success_(std::move(success)) {}
 
 template <typename Response>
-bool Download<Response>::Next(Response& response) {
+bool Download<Response>::Next(int64_t chunk_bytes, Response& response) {
   if (announced_) {
-    NextChunk(*response.mutable_chunk());
+    NextChunk(chunk_bytes, *response.mutable_chunk());
   } else if (!unsent_.empty()) {
     *response.mutable_artifact() = unsent_.front();
     announced_ = true;
-  } else if (report_) {
-    *response.mutable_report() = std::move(*report_);
-    report_.reset();
+  } else if (success_) {
+    SetReport(Response::kReportFieldNumber, *success_, *workspace_, response);
+    success_.reset();
   } else {
     return false;
   }
@@ -29,10 +30,10 @@ bool Download<Response>::Next(Response& response) {
 }
 
 template <typename Response>
-void Download<Response>::NextChunk(v1::Chunk& chunk) {
+void Download<Response>::NextChunk(int64_t chunk_bytes, v1::Chunk& chunk) {
   const v1::Artifact& artifact = unsent_.front();
-  const int64_t length = std::min(kChunkBytes, artifact.size() - offset_);
-  chunk.set_data(ReadChunk(workspace_->result(), start_ + offset_, length));
+  const int64_t length = std::min(chunk_bytes, artifact.size() - offset_);
+  chunk.set_data(ReadChunk(workspace_->artifacts(), start_ + offset_, length));
   chunk.set_file_name(artifact.name());
   chunk.set_offset(offset_);
   offset_ += length;

@@ -4,11 +4,10 @@
 #include <deque>
 #include <memory>
 #include <optional>
-#include <type_traits>
-#include <utility>
 
 #include "p2o/v1/converter_service.pb.h"
 #include "service/jobs/workspace.h"
+#include "worker/job/job.pb.h"
 
 namespace p2o::service {
 
@@ -16,20 +15,18 @@ namespace p2o::service {
 template <typename Response>
 class Download {
  public:
-  using Report = std::remove_cvref_t<decltype(std::declval<Response>().report())>;
-
-  // The artifacts lie end to end in the workspace's result.
-  Download(std::unique_ptr<Workspace> workspace, std::deque<v1::Artifact> artifacts, Report report);
+  Download(std::unique_ptr<Workspace> workspace, std::deque<v1::Artifact> artifacts,
+           worker::JobEvent::Success success);
 
   // Sets `response` to the reply's next message, or returns false after the last.
-  bool Next(Response& response);
+  bool Next(int64_t chunk_bytes, Response& response);
 
  private:
-  void NextChunk(v1::Chunk& chunk);
+  void NextChunk(int64_t chunk_bytes, v1::Chunk& chunk);
 
   std::unique_ptr<Workspace> workspace_;
   std::deque<v1::Artifact> unsent_;
-  std::optional<Report> report_;
+  std::optional<worker::JobEvent::Success> success_;  // Until the report is sent.
 
   // The reading position, within the first unsent artifact.
   bool announced_ = false;

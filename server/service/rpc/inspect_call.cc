@@ -1,28 +1,32 @@
 #include <memory>
 #include <utility>
 
-#include "service/rpc/job_call.h"
+#include "service/rpc/job_reactor.h"
+#include "service/rpc/report.h"
 
 namespace p2o::service {
 namespace {
 
-class InspectCall final : public JobCall<InspectReactor, v1::InspectRequest> {
+class InspectCall final : public JobReactor<InspectReactor, v1::InspectRequest> {
  public:
   InspectCall(const Backend& backend, grpc::CallbackServerContext& context, v1::InspectResponse& response)
-      : JobCall("Inspect", backend, context), response_(response) {}
+      : JobReactor("Inspect", backend, context), response_(response) {}
 
  protected:
-  void Describe(const Header& header, Job& job) override {
-    job.set_kind(Job::INSPECT);
+  worker::Job Describe(const Header& header) override {
+    worker::Job job;
+    job.set_kind(worker::Job::INSPECT);
     *job.mutable_options() = header.options();
     job.set_graph_file(header.checkpoint().empty() ? header.graph_file() : header.checkpoint());
     job.set_list_tensors(header.list_tensors());
+    job.set_full_listing(header.list_tensors());
+    return job;
   }
 
-  void OnResult(JobEvent result, std::unique_ptr<Workspace> workspace) override {
+  void OnResult(const worker::JobEvent::Success& success, std::unique_ptr<Workspace> workspace) override {
+    SetReport(v1::InspectResponse::kInspectionFieldNumber, success, *workspace, response_);
     workspace.reset();
-    *response_.mutable_inspection() = std::move(*result.mutable_inspection());
-    End(grpc::Status::OK);
+    EndWithMessage();
   }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
-// The server's log: one JSON object on each line of standard error.
+// The server's log: one JSON object on each line of standard error. A thread of its own writes them,
+// so a log that nobody reads loses lines and holds up nothing else.
 
 #include <concepts>
 #include <cstdint>
@@ -28,11 +29,15 @@ class LogField {
   std::string json_;
 };
 
-// Call once, before any thread starts. It also takes over what gRPC and protobuf log.
+// Call once, before any other thread starts. It also takes over what gRPC and protobuf log.
 void StartLog();
 // "info", "warn", "error" or "off".
 void SetLogLevel(const std::string& level);
 
 void Log(Severity severity, std::string_view event, const std::vector<LogField>& fields = {});
+
+int64_t DroppedLogLines();
+// Waits a moment for the lines so far to be written.
+void FlushLog();
 
 }  // namespace p2o::service

@@ -14,17 +14,24 @@
 #include <vector>
 
 #include "engine/pipeline/pipeline.h"
-#include "service/rpc/process_usage.h"
+#include "service/machine/process_usage.h"
+#include "service/rpc/log.h"
 
 namespace p2o::service {
 namespace {
 
 using Buckets = prometheus::Histogram::BucketBoundaries;
 
-const Buckets kSeconds = {0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300};
 const Buckets kBytes = {0x1p16, 0x1p18, 0x1p20, 0x1p22, 0x1p24, 0x1p26, 0x1p28, 0x1p30, 0x1p32, 0x1p34};
 
-// A counter ignores a step down, as when a child ends between two readings.
+// They go past the job timeout, since a call also waits and transfers.
+Buckets SecondsPast(Seconds job_timeout) {
+  Buckets buckets = {0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 600, 1200};
+  while (buckets.back() < 2 * job_timeout.count()) buckets.push_back(2 * buckets.back());
+  return buckets;
+}
+
+// A counter ignores a step down, as when a fork ends between two readings.
 void RaiseTo(prometheus::Counter& counter, double total) { counter.Increment(total - counter.Value()); }
 
 }  // namespace
@@ -35,17 +42,21 @@ class Metrics::Series final : public prometheus::Collectable {
   explicit Series(const Sources& sources) : sources_(sources) {
     Gauge("p2o_build_info", "Always 1; the label holds the version.", {{"version", std::string(Version())}})
         .Set(1);
-    Gauge("p2o_workers", "Jobs that can run at once.").Set(sources.pool.load().workers);
-    Gauge("p2o_queue_capacity", "The value of --max-queue.").Set(sources.pool.max_queue());
-    Gauge("p2o_spool_capacity_bytes", "The value of --max-spool-bytes.")
-        .Set(static_cast<double>(sources.budget.capacity()));
+    Gauge("p2o_workers", "Jobs that can run at once.").Set(sources.pool.workers());
+    AddShared(Resource::kCalls, "p2o_open_calls", "p2o_open_calls_capacity", "Calls that hold anything.");
+    AddShared(Resource::kQueue, "p2o_queue_length", "p2o_queue_capacity",
+              "Calls that are uploading or awaiting a worker.");
+    AddShared(Resource::kSpoolBytes, "p2o_spool_bytes", "p2o_spool_capacity_bytes",
+              "Disk space that calls hold.");
+    AddShared(Resource::kMessageBytes, "p2o_message_bytes", "p2o_message_capacity_bytes",
+              "Memory that headers and unread replies hold.");
     Gauge("p2o_process_start_time_seconds", "When the server started, in Unix time.").SetToCurrentTime();
     AddRequestSeries();
 
     auto& stages = Histograms("p2o_stage_duration_seconds", "Time in each stage of a successful conversion.");
     for (int stage = v1::STAGE_QUEUE + 1; stage <= v1::Stage_MAX; ++stage) {
       const std::string name = absl::AsciiStrToLower(absl::StripPrefix(v1::Stage_Name(stage), "STAGE_"));
-      stages_[stage] = &stages.Add({{"stage", name}}, kSeconds);
+      stages_[stage] = &stages.Add({{"stage", name}}, seconds_);
     }
   }
 
@@ -64,12 +75,17 @@ class Metrics::Series final : public prometheus::Collectable {
 
   std::vector<prometheus::MetricFamily> Collect() const override {
     const std::scoped_lock lock(collecting_);
-    const WorkerPool::Load load = sources_.pool.load();
-    busy_workers_.Set(load.busy_workers);
-    queue_length_.Set(load.queue_length);
-    spool_bytes_.Set(static_cast<double>(sources_.budget.used()));
+    const Admission::Load load = sources_.admission.load();
+    for (const Shared& shared : shared_) {
+      shared.used->Set(static_cast<double>(load.used[shared.resource]));
+      shared.capacity->Set(static_cast<double>(load.capacity[shared.resource]));
+    }
+    callers_.Set(static_cast<double>(load.callers));
+    RaiseTo(displaced_, static_cast<double>(load.displaced));
+    busy_workers_.Set(sources_.pool.busy_workers());
+    RaiseTo(dropped_lines_, static_cast<double>(DroppedLogLines()));
     RaiseTo(crashes_, static_cast<double>(sources_.runner.crashes()));
-    const ProcessUsage usage = MeasureUsage(sources_.runner.children());
+    const ProcessUsage usage = MeasureUsage(sources_.runner.processes());
     resident_bytes_.Set(static_cast<double>(usage.resident_bytes));
     open_descriptors_.Set(static_cast<double>(usage.open_descriptors));
     RaiseTo(cpu_seconds_, usage.cpu_seconds);
@@ -77,11 +93,22 @@ class Metrics::Series final : public prometheus::Collectable {
   }
 
  private:
+  struct Shared {
+    Resource resource;
+    prometheus::Gauge* used;
+    prometheus::Gauge* capacity;
+  };
+
+  void AddShared(Resource resource, const char* used, const char* capacity, const char* help) {
+    shared_.push_back(
+        {resource, &Gauge(used, help), &Gauge(capacity, Format("The limit of {}.", used).c_str())});
+  }
+
   void AddRequestSeries() {
     auto& durations =
         Histograms("p2o_request_duration_seconds", "Time from a call's start to its end, with transfers.");
     for (const char* rpc : {"Convert", "ConvertCheckpoint", "Inspect", "GetCapabilities"}) {
-      durations_[rpc] = &durations.Add({{"rpc", rpc}}, kSeconds);
+      durations_[rpc] = &durations.Add({{"rpc", rpc}}, seconds_);
     }
     for (const grpc::StatusCode code : {grpc::OK, grpc::UNAUTHENTICATED})
       Requests("GetCapabilities", code, {});
@@ -117,6 +144,7 @@ class Metrics::Series final : public prometheus::Collectable {
   }
 
   const Sources sources_;
+  const Buckets seconds_ = SecondsPast(sources_.job_timeout);
   mutable std::mutex collecting_;
   prometheus::Registry registry_;
 
@@ -125,7 +153,7 @@ class Metrics::Series final : public prometheus::Collectable {
   prometheus::Counter& received_bytes_ = Counters("p2o_received_bytes_total", "File bytes received.").Add({});
   prometheus::Counter& sent_bytes_ = Counters("p2o_sent_bytes_total", "Artifact bytes sent.").Add({});
   prometheus::Histogram& queue_times_ =
-      Histograms("p2o_queue_duration_seconds", "Time from an upload's end to a worker.").Add({}, kSeconds);
+      Histograms("p2o_queue_duration_seconds", "Time from an upload's end to a worker.").Add({}, seconds_);
   prometheus::Histogram& upload_sizes_ =
       Histograms("p2o_upload_size_bytes", "Size of each whole upload.").Add({}, kBytes);
   prometheus::Histogram& output_sizes_ =
@@ -134,9 +162,12 @@ class Metrics::Series final : public prometheus::Collectable {
   std::map<int, prometheus::Histogram*> stages_;
 
   prometheus::Gauge& busy_workers_ = Gauge("p2o_busy_workers", "Workers that are running a job.");
-  prometheus::Gauge& queue_length_ =
-      Gauge("p2o_queue_length", "Calls that are uploading or awaiting a worker.");
-  prometheus::Gauge& spool_bytes_ = Gauge("p2o_spool_bytes", "Disk space that calls hold or have reserved.");
+  std::vector<Shared> shared_;
+  prometheus::Gauge& callers_ = Gauge("p2o_callers", "Callers that have an open call.");
+  prometheus::Counter& displaced_ =
+      Counters("p2o_displaced_calls_total", "Calls that were ended to make room for another.").Add({});
+  prometheus::Counter& dropped_lines_ =
+      Counters("p2o_log_dropped_lines_total", "Lines that were lost because the log was not read.").Add({});
   prometheus::Counter& crashes_ =
       Counters("p2o_worker_crashes_total", "Worker processes that died unasked.").Add({});
   prometheus::Gauge& resident_bytes_ =

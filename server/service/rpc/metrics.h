@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "service/jobs/spool_budget.h"
+#include "service/jobs/admission.h"
 #include "service/jobs/worker_pool.h"
 #include "service/rpc/request_record.h"
 #include "service/runner/runner.h"
@@ -20,8 +20,9 @@ class Metrics {
   // What each scrape reads. It must outlive this object.
   struct Sources {
     const WorkerPool& pool;
-    const SpoolBudget& budget;
+    const Admission& admission;
     const Runner& runner;
+    Seconds job_timeout;
   };
 
   // An empty `address` opens no endpoint.

@@ -20,10 +20,6 @@ std::string RequestId(std::string_view offered) {
   return Format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
 }
 
-double SecondsSince(std::chrono::steady_clock::time_point start) {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 std::string CodeName(grpc::StatusCode code) {
   return absl::StatusCodeToString(static_cast<absl::StatusCode>(code));
 }
@@ -44,6 +40,7 @@ void Log(const RequestRecord& record) {
        {"code", CodeName(record.code)},
        {"reason", record.reason},
        {"backend", BackendName(record.backend)},
+       {"caller", record.caller},
        {"peer", record.peer},
        {"received_bytes", record.received_bytes},
        {"sent_bytes", record.sent_bytes},

@@ -2,7 +2,6 @@
 
 #include <grpcpp/support/status_code_enum.h>
 
-#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -10,15 +9,17 @@
 #include <vector>
 
 #include "p2o/v1/conversion.pb.h"
+#include "service/jobs/clock.h"
 
 namespace p2o::service {
 
-// What the log and the metrics learn of one call. Only its id is text from the caller.
+// What the log and the metrics learn of one call. Only its id and its certificate are text from the caller.
 struct RequestRecord {
   std::string_view rpc;
   std::string id;
   std::string peer;
-  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+  std::string caller;  // Once it has been let in.
+  Clock::time_point start = Clock::now();
   grpc::StatusCode code = grpc::StatusCode::OK;
   std::string reason;                  // Of the first problem.
   std::optional<v1::Backend> backend;  // A known one, and only of a conversion.
@@ -32,8 +33,6 @@ struct RequestRecord {
 
 // The caller's own id if it is fit for a log, and otherwise a new one.
 std::string RequestId(std::string_view offered);
-
-double SecondsSince(std::chrono::steady_clock::time_point start);
 
 // Such as "INVALID_ARGUMENT".
 std::string CodeName(grpc::StatusCode code);

@@ -11,6 +11,8 @@
 
 #include "engine/pipeline/pipeline.h"
 #include "p2o/v1/converter_service.grpc.pb.h"
+#include "service/jobs/transfer_clock.h"
+#include "service/machine/machine.h"
 #include "service/rpc/calls.h"
 #include "service/rpc/log.h"
 #include "service/rpc/status.h"
@@ -19,10 +21,10 @@
 namespace p2o::service {
 namespace {
 
-constexpr int kMaxMessageBytes = 4 << 20;
+constexpr int kMaxMessageBytes = TransferClock::kMostMessageBytes;
 
-JobLimits LimitsOfJobs(const ServerOptions& options) {
-  JobLimits limits;
+worker::JobLimits LimitsOfJobs(const ServerOptions& options) {
+  worker::JobLimits limits;
   limits.set_files(options.upload_limits.files);
   limits.set_expanded_bytes(options.max_expanded_bytes);
   limits.set_graph_bytes(options.graph_limits.graph_bytes);
@@ -30,7 +32,6 @@ JobLimits LimitsOfJobs(const ServerOptions& options) {
   limits.set_nesting(options.graph_limits.nesting);
   limits.set_output_bytes(options.max_output_bytes);
   limits.set_memory_bytes(options.max_job_memory_bytes);
-  limits.set_seconds(options.job_timeout.count());
   return limits;
 }
 
@@ -44,7 +45,7 @@ v1::ServerLimits AdvertisedLimits(const ServerOptions& options) {
   limits.set_max_operators(options.graph_limits.operators);
   limits.set_max_nesting(options.graph_limits.nesting);
   limits.set_max_output_bytes(options.max_output_bytes);
-  limits.set_max_spool_bytes(options.max_spool_bytes);
+  limits.set_max_calls(options.max_calls);
   limits.set_max_queue(options.max_queue);
   limits.set_max_job_memory_bytes(options.isolate_processes ? options.max_job_memory_bytes : 0);
   limits.set_job_timeout_seconds(options.job_timeout.count());
@@ -77,8 +78,10 @@ class ConverterService final : public v1::ConverterService::CallbackService {
     RequestRecord record = BeginRequest("GetCapabilities", *context);
     grpc::Status status;
     try {
-      backend_.Authenticate(*context);
+      record.caller = backend_.access.Identify(*context).name;
       *response = capabilities_;
+      response->mutable_limits()->set_max_spool_bytes(
+          backend_.admission.load().capacity[Resource::kSpoolBytes]);
     } catch (const Error& error) {
       status = ToStatus(error);
       record.code = status.error_code();
@@ -96,8 +99,8 @@ class ConverterService final : public v1::ConverterService::CallbackService {
 };
 
 std::unique_ptr<Runner> MakeRunner(const ServerOptions& options) {
-  if (!options.isolate_processes) return std::make_unique<ThreadRunner>();
-  auto runner = std::make_unique<ProcessRunner>(options.workers, LimitsOfJobs(options));
+  if (!options.isolate_processes) return std::make_unique<ThreadRunner>(LimitsOfJobs(options));
+  auto runner = std::make_unique<ProcessRunner>(LimitsOfJobs(options));
   if (!runner->filters_system_calls()) {
     Log(Severity::kWarning, "no_seccomp",
         {{"message", "worker processes can open files and sockets, as seccomp is not available"}});
@@ -120,7 +123,9 @@ void SetUpForTransfers(grpc::ServerBuilder& builder, const ServerOptions& option
   builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 4 << 20);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_FRAME_SIZE, 1 << 20);
-  // A long conversion is a silent stream, so pings are how each side learns that the other has gone.
+  // Admission does not see health checks and reflection, which need no token.
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, std::max(1024, 2 * options.max_calls));
+  // A waiting caller sends nothing, so pings are how each side learns that the other has gone.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 10'000);
   if (options.max_connection_age > Seconds(0)) {
@@ -157,8 +162,8 @@ class Listener {
   void FailAllHealthChecks() const { server_->GetHealthCheckService()->Shutdown(); }
 
   void Close(Seconds timeout) const {
-    using Clock = std::chrono::system_clock;
-    server_->Shutdown(Clock::now() + std::chrono::duration_cast<Clock::duration>(timeout));
+    server_->Shutdown(std::chrono::system_clock::now() +
+                      std::chrono::duration_cast<Clock::duration>(timeout));
   }
 
  private:
@@ -175,29 +180,41 @@ std::string AsBound(const std::string& address, int port) {
 // In the order of their dependence, so that calls end first and workers last.
 struct Server::Parts {
   ServerOptions options;
-  JobLimits limits = LimitsOfJobs(options);
   Access access{options.access};
-  SpoolBudget budget{options.max_spool_bytes};
+  Admission admission{
+      {options.max_calls, options.max_queue, options.max_spool_bytes, options.max_message_bytes}};
+  std::atomic<Clock::time_point> closing_time = Clock::time_point::max();
+  ConnectionMeter meter;
   std::unique_ptr<Runner> runner = MakeRunner(options);
-  WorkerPool pool{options.workers, options.max_queue};
+  WorkerPool pool{options.workers};
   Watchdog timeouts{std::chrono::milliseconds(100)};
   Watchdog chores{std::chrono::seconds(1)};  // Apart, so that a slow disk delays no timeout.
-  Metrics metrics{{.pool = pool, .budget = budget, .runner = *runner}, options.metrics_listen};
+  Metrics metrics{
+      {.pool = pool, .admission = admission, .runner = *runner, .job_timeout = options.job_timeout},
+      options.metrics_listen};
   ConverterService service{{.options = options,
-                            .limits = limits,
                             .access = access,
-                            .budget = budget,
+                            .admission = admission,
                             .runner = *runner,
                             .pool = pool,
                             .watchdog = timeouts,
-                            .metrics = metrics}};
+                            .meter = meter,
+                            .metrics = metrics,
+                            .closing_time = closing_time}};
   std::optional<Listener> probes;
   std::optional<Listener> api;
+
+  // Other programs may share the disk.
+  void FitSpoolToDisk() {
+    const int64_t room = SpoolRoom(options.spool_dir, admission.load().used[Resource::kSpoolBytes]);
+    admission.SetCapacity(Resource::kSpoolBytes, std::min(options.max_spool_bytes, room));
+  }
 };
 
 Server::Server(const ServerOptions& options) : parts_(std::make_unique<Parts>(options)) {
   Parts& parts = *parts_;
   RequireSpoolFolder(options.spool_dir);
+  parts.FitSpoolToDisk();
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 
@@ -212,8 +229,9 @@ Server::Server(const ServerOptions& options) : parts_(std::make_unique<Parts>(op
 
   parts.chores.Repeat([&parts] {
     parts.access.Reload();
+    parts.FitSpoolToDisk();
     // Without this, an idle server keeps the memory of its busiest moment.
-    if (parts.budget.used() == 0) malloc_trim(0);
+    if (parts.admission.load().callers == 0) malloc_trim(0);
     return true;
   });
   Log(Severity::kInfo, "serving",
@@ -222,16 +240,27 @@ Server::Server(const ServerOptions& options) : parts_(std::make_unique<Parts>(op
        {"metrics_listen", AsBound(options.metrics_listen, parts.metrics.port())},
        {"health_listen", AsBound(options.health_listen, parts.probes ? parts.probes->port() : 0)},
        {"workers", options.workers},
+       {"job_memory_bytes", options.isolate_processes ? options.max_job_memory_bytes : 0},
+       {"spool_bytes", parts.admission.load().capacity[Resource::kSpoolBytes]},
        {"isolation", options.isolate_processes ? "process" : "thread"}});
 }
 
-Server::~Server() {
-  parts_->api->FailAllHealthChecks();
-  if (parts_->probes) parts_->probes->SetReady(false);
+bool Server::Stop() {
+  Parts& parts = *parts_;
+  parts.api->FailAllHealthChecks();
+  if (parts.probes) parts.probes->SetReady(false);
   Log(Severity::kInfo, "draining");
-  std::this_thread::sleep_for(parts_->options.shutdown_delay);
-  parts_->api->Close(parts_->options.shutdown_timeout);
-  if (parts_->probes) parts_->probes->Close(Seconds(0));
+  std::this_thread::sleep_for(parts.options.shutdown_delay);
+  // Calls end themselves first, with a status that tells a client that they did not kill the server.
+  const Seconds timeout = parts.options.shutdown_timeout;
+  parts.closing_time = Clock::now() + std::chrono::duration_cast<Clock::duration>(timeout);
+  parts.api->Close(timeout + Seconds(1));
+  if (parts.probes) parts.probes->Close(Seconds(0));
+  for (int waits = 0; waits < 100 && parts.pool.busy_workers() > 0; ++waits)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  return parts.pool.busy_workers() == 0;
 }
+
+Server::~Server() = default;
 
 }  // namespace p2o::service

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -8,11 +7,10 @@
 
 #include "engine/archive/unpack.h"
 #include "engine/base/limits.h"
+#include "service/jobs/clock.h"
 #include "service/jobs/upload.h"
 
 namespace p2o::service {
-
-using Seconds = std::chrono::duration<double>;
 
 // Paths, each of which may be empty.
 struct AccessOptions {
@@ -22,24 +20,26 @@ struct AccessOptions {
   std::string token_file;
 };
 
-// docs/server.md describes each, as a flag.
+// docs/server.md describes each, as a flag. Those that start at zero follow the machine.
 struct ServerOptions {
   std::string listen = "127.0.0.1:50051";
   std::string metrics_listen = "127.0.0.1:9464";  // Empty for none.
   std::string health_listen;                      // Likewise.
   AccessOptions access;
 
-  int workers = 1;
-  bool isolate_processes = false;
+  int workers = 0;
+  bool isolate_processes = true;
   std::filesystem::path spool_dir;
 
   int max_queue = 64;
+  int max_calls = 0;
   UploadLimits upload_limits;
   Limits graph_limits;
   int64_t max_expanded_bytes = ArchiveLimits{}.expanded_bytes;
   int64_t max_output_bytes = int64_t{64} << 30;
   int64_t max_spool_bytes = int64_t{256} << 30;
-  int64_t max_job_memory_bytes = int64_t{4} << 30;
+  int64_t max_job_memory_bytes = 0;
+  int64_t max_message_bytes = 0;  // Of headers and replies together. It has no flag.
   Seconds job_timeout{600};
   Seconds stall_timeout{60};
 
@@ -55,8 +55,10 @@ class Server {
   explicit Server(const ServerOptions& options);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
-  // Fails health checks; after the shutdown delay takes no new calls; and cancels those that outlast the
-  // shutdown timeout.
+  // Fails health checks; after the shutdown delay takes no new calls; and ends those that outlast the
+  // shutdown timeout. Returns false if a job on a thread has not stopped, for which the destructor would
+  // wait.
+  bool Stop();
   ~Server();
 
  private:

@@ -1,5 +1,6 @@
 #include "service/rpc/status.h"
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -58,9 +59,9 @@ v1::Problem Abridged(const Problem& whole) {
 
 }  // namespace
 
-grpc::Status ToStatus(const Error& error) {
+grpc::Status ToStatus(const Error& error, int64_t problem_count) {
   const grpc::StatusCode code = CodeOf(error);
-  const size_t count = error.problems().size();
+  const int64_t count = std::max(problem_count, std::ssize(error.problems()));
   const v1::Problem first = ToMessage(error.problems().front());
 
   google::rpc::Status status;

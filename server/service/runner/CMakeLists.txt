@@ -1,9 +1,2 @@
-# Runs the engine on a job's files, in this process or in a child. Free of gRPC, like jobs/.
-find_package(Protobuf CONFIG REQUIRED)
-add_library(p2o_job_messages STATIC job.proto)
-protobuf_generate(TARGET p2o_job_messages PROTOC_OUT_DIR ${PROJECT_BINARY_DIR}/server
-                  IMPORT_DIRS ${PROJECT_SOURCE_DIR}/server ${PROJECT_SOURCE_DIR}/proto)
-target_include_directories(p2o_job_messages SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/server)
-target_link_libraries(p2o_job_messages PUBLIC p2o_messages)
-
-p2o_library(runner PUBLIC p2o_jobs p2o_job_messages p2o_pipeline)
+# Where a job runs: in this process, or in p2o-worker. Free of gRPC, like jobs/.
+p2o_library(runner PUBLIC p2o_job)

@@ -2,154 +2,142 @@
 
 #include <sys/wait.h>
 
-#include <algorithm>
 #include <array>
-#include <csignal>
 #include <optional>
 #include <utility>
 
 #include "engine/base/cancellation.h"
-#include "engine/pipeline/pipeline.h"
-#include "service/runner/child_main.h"
+#include "worker/job/confinement.h"
 
 namespace p2o::service {
 namespace {
 
-// How far a child came with a job.
+using worker::JobEvent;
+
+std::string Ending(int status) {
+  return WIFSIGNALED(status) ? Format("the worker process was ended by signal {}", WTERMSIG(status))
+                             : Format("the worker process exited with code {}", WEXITSTATUS(status));
+}
+
+bool RanOutOfMemory(int status) {
+  return WIFEXITED(status) && WEXITSTATUS(status) == worker::kOutOfMemoryExitCode;
+}
+
+// How far a fork came with a job.
 struct Attempt {
   bool started = false;
-  std::optional<JobEvent> result;
+  std::optional<JobEvent> last;
 };
 
-Attempt Converse(const Child& child, const Job& job, const JobFiles& files, const OnJobEvent& on_event,
-                 const std::stop_token& stop) {
-  const std::stop_callback on_stop(stop, [&child] { child.Kill(); });
-  const Channel& channel = child.channel();
+Attempt Converse(const worker::Channel& fork, const worker::Job& job, const worker::JobFiles& files,
+                 const worker::OnJobEvent& on_event, const std::stop_token& stop) {
+  const std::stop_callback on_stop(stop, [&fork] { fork.Interrupt(); });
   JobEvent event;
-  if (!channel.Send(job, std::array{files.input, files.scratch, files.output}) || !channel.Receive(event)) {
+  if (!fork.Send(job, std::array{files.input, files.scratch, files.output}) || !fork.Receive(event))
     return {};
-  }
-  while (channel.Receive(event)) {
-    if (!event.has_progress() && !event.has_artifact() && !event.has_borrowed())
-      return {.started = true, .result = std::move(event)};
+  while (fork.Receive(event)) {
+    if (event.has_success() || event.has_failure()) return {.started = true, .last = std::move(event)};
     on_event(event);
   }
   return {.started = true};
 }
 
-// The child may have been subverted, so nothing in `failure` is taken on trust.
-Error ToError(const JobEvent::Failure& failure) {
-  if (failure.problems().empty()) return InternalError("a worker failed without a cause");
-  std::vector<Problem> problems;
-  for (const v1::Problem& problem : failure.problems()) {
-    problems.push_back(FromMessage(problem));
-    problems.back().reason = Printable(problem.reason());
-  }
-  return {static_cast<ErrorKind>(std::clamp(failure.kind(), 0, static_cast<int>(ErrorKind::kInternal))),
-          std::move(problems)};
-}
-
 }  // namespace
 
-// The use of one slot. Its child is replaced afterwards, unless it is known to be ready for another job.
+// The use of one worker process. It is dropped afterwards if it has gone.
 class ProcessRunner::Lease {
  public:
-  explicit Lease(ProcessRunner& runner) : mutex_(runner.mutex_) {
-    const std::scoped_lock lock(mutex_);
-    const auto idle = std::ranges::find(runner.slots_, false, &Slot::busy);
-    if (idle == runner.slots_.end()) throw InternalError("there are more jobs than worker processes");
-    slot_ = &*idle;
-    slot_->busy = true;
+  explicit Lease(ProcessRunner& runner) : runner_(runner) {
+    std::list<WorkerProcess> taken;
+    std::unique_lock lock(runner.mutex_);
+    if (runner.idle_.empty()) {
+      lock.unlock();
+      taken.emplace_back(runner.program_, runner.limits_);
+      lock.lock();
+    } else {
+      taken.splice(taken.end(), runner.idle_, runner.idle_.begin());
+    }
+    process_ = taken.begin();
+    runner.busy_.splice(runner.busy_.end(), taken);
   }
   Lease(const Lease&) = delete;
   Lease& operator=(const Lease&) = delete;
 
   ~Lease() {
-    try {
-      if (!keep_) Replace();
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next job tries, and reports it.
+    const std::scoped_lock lock(runner_.mutex_);
+    if (process_->is_gone()) {
+      runner_.busy_.erase(process_);
+    } else {
+      runner_.idle_.splice(runner_.idle_.end(), runner_.busy_, process_);  // Last, as it is still forking.
     }
-    const std::scoped_lock lock(mutex_);
-    slot_->busy = false;
   }
 
-  Child& child() {
-    if (!slot_->child) Replace();
-    return *slot_->child;
-  }
-
-  void Keep() { keep_ = true; }
-
-  void Replace() {
-    Exchange(nullptr);
-    Exchange(std::make_unique<Child>());
-  }
+  WorkerProcess* operator->() const { return &*process_; }
 
  private:
-  // The caller destroys the old child, outside the lock.
-  std::unique_ptr<Child> Exchange(std::unique_ptr<Child> child) {
-    const std::scoped_lock lock(mutex_);
-    return std::exchange(slot_->child, std::move(child));
-  }
-
-  std::mutex& mutex_;
-  Slot* slot_ = nullptr;
-  bool keep_ = false;
+  ProcessRunner& runner_;
+  std::list<WorkerProcess>::iterator process_;
 };
 
-ProcessRunner::ProcessRunner(int children, const JobLimits& limits) : slots_(children) {
-  for (Slot& slot : slots_) slot.child = std::make_unique<Child>();
-  Job ping;
-  *ping.mutable_limits() = limits;
-  for (const Slot& slot : slots_) {
-    JobEvent event;
-    if (!slot.child->channel().Send(ping) || !slot.child->channel().Receive(event)) {
-      throw Error(ErrorKind::kIo, "IO_ERROR", Death(*slot.child, limits).what(),
-                  "--isolation process needs /proc, and a server that is started directly, not by ld.so.");
+ProcessRunner::ProcessRunner(worker::JobLimits limits) : limits_(std::move(limits)) {
+  const Lease process(*this);
+  const std::optional<worker::Channel> fork = process->TakeFork({});
+  JobEvent event;
+  const bool started = fork && fork->Send(worker::Job()) && fork->Receive(event);
+  const int status = process->EndFork();
+  if (!started) {
+    throw Error(ErrorKind::kIo, "IO_ERROR", Ending(status),
+                "Run p2o-worker by hand, to see whether it finds its libraries. It also needs /proc.");
+  }
+  filters_system_calls_ = event.started().filters_system_calls();
+}
+
+JobEvent ProcessRunner::Run(const worker::Job& job, const worker::JobFiles& files,
+                            const worker::OnJobEvent& on_event, std::stop_token stop) {
+  // Every idle process may have died, which is no fault of this job. The last to be tried is then a new one.
+  for (size_t tries = processes().size() + 1;; --tries) {
+    ThrowIfCancelled(stop);
+    const Lease process(*this);
+    Attempt attempt;
+    try {
+      if (const auto fork = process->TakeFork(stop)) attempt = Converse(*fork, job, files, on_event, stop);
+    } catch (const std::exception&) {
+      process->EndFork();
+      throw;
     }
-    filters_system_calls_ = event.started().filters_system_calls();
-  }
-}
-
-JobEvent ProcessRunner::Run(const Job& job, const JobFiles& files, const OnJobEvent& on_event,
-                            std::stop_token stop) {
-  ThrowIfCancelled(stop);
-  Lease lease(*this);
-  Attempt attempt = Converse(lease.child(), job, files, on_event, stop);
-  if (!attempt.started && !stop.stop_requested()) {  // It died while idle, which is no fault of this job.
+    if (attempt.last) {
+      process->DiscardFork();
+      return *std::move(attempt.last);
+    }
+    const int status = process->EndFork();
+    ThrowIfCancelled(stop);
+    if (attempt.started || RanOutOfMemory(status)) throw Death(status);
     ++crashes_;
-    lease.Replace();
-    attempt = Converse(lease.child(), job, files, on_event, stop);
+    if (tries == 1) {
+      throw Error(ErrorKind::kIo, "IO_ERROR", Ending(status) + " before it took the job",
+                  "Try again shortly. The server's machine may be out of memory or of processes.");
+    }
   }
-  ThrowIfCancelled(stop);
-  if (!attempt.result) throw Death(lease.child(), job.limits());
-  lease.Keep();
-  if (attempt.result->has_failure()) throw ToError(attempt.result->failure());
-  return *std::move(attempt.result);
 }
 
-std::vector<pid_t> ProcessRunner::children() const {
+std::vector<pid_t> ProcessRunner::processes() const {
   const std::scoped_lock lock(mutex_);
   std::vector<pid_t> pids;
-  for (const Slot& slot : slots_) {
-    if (slot.child) pids.push_back(slot.child->pid());
+  for (const auto* list : {&idle_, &busy_}) {
+    for (const WorkerProcess& process : *list) pids.append_range(process.pids());
   }
   return pids;
 }
 
-Error ProcessRunner::Death(Child& child, const JobLimits& limits) {
-  const int status = child.Reap();
-  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM) return TimeLimit(limits.seconds());
-  if (WIFEXITED(status) && WEXITSTATUS(status) == kOutOfMemoryExitCode) {
+Error ProcessRunner::Death(int status) {
+  if (RanOutOfMemory(status)) {
     return {ErrorKind::kLimitExceeded, "MEMORY_LIMIT",
             Format("the job needs more than the {} bytes of memory that the server allows",
-                   limits.memory_bytes()),
+                   limits_.memory_bytes()),
             "Convert without a server, or raise the server's --max-job-memory-bytes."};
   }
   ++crashes_;
-  return {ErrorKind::kInternal, "WORKER_DIED",
-          WIFSIGNALED(status) ? Format("the worker process was ended by signal {}", WTERMSIG(status))
-                              : Format("the worker process exited with code {}", WEXITSTATUS(status)),
+  return {ErrorKind::kInternal, "WORKER_DIED", Ending(status),
           "Unless the server's machine ran out of memory, this is a fault in p2o. Please report it with the "
           "graph file."};
 }

@@ -2,41 +2,40 @@
 
 #include <atomic>
 #include <list>
-#include <memory>
 #include <mutex>
 
-#include "service/runner/child.h"
+#include "engine/base/error.h"
 #include "service/runner/runner.h"
+#include "service/runner/worker_process.h"
 
 namespace p2o::service {
 
-// Hands each job to a long-lived child. One that dies, passes a limit or is cancelled fails only its own
-// job, and is replaced. The threads that make it and call Run must outlive its use: see Child.
+// Runs each job in a process that serves no other. One that dies, passes a limit or is cancelled fails only
+// its own job. The threads that make it and call Run must outlive its use: see WorkerProcess.
 class ProcessRunner final : public Runner {
  public:
-  // Starts a child for each thread that will call Run, or throws. Every job must have these limits.
-  ProcessRunner(int children, const JobLimits& limits);
+  // Starts one worker, or throws. Another starts whenever a job finds all busy.
+  explicit ProcessRunner(worker::JobLimits limits);
 
   bool filters_system_calls() const { return filters_system_calls_; }
 
-  JobEvent Run(const Job& job, const JobFiles& files, const OnJobEvent& on_event,
-               std::stop_token stop) override;
-  std::vector<pid_t> children() const override;
+  worker::JobEvent Run(const worker::Job& job, const worker::JobFiles& files,
+                       const worker::OnJobEvent& on_event, std::stop_token stop) override;
+  std::vector<pid_t> processes() const override;
   int64_t crashes() const override { return crashes_; }
 
  private:
-  struct Slot {
-    std::unique_ptr<Child> child;  // Null if no replacement could be started. Changed under the mutex.
-    bool busy = false;
-  };
   class Lease;
 
-  Error Death(Child& child, const JobLimits& limits);
+  Error Death(int status);
 
+  const worker::JobLimits limits_;
+  const WorkerProgram program_;
   bool filters_system_calls_ = false;
   std::atomic<int64_t> crashes_ = 0;
-  mutable std::mutex mutex_;
-  std::list<Slot> slots_;
+  mutable std::mutex mutex_;  // Guards the lists, and not their elements.
+  std::list<WorkerProcess> idle_;
+  std::list<WorkerProcess> busy_;
 };
 
 }  // namespace p2o::service

@@ -3,19 +3,13 @@
 #include <sys/types.h>
 
 #include <cstdint>
-#include <functional>
-#include <memory>
 #include <stop_token>
+#include <utility>
 #include <vector>
 
-#include "engine/base/error.h"
-#include "service/jobs/workspace.h"
-#include "service/runner/job.pb.h"
+#include "worker/job/run_job.h"
 
 namespace p2o::service {
-
-// Takes a job's progress, artifacts and borrowed ranges. It may throw, which ends the job with that error.
-using OnJobEvent = std::function<void(const JobEvent&)>;
 
 // Where the engine runs. Thread-safe.
 class Runner {
@@ -25,22 +19,28 @@ class Runner {
   Runner& operator=(const Runner&) = delete;
   virtual ~Runner() = default;
 
-  // Gives the report or the inspection, or throws Error.
-  virtual JobEvent Run(const Job& job, const JobFiles& files, const OnJobEvent& on_event,
-                       std::stop_token stop) = 0;
+  // Gives the job's last event. Throws Error if there is none.
+  virtual worker::JobEvent Run(const worker::Job& job, const worker::JobFiles& files,
+                               const worker::OnJobEvent& on_event, std::stop_token stop) = 0;
 
-  virtual std::vector<pid_t> children() const { return {}; }
-  // The children that have died unasked.
+  // Worker processes, and the forks that are running a job.
+  virtual std::vector<pid_t> processes() const { return {}; }
+  // How many have died unasked.
   virtual int64_t crashes() const { return 0; }
 };
 
 // Runs each job on the calling thread.
 class ThreadRunner final : public Runner {
  public:
-  JobEvent Run(const Job& job, const JobFiles& files, const OnJobEvent& on_event,
-               std::stop_token stop) override;
-};
+  explicit ThreadRunner(worker::JobLimits limits) : limits_(std::move(limits)) {}
 
-Error TimeLimit(double seconds);
+  worker::JobEvent Run(const worker::Job& job, const worker::JobFiles& files,
+                       const worker::OnJobEvent& on_event, std::stop_token stop) override {
+    return worker::RunJob(job, limits_, files, on_event, std::move(stop));
+  }
+
+ private:
+  const worker::JobLimits limits_;
+};
 
 }  // namespace p2o::service

@@ -42,6 +42,8 @@ std::string Scrape(int port) {
   return page;
 }
 
+}  // namespace
+
 LogLine ParseLogLine(const std::string& text) {
   google::protobuf::Struct object;
   if (!google::protobuf::json::JsonStringToMessage(text, &object).ok()) {
@@ -54,11 +56,9 @@ LogLine ParseLogLine(const std::string& text) {
   return line;
 }
 
-}  // namespace
-
 bool IsolatesProcesses() {
   const char* mode = std::getenv("P2O_ISOLATION");
-  return mode != nullptr && std::string_view(mode) == "process";
+  return mode == nullptr || std::string_view(mode) != "thread";
 }
 
 Launch ServerLaunch(const std::vector<std::string>& flags, const std::vector<std::string>& environment) {
@@ -66,7 +66,7 @@ Launch ServerLaunch(const std::vector<std::string>& flags, const std::vector<std
                 .environment = environment};
   launch.command.append_range(flags);
   launch.environment.emplace_back("P2O_WORKERS=2");  // The first of a name counts.
-  if (IsolatesProcesses()) launch.environment.emplace_back("P2O_ISOLATION=process");
+  if (!IsolatesProcesses()) launch.environment.emplace_back("P2O_ISOLATION=thread");
   return launch;
 }
 
@@ -89,8 +89,8 @@ std::vector<LogLine> ServerProcess::Logged(std::string_view event) const {
   return lines;
 }
 
-double ServerProcess::Metric(std::string_view series) const {
-  const int port = std::stoi(metrics_address().substr(metrics_address().rfind(':') + 1));
+double ReadMetric(const std::string& address, std::string_view series) {
+  const int port = std::stoi(address.substr(address.rfind(':') + 1));
   const std::string value = WordAfter(Scrape(port), "\n" + std::string(series) + " ");
   return value.empty() ? -1 : std::stod(value);
 }
@@ -100,24 +100,31 @@ bool ServerProcess::Reaches(std::string_view series, double value) const {
 }
 
 bool ServerProcess::BecomesIdle() const {
-  return Reaches("p2o_queue_length", 0) && Reaches("p2o_busy_workers", 0) && Reaches("p2o_spool_bytes", 0) &&
+  return Reaches("p2o_open_calls", 0) && Reaches("p2o_message_bytes", 0) && Reaches("p2o_queue_length", 0) &&
+         Reaches("p2o_busy_workers", 0) && Reaches("p2o_spool_bytes", 0) &&
          Eventually([&] { return OpenSpools() == 0; });
 }
 
 int ServerProcess::OpenSpools() const {
   std::vector<std::string> files = OpenFiles(pid());
-  for (const pid_t child : Children()) files.append_range(OpenFiles(child));
+  for (const pid_t fork : Forks()) files.append_range(OpenFiles(fork));
   return std::ranges::count_if(files, [](const std::string& file) { return file.contains("p2o-spool-"); });
 }
 
-std::vector<pid_t> ServerProcess::Children() const {
+std::vector<pid_t> ServerProcess::Forks() const {
+  std::vector<pid_t> forks;
+  for (const pid_t worker : Workers()) forks.append_range(ChildrenOf(worker));
+  return forks;
+}
+
+std::vector<pid_t> ChildrenOf(pid_t parent) {
   std::vector<pid_t> children;
   for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
     if (std::isdigit(entry.path().filename().native()[0]) == 0) continue;
     std::string stat;  // "PID (NAME) STATE PARENT ..."
     std::getline(std::ifstream(entry.path() / "stat"), stat);
     const size_t name_end = stat.rfind(") ");
-    if (name_end != std::string::npos && std::stoi(stat.substr(name_end + 4)) == pid()) {
+    if (name_end != std::string::npos && std::stoi(stat.substr(name_end + 4)) == parent) {
       children.push_back(std::stoi(stat));
     }
   }

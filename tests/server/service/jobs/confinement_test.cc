@@ -1,4 +1,4 @@
-#include "service/runner/confinement.h"
+#include "worker/job/confinement.h"
 
 #include <fcntl.h>
 #include <gtest/gtest.h>
@@ -12,7 +12,7 @@
 
 #include "engine/base/sanitized.h"
 
-namespace p2o::service {
+namespace p2o::worker {
 namespace {
 
 // Exits with 0 if the filter refuses what it should, and only that.
@@ -35,4 +35,4 @@ TEST(ConfinementDeathTest, LeavesOnlyOpenDescriptors) {
 }
 
 }  // namespace
-}  // namespace p2o::service
+}  // namespace p2o::worker

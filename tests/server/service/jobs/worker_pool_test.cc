@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <latch>
+#include <list>
 #include <memory>
 #include <thread>
 #include <vector>
@@ -14,8 +15,8 @@ namespace {
 // Keeps one worker busy for as long as it lives.
 class Blocker {
  public:
-  explicit Blocker(WorkerPool& pool) : place_(pool.TryReserve()) {
-    place_->Submit([started = started_, released = released_] {
+  explicit Blocker(WorkerPool& pool, const Caller& caller = {}) {
+    place_ = pool.Submit(caller, [started = started_, released = released_] {
       started->count_down();
       released->wait();
     });
@@ -31,92 +32,79 @@ class Blocker {
   std::unique_ptr<WorkerPool::Place> place_;
 };
 
-TEST(WorkerPool, RefusesOnlyWhileTheQueueIsFull) {
-  WorkerPool pool(1, 2);
-  const auto first = pool.TryReserve();
-  auto second = pool.TryReserve();
-  ASSERT_TRUE(first && second);
-  EXPECT_EQ(pool.TryReserve(), nullptr);
-  second.reset();
-  EXPECT_NE(pool.TryReserve(), nullptr);
-}
-
-TEST(WorkerPool, RunsTasksAtOnceAndTheyLeaveTheQueue) {
-  WorkerPool pool(2, 1);
-  const Blocker first(pool);
-  const Blocker second(pool);
-  EXPECT_EQ(pool.load().workers, 2);
-  EXPECT_EQ(pool.load().busy_workers, 2);
-  EXPECT_EQ(pool.load().queue_length, 0);
-}
-
-TEST(WorkerPool, RunsTasksInOrderOfSubmissionNotOfReservation) {
+// The order in which one free worker runs a task of each caller, by their indices. The worker becomes free
+// when a task of `last` ends, and the others stay busy with tasks of `running`.
+std::vector<int> Order(const std::vector<Caller>& callers, const Caller& last,
+                       const std::vector<Caller>& running = {}) {
   std::vector<int> order;
-  std::latch done(2);
-  WorkerPool pool(1, 3);
-  const auto never_submitted = pool.TryReserve();
-  const auto early = pool.TryReserve();
-  auto blocker = std::make_unique<Blocker>(pool);
-  const auto late = pool.TryReserve();
-  const auto task = [&](int id) {
-    return [&, id] {
-      order.push_back(id);
+  std::latch done(std::ssize(callers));
+  WorkerPool pool(1 + static_cast<int>(running.size()));
+  std::list<Blocker> blockers;
+  for (const Caller& caller : running) blockers.emplace_back(pool, caller);
+  blockers.emplace_back(pool, last);
+  EXPECT_EQ(pool.busy_workers(), pool.workers());
+  std::vector<std::unique_ptr<WorkerPool::Place>> places;
+  places.reserve(callers.size());
+  for (const Caller& caller : callers) {
+    places.push_back(pool.Submit(caller, [&, index = static_cast<int>(places.size())] {
+      order.push_back(index);
       done.count_down();
-    };
-  };
-  late->Submit(task(1));
-  early->Submit(task(2));
-  blocker.reset();
+    }));
+  }
+  blockers.pop_back();
   done.wait();
-  EXPECT_EQ(order, (std::vector{1, 2}));
+  return order;
+}
+
+TEST(WorkerPool, CallersTakeTurnsAndSoDoTheirConnections) {
+  const Caller a{"a", "1"};
+  const Caller a2{"a", "2"};
+  const Caller b{"b", "3"};
+  EXPECT_EQ(Order({a, a, a}, a), (std::vector{0, 1, 2}));
+  EXPECT_EQ(Order({a, a, a, b, b}, a), (std::vector{3, 0, 4, 1, 2}));
+  EXPECT_EQ(Order({a, a, a2, b, b}, a), (std::vector{3, 2, 4, 0, 1}));
+  EXPECT_EQ(Order({a, b, b}, b, {a}), (std::vector{1, 2, 0}));
 }
 
 TEST(WorkerPool, GivingUpAPlaceDropsItsTaskAtOnce) {
   const auto runs = std::make_shared<int>(0);
   {
-    WorkerPool pool(1, 1);
+    WorkerPool pool(1);
     const Blocker blocker(pool);
-    auto place = pool.TryReserve();
-    place->Submit([runs] { ++*runs; });
-    place.reset();
+    pool.Submit({}, [runs] { ++*runs; }).reset();
     EXPECT_EQ(runs.use_count(), 1);
-    EXPECT_EQ(pool.load().queue_length, 0);
   }
   EXPECT_EQ(*runs, 0);
 }
 
 TEST(WorkerPool, ATaskMayOwnItsPlaceAndThePoolWaitsForIt) {
-  std::latch started(1);
+  std::latch both(2);
   bool finished = false;
   {
-    WorkerPool pool(1, 1);
-    auto place = pool.TryReserve();
-    WorkerPool::Place& same = *place;
-    same.Submit([&, place = std::move(place)] {
-      started.count_down();
+    WorkerPool pool(1);
+    auto place = std::make_shared<std::unique_ptr<WorkerPool::Place>>();
+    *place = pool.Submit({}, [&, place] {
+      both.arrive_and_wait();
       std::this_thread::yield();
       finished = true;
     });
-    started.wait();
+    place.reset();
+    both.arrive_and_wait();
   }
   EXPECT_TRUE(finished);
 }
 
-TEST(WorkerPool, LosesNoTaskAndNoPlaceUnderContention) {
+TEST(WorkerPool, LosesNoTaskUnderContention) {
   constexpr int kCallers = 8;
-  constexpr int kRounds = 200;
+  constexpr int kRounds = 100;
   std::atomic<int> completed = 0;
-  WorkerPool pool(3, 4);
+  WorkerPool pool(3);
   const auto call = [&] {
     for (int round = 0; round < kRounds; ++round) {
-      std::unique_ptr<WorkerPool::Place> place;
-      while (!(place = pool.TryReserve())) std::this_thread::yield();
-      if (round % 2 == 0) {
-        place->Submit([] {});  // Given up in a race with the workers.
-        continue;
-      }
+      const Caller caller{std::to_string(round % 3), std::to_string(round % 2)};
+      pool.Submit(caller, [] {}).reset();  // Given up in a race with the workers.
       const auto done = std::make_shared<std::latch>(1);
-      place->Submit([&completed, done] {
+      const auto place = pool.Submit(caller, [&completed, done] {
         ++completed;
         done->count_down();
       });
@@ -126,8 +114,7 @@ TEST(WorkerPool, LosesNoTaskAndNoPlaceUnderContention) {
   std::vector<std::jthread> callers(kCallers);
   for (std::jthread& caller : callers) caller = std::jthread(call);
   callers.clear();
-  EXPECT_EQ(completed, kCallers * kRounds / 2);
-  EXPECT_EQ(pool.load().queue_length, 0);
+  EXPECT_EQ(completed, kCallers * kRounds);
 }
 
 }  // namespace

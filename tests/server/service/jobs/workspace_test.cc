@@ -3,72 +3,69 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
-#include <atomic>
-#include <functional>
-#include <thread>
-
-#include "service/jobs/result_sink.h"
+#include "tests/server/service/jobs/reason.h"
+#include "worker/job/result_sink.h"
 
 namespace p2o::service {
 namespace {
 
-std::string ReasonOf(const std::function<void()>& action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    return error.problems().front().reason;
-  }
-  return "accepted";
-}
+using worker::BorrowedRange;
 
-Workspace Admit(int64_t bytes, SpoolBudget& budget, bool has_output = true) {
-  return {{{.name = "a", .size = bytes}}, has_output, testing::TempDir(), budget};
-}
+class Workspaces : public testing::Test {
+ protected:
+  Workspace Admit(int64_t bytes) { return {{{.name = "a", .size = bytes}}, testing::TempDir(), ticket}; }
+  int64_t used() const { return admission.load().used[Resource::kSpoolBytes]; }
 
-TEST(Workspace, ReservesRoomForItsResultAndGivesAllBack) {
-  SpoolBudget budget(100);
+  static constexpr int64_t kCapacity = 1 << 20;
+  static constexpr int64_t kFirstBlock = 4096;
+  Admission admission{{0, 0, kCapacity, 0}};
+  Admission::Ticket ticket{admission, {}, [](const Error&) {}};
+};
+
+TEST_F(Workspaces, AreChargedAsTheyGrowAndGiveAllBack) {
+  EXPECT_EQ(ReasonOf([&] { Admit(kCapacity); }), "JOB_TOO_LARGE");
   {
-    Workspace workspace = Admit(30, budget);
-    EXPECT_EQ(budget.used(), 60);
-    EXPECT_EQ(ReasonOf([&] { Admit(21, budget); }), "SPOOL_FULL");
-    EXPECT_EQ(ReasonOf([&] { Admit(40, budget, /*has_output=*/false); }), "accepted");
-    EXPECT_EQ(ReasonOf([&] { Admit(101, budget); }), "JOB_TOO_LARGE");
-
-    ASSERT_EQ(ftruncate(workspace.OpenForJob().scratch, 50), 0);
+    Workspace workspace = Admit(30);
+    EXPECT_EQ(used(), 0);
+    workspace.upload().Append("a", 0, absl::Cord(std::string(30, 'a')), std::nullopt);
+    const worker::JobFiles files = workspace.OpenForJob();
+    ASSERT_EQ(ftruncate(files.scratch, kCapacity), 0);
+    EXPECT_EQ(ReasonOf([&] { workspace.Count(0); }), "JOB_TOO_LARGE");
+    ASSERT_EQ(ftruncate(files.scratch, 50), 0);
     workspace.Count(15);
-    EXPECT_EQ(budget.used(), 95);
-    workspace.KeepOnlyResult();
-    EXPECT_EQ(budget.used(), 15);
+    EXPECT_EQ(used(), kFirstBlock + 80);
+    ASSERT_EQ(ftruncate(files.output, 20), 0);
+    EXPECT_EQ(ReasonOf([&] { workspace.KeepOnlyResult(6); }), "INTERNAL");
+    workspace.KeepOnlyResult(5);
+    EXPECT_EQ(used(), 20);
   }
-  EXPECT_EQ(budget.used(), 0);
-  EXPECT_EQ(ReasonOf([&] { Admit(100, budget); }), "accepted");
+  EXPECT_EQ(used(), 0);
 }
 
 constexpr int64_t kLong = BorrowedRange::kLeastBytes;
 
-TEST(Workspace, ReadsLongUnchangedRangesFromItsUpload) {
+TEST_F(Workspaces, ReadLongUnchangedRangesFromTheirUpload) {
   std::string upload(3 * kLong, '\0');
   for (size_t i = 0; i < upload.size(); ++i) upload[i] = static_cast<char>(i % 251);
-  SpoolBudget budget(INT32_MAX);
-  Workspace workspace = Admit(std::ssize(upload), budget);
+  Workspace workspace = Admit(std::ssize(upload));
   workspace.upload().Append("a", 0, absl::Cord(upload), std::nullopt);
   const SharedBytes input = workspace.upload().Find("a");
-  ResultSink sink(workspace.OpenForJob(), [&](const BorrowedRange& range) { workspace.Borrow(range); });
+  worker::ResultSink sink(workspace.OpenForJob(),
+                          [&](const BorrowedRange& range) { workspace.Borrow(range); });
   workspace.Count(2 * kLong + 13);
   sink.Write(std::as_bytes(std::span("<", 1)));
   sink.Copy(*input, kLong + 9, kLong + 1);
   sink.Copy(*SubBytes(input, 1, 2 * kLong), 2, kLong);
   sink.Copy(*input, 7, 11);
-  workspace.KeepOnlyResult();
+  workspace.KeepOnlyResult(0);
 
-  EXPECT_TRUE(workspace.result().ReadString(0, 3 * kLong) ==
+  EXPECT_TRUE(workspace.artifacts().ReadString(0, 3 * kLong) ==
               "<" + upload.substr(kLong + 9, kLong + 1) + upload.substr(3, kLong) + upload.substr(7, 11));
-  EXPECT_EQ(budget.used(), std::ssize(upload) + 12);
+  EXPECT_EQ(used(), kFirstBlock + std::ssize(upload) + 12);
 }
 
-TEST(Workspace, LendsOnlyWhatItHas) {
-  SpoolBudget budget(INT32_MAX);
-  Workspace workspace = Admit(2 * kLong, budget);
+TEST_F(Workspaces, LendOnlyWhatTheyHave) {
+  Workspace workspace = Admit(2 * kLong);
   workspace.upload().Append("a", 0, absl::Cord(std::string(2 * kLong, 'a')), std::nullopt);
   workspace.OpenForJob();
   workspace.Count(3 * kLong);
@@ -82,30 +79,6 @@ TEST(Workspace, LendsOnlyWhatItHas) {
     EXPECT_THROW(workspace.Borrow(range), Error) << range.result_offset << " " << range.input_offset;
   }
   EXPECT_NO_THROW(workspace.Borrow({2 * kLong, kLong, kLong}));
-}
-
-TEST(Workspace, IsRefusedWhatTheDiskLacks) {
-  SpoolBudget budget(INT64_MAX);
-  EXPECT_EQ(ReasonOf([&] { Admit(int64_t{1} << 61, budget); }), "SPOOL_FULL");
-  EXPECT_EQ(budget.used(), 0);
-}
-
-TEST(SpoolBudget, IsNeverOverdrawn) {
-  SpoolBudget budget(10);
-  std::atomic<int> holders = 0;
-  const auto contend = [&] {
-    for (int i = 0; i < 500; ++i) {
-      SpoolBudget::Share share(budget);
-      if (ReasonOf([&] { share.GrowTo(4); }) != "accepted") continue;
-      EXPECT_LE(++holders, 2);
-      std::this_thread::yield();
-      --holders;
-    }
-  };
-  std::vector<std::jthread> threads(4);
-  for (std::jthread& thread : threads) thread = std::jthread(contend);
-  threads.clear();
-  EXPECT_EQ(budget.used(), 0);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "engine/base/error.h"
 #include "tests/client/cli/client.h"
+#include "tests/server/service/harness/faulty_disk.h"
 #include "tests/server/service/harness/models.h"
 #include "tests/server/service/harness/server_process.h"
 #include "tests/server/service/rpc/caller.h"
@@ -70,6 +71,57 @@ TEST(Access, TokensGuardEveryCallButHealthChecks) {
   EXPECT_THAT(server.err(), testing::Not(HasSubstr("secre")));
 }
 
+TEST(Access, AFileThatStaysDeletedOrUnfitLetsNoOneInWhomItDoesNotList) {
+  const KeyPair pair("both");
+  const TempFolder folder;
+  WriteFolder(folder.path(), {{"deleted", "old"},
+                              {"unfit", "old\nkept"},
+                              {"cert", pair.cert},
+                              {"key", pair.key},
+                              {"ca", pair.cert}});
+  const ServerProcess deleted({"--token-file", folder / "deleted"});
+  const ServerProcess unfit({"--token-file", folder / "unfit"});
+  const ServerProcess mutual(
+      {"--tls-cert", folder / "cert", "--tls-key", folder / "key", "--tls-client-ca", folder / "ca"});
+  std::filesystem::remove(folder / "deleted");
+  std::filesystem::remove(folder / "ca");
+  Rotate(folder / "unfit", "a typo\nkept");
+  for (const ServerProcess* server : {&deleted, &unfit, &mutual})
+    ASSERT_TRUE(Eventually([&] { return !server->Logged("revoked").empty(); }));
+  const std::string refused = "UNAUTHENTICATED UNAUTHENTICATED";
+  EXPECT_EQ(Verdict(deleted, Authorized("Bearer old")), refused);
+  EXPECT_EQ(Verdict(unfit, Authorized("Bearer old")), refused);
+  EXPECT_EQ(Verdict(unfit, Authorized("Bearer kept")), "OK");
+  EXPECT_EQ(Verdict(mutual, {pair.cert, pair.cert, pair.key}), refused);
+
+  Rotate(folder / "deleted", "old");
+  Rotate(folder / "ca", pair.cert);
+  EXPECT_TRUE(Eventually([&] { return Verdict(deleted, Authorized("Bearer old")) == "OK"; }));
+  EXPECT_TRUE(Eventually([&] { return Verdict(mutual, {pair.cert, pair.cert, pair.key}) == "OK"; }));
+}
+
+// A spool folder that is missing stops each server before it opens a port.
+TEST(Access, BeyondLoopbackNeedsTokensCertificatesOrConsent) {
+  const auto is_allowed = [](std::vector<std::string> flags,
+                             const std::vector<std::string>& environment = {}) {
+    flags.append_range(std::array{"--spool-dir=/nonexistent", "--metrics-listen=off"});
+    const Result result = RunToEnd(ServerLaunch(flags, environment));
+    EXPECT_EQ(result.code == 2, result.err.contains("--allow-anonymous")) << result.err;
+    return result.code == 1;
+  };
+  for (const char* address : {"127.0.0.1:0", "127.8.9.10:0", "[::1]:0", "LocalHost:0"})
+    EXPECT_TRUE(is_allowed({"--listen", address})) << address;
+  for (const char* address : {"0.0.0.0:0", "[::]:0", "192.0.2.1:0", "127.example:0", "localhost.example:0"})
+    EXPECT_FALSE(is_allowed({"--listen", address})) << address;
+  const std::string open = "--listen=0.0.0.0:0";
+  EXPECT_FALSE(is_allowed({open, "--tls-cert=a", "--tls-key=b"}));
+  EXPECT_FALSE(is_allowed({open}, {"P2O_ALLOW_ANONYMOUS=false"}));
+  EXPECT_TRUE(is_allowed({open, "--tls-cert=a", "--tls-key=b", "--tls-client-ca=c"}));
+  EXPECT_TRUE(is_allowed({open, "--token-file=a"}));
+  EXPECT_TRUE(is_allowed({open, "--allow-anonymous"}));
+  EXPECT_TRUE(is_allowed({open}, {"P2O_ALLOW_ANONYMOUS=true"}));
+}
+
 TEST(Access, MutualTlsFollowsARotation) {
   const KeyPair ours("server");
   const KeyPair theirs("client");
@@ -81,6 +133,8 @@ TEST(Access, MutualTlsFollowsARotation) {
       {"--tls-cert", folder / "cert", "--tls-key", folder / "key", "--tls-client-ca", folder / "ca"});
   const Caller connected(server.address(), {ours.cert, theirs.cert, theirs.key});
   EXPECT_EQ(connected.Inspect(AddModel(4)).verdict(), "OK");
+  ASSERT_TRUE(Eventually([&] { return !server.Logged("request").empty(); }));
+  EXPECT_EQ(server.Logged("request")[0].at("caller"), "certificate CN=client 127.0.0.1");
   EXPECT_EQ(Verdict(server, {}), "UNAVAILABLE");
   EXPECT_EQ(Verdict(server, {ours.cert}), "UNAVAILABLE");
   EXPECT_EQ(Verdict(server, {ours.cert, their_next.cert, their_next.key}), "UNAVAILABLE");
@@ -104,13 +158,15 @@ TEST(Access, AnUnfitFileStopsTheStart) {
                               {"key", pair.key},
                               {"other", KeyPair("other").key},
                               {"empty", "# none\n"},
-                              {"spaced", "my secret"}});
+                              {"spaced", "my secret"},
+                              {"nameless", "alice: \n"}});
   for (const auto& [flags, cause] : std::vector<std::pair<std::vector<std::string>, const char*>>{
            {{"--tls-cert=key", "--tls-key=cert"}, "holds no PEM certificate"},
            {{"--tls-cert=cert", "--tls-key=cert"}, "holds no unencrypted PEM private key"},
            {{"--tls-cert=cert", "--tls-key=other"}, "is not the key"},
            {{"--token-file=empty"}, "holds no token"},
-           {{"--token-file=spaced"}, "on line 1"}}) {
+           {{"--token-file=spaced"}, "on line 1"},
+           {{"--token-file=nameless"}, "only a name"}}) {
     Launch launch = ServerLaunch(flags);
     launch.folder = folder.path();
     const Result result = RunToEnd(launch);
@@ -152,7 +208,9 @@ TEST(RealClient, UsesTlsACertificateAndAToken) {
     EXPECT_EQ(result.code, 3);
     EXPECT_THAT(result.err, testing::AllOf(testing::StartsWith("error: "), HasSubstr(cause)));
   }
-  EXPECT_EQ(server.Logged("request").size(), 2U);  // A refused token is not tried again.
+  Caller(server.address(), {ours.cert, theirs.cert, theirs.key}).Inspect(AddModel(4));
+  ASSERT_TRUE(Eventually([&] { return server.Logged("request").back().at("rpc") == "Inspect"; }));
+  EXPECT_EQ(server.Logged("request").size(), 3U);  // A refused token is not tried again.
 }
 
 TEST(RealClient, SpreadsOverTheAddressesThatAnswer) {
@@ -170,17 +228,24 @@ TEST(RealClient, SpreadsOverTheAddressesThatAnswer) {
 }
 
 TEST(RealClient, WaitsForABusyServerUnderOneRequestId) {
-  const ServerProcess server({"--max-queue=1"});
+  const FaultyDisk disk;
+  const ServerProcess server({"--max-calls=1"}, disk.environment());
   const Caller caller(server.address());
+  disk.Hold();
   Caller::Call occupant(caller);
-  occupant.Send({ConvertRequests(TinyCnn())[0]});
-  ASSERT_TRUE(server.Reaches("p2o_queue_length", 1));
+  occupant.Send(ConvertRequests(TinyCnn()));
+  occupant.CloseUpload();
+  ASSERT_TRUE(Eventually([&] { return disk.is_holding_a_job(); }));
   const TempFolder folder;
   WriteFolder(folder / "model", TinyCnn());
   Process client(
       ClientLaunch(folder, {"convert", "model", "-o", "model.onnx", "--server", server.address()}));
   ASSERT_TRUE(Eventually([&] { return !server.Logged("request").empty(); }));
   occupant.Cancel();
+  ASSERT_TRUE(Eventually([&] {
+    return server.Metric(R"(p2o_requests_total{backend="onnxruntime",code="CANCELLED",rpc="Convert"})") == 1;
+  }));
+  disk.Release();
   EXPECT_EQ(client.Wait(), 0) << client.err();
   ASSERT_TRUE(Eventually([&] { return server.Logged("request").back().at("code") == "OK"; }));
   const std::vector<LogLine> lines = server.Logged("request");

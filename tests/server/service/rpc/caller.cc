@@ -31,19 +31,18 @@ void Record(const grpc::Status& status, const grpc::ClientContext& context, Outc
 
 }  // namespace
 
-Requests ConvertRequests(const Files& files, const v1::ConvertOptions& options) {
-  constexpr size_t kChunkBytes = 100'000;
+Requests ConvertRequests(const Files& files, const v1::ConvertOptions& options, size_t chunk_bytes) {
   Requests requests(1);
   *requests[0].mutable_header()->mutable_options() = options;
   for (const auto& [name, bytes] : files) {
     v1::FileInfo& file = *requests[0].mutable_header()->add_files();
     file.set_name(name);
     file.set_size(std::ssize(bytes));
-    for (size_t offset = 0; offset < bytes.size(); offset += kChunkBytes) {
+    for (size_t offset = 0; offset < bytes.size(); offset += chunk_bytes) {
       v1::Chunk& chunk = *requests.emplace_back().mutable_chunk();
       chunk.set_file_name(name);
       chunk.set_offset(offset);
-      chunk.set_data(bytes.substr(offset, kChunkBytes));
+      chunk.set_data(bytes.substr(offset, chunk_bytes));
     }
   }
   return requests;
@@ -83,6 +82,13 @@ void Caller::Call::CloseUpload() { state_->stream->WritesDone(); }
 
 void Caller::Call::Cancel() { state_->context.TryCancel(); }
 
+v1::ConvertResponse Caller::Call::Read() {
+  v1::ConvertResponse response;
+  if (!state_->stream->Read(&response))
+    throw std::runtime_error("the reply has ended: " + Finish().verdict());
+  return response;
+}
+
 Outcome Caller::Call::Finish() {
   Outcome outcome;
   for (v1::ConvertResponse response; state_->stream->Read(&response);) {
@@ -119,13 +125,16 @@ Outcome Caller::Convert(const Requests& requests) const {
   return call.Finish();
 }
 
-Outcome Caller::Inspect(const Files& files) const {
+Outcome Caller::Inspect(const Files& files, bool full_listing) const {
   grpc::ClientContext context;
   v1::InspectResponse response;
   const auto stream = connection_->stub->Inspect(connection_->WithMetadata(context), &response);
   for (const v1::ConvertRequest& part : ConvertRequests(files)) {
     v1::InspectRequest request;
-    if (part.has_header()) *request.mutable_header()->mutable_files() = part.header().files();
+    if (part.has_header()) {
+      *request.mutable_header()->mutable_files() = part.header().files();
+      request.mutable_header()->set_full_listing(full_listing);
+    }
     if (part.has_chunk()) *request.mutable_chunk() = part.chunk();
     if (!stream->Write(request)) break;
   }
@@ -133,6 +142,7 @@ Outcome Caller::Inspect(const Files& files) const {
   Outcome outcome;
   Record(stream->Finish(), context, outcome);
   outcome.inspection = response.inspection();
+  outcome.omitted.insert_range(response.omitted());
   return outcome;
 }
 

@@ -15,7 +15,8 @@ namespace p2o::test {
 using Requests = std::vector<v1::ConvertRequest>;
 
 // A header, then chunks without checksums.
-Requests ConvertRequests(const Files& files, const v1::ConvertOptions& options = {});
+Requests ConvertRequests(const Files& files, const v1::ConvertOptions& options = {},
+                         size_t chunk_bytes = 100'000);
 
 // How a call ended, and all that it returned.
 struct Outcome {
@@ -29,6 +30,7 @@ struct Outcome {
   std::vector<v1::ConvertResponse> responses;
   std::string model;
   v1::Inspection inspection;
+  std::map<std::string, int64_t> omitted;  // From the inspection.
 
   // Such as "UNAVAILABLE SERVER_BUSY", or "OK".
   std::string verdict() const {
@@ -55,6 +57,8 @@ class Caller {
     void Send(const Requests& requests);
     void CloseUpload();
     void Cancel();
+    // Throws if the reply has ended.
+    v1::ConvertResponse Read();
     // Reads to the end of the reply.
     Outcome Finish();
 
@@ -68,7 +72,7 @@ class Caller {
   ~Caller();
 
   Outcome Convert(const Requests& requests) const;
-  Outcome Inspect(const Files& files) const;
+  Outcome Inspect(const Files& files, bool full_listing = false) const;
   v1::GetCapabilitiesResponse GetCapabilities() const;
   // One serialized message each way, for the services that have no stubs here. Throws if the call fails.
   std::string Exchange(const std::string& method, const std::string& request) const;

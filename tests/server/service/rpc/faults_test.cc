@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <csignal>
+#include <set>
 
 #include "engine/base/error.h"
 #include "engine/base/sanitized.h"
@@ -80,7 +81,8 @@ TEST(Faults, AServerThatIsKilledLeavesNothing) {
   const Caller caller(server.address());
   Caller::Call call(caller);
   StartHeldJob(disk, call);
-  const std::vector<pid_t> children = server.Children();
+  std::vector<pid_t> children = server.Workers();
+  children.append_range(server.Forks());
   server.Signal(SIGKILL);
   server.Wait();
   EXPECT_EQ(ReadFolder(spool.path()), Files());
@@ -124,7 +126,7 @@ TEST(Faults, ARunningJobOutlivesASignalToTheWholeService) {
   const Caller caller(server.address());
   Caller::Call call(caller);
   StartHeldJob(disk, call);
-  for (const pid_t child : server.Children()) kill(child, SIGTERM);
+  for (const pid_t worker : server.Workers()) kill(-worker, SIGTERM);  // Its fork too.
   server.Signal(SIGTERM);
   ASSERT_TRUE(Eventually([&] { return !server.Logged("draining").empty(); }));
   disk.Release();
@@ -132,51 +134,95 @@ TEST(Faults, ARunningJobOutlivesASignalToTheWholeService) {
   EXPECT_EQ(server.Wait(), 0) << server.err();
 }
 
-TEST(Isolation, ADeadChildFailsOnlyItsOwnCallAndIsReplaced) {
+TEST(Faults, TheServerStopsThoughAJobDoesNot) {
   const FaultyDisk disk;
-  const ServerProcess server({"--isolation=process"}, disk.environment());
+  ServerProcess server({"--shutdown-timeout=0.1"}, disk.environment());
   const Caller caller(server.address());
-  Caller::Call doomed(caller);
-  StartHeldJob(disk, doomed);
-  const std::vector<pid_t> children = server.Children();
-  ASSERT_EQ(children.size(), 2U);
-  const pid_t victim = children[OpenFiles(children[0]).size() > 3 ? 0 : 1];
-  Caller::Call bystander(caller);
-  bystander.Send(ConvertRequests(TinyCnn()));
-  bystander.CloseUpload();
-  ASSERT_TRUE(server.Reaches("p2o_busy_workers", 2));
-
-  kill(victim, SIGKILL);
-  const Outcome outcome = doomed.Finish();
-  EXPECT_EQ(outcome.verdict(), "INTERNAL WORKER_DIED");
-  EXPECT_THAT(outcome.message, HasSubstr("signal 9"));
-  disk.Release();
-  EXPECT_TRUE(bystander.Finish().model == EngineBytes(TinyCnn()));
-  EXPECT_THAT(server.Children(), testing::AllOf(testing::SizeIs(2), testing::Not(testing::Contains(victim))));
-  EXPECT_EQ(server.Metric("p2o_worker_crashes_total"), 1);
-  EXPECT_TRUE(server.BecomesIdle());
+  Caller::Call call(caller);
+  StartHeldJob(disk, call);
+  server.Signal(SIGTERM);
+  EXPECT_EQ(call.Finish().verdict(), "UNAVAILABLE SERVER_STOPPING");
+  EXPECT_EQ(server.Wait(), 0) << server.err();
 }
 
-TEST(Isolation, AChildLivesOnAndItsIdleDeathFailsNoCall) {
-  const ServerProcess server({"--isolation=process", "--workers=1"});
+TEST(Isolation, ADeadForkOrWorkerFailsOnlyItsOwnCall) {
+  for (const bool kills_worker : {false, true}) {
+    const FaultyDisk disk;
+    const ServerProcess server({}, disk.environment());
+    const Caller caller(server.address());
+    Caller::Call doomed(caller);
+    StartHeldJob(disk, doomed);
+    const pid_t victim = (kills_worker ? server.Workers() : server.Forks()).at(0);
+    Caller::Call bystander(caller);
+    StartHeldJob(disk, bystander);
+
+    kill(victim, SIGKILL);
+    const Outcome outcome = doomed.Finish();
+    EXPECT_EQ(outcome.verdict(), "INTERNAL WORKER_DIED");
+    EXPECT_THAT(outcome.message, HasSubstr("signal 9"));
+    disk.Release();
+    EXPECT_TRUE(bystander.Finish().model == EngineBytes(TinyCnn()));
+    for (int i = 0; i < 2; ++i) EXPECT_EQ(caller.Convert(ConvertRequests(TinyCnn())).verdict(), "OK");
+    EXPECT_EQ(server.Metric("p2o_worker_crashes_total"), 1);
+    EXPECT_TRUE(server.BecomesIdle());
+  }
+}
+
+TEST(Isolation, NoProcessServesTwoCalls) {
+  const FaultyDisk disk;
+  const ServerProcess server({"--workers=1"}, disk.environment());
   const Caller caller(server.address());
-  const std::vector<pid_t> children = server.Children();
+  std::set<pid_t> forks;
+  for (int i = 0; i < 3; ++i) {
+    Caller::Call call(caller);
+    StartHeldJob(disk, call);
+    const pid_t fork = server.Forks().at(0);
+    EXPECT_TRUE(forks.insert(fork).second);
+    EXPECT_THAT(OpenFiles(server.Workers().at(0)), testing::Not(testing::Contains(HasSubstr("p2o-spool-"))));
+    EXPECT_THAT(ReadFile(Format("/proc/{}/maps", fork)),
+                testing::AllOf(HasSubstr("libonnx"), testing::Not(HasSubstr("grpc"))));
+    disk.Release();
+    EXPECT_EQ(call.Finish().verdict(), "OK");
+    EXPECT_TRUE(Eventually([&] { return kill(fork, 0) != 0; }));
+  }
+}
+
+TEST(Isolation, ADeathWhileIdleFailsNoCall) {
   v1::ConvertOptions options;
   options.set_sha256(true);  // OpenSSL starts up in a process that can open no file.
-  const Outcome outcome = caller.Convert(ConvertRequests(TinyCnn(), options));
-  ASSERT_EQ(outcome.verdict(), "OK") << outcome.message;
-  EXPECT_EQ(outcome.responses.back().report().artifacts(0).sha256().size(), 64U);
-  EXPECT_EQ(caller.Convert(ConvertRequests(UnsupportedModel(1))).code, "FAILED_PRECONDITION");
-  ASSERT_EQ(server.Children(), children);
-
-  kill(children.at(0), SIGKILL);
-  ASSERT_TRUE(Eventually([&] { return OpenFiles(children[0]).empty(); }));
-  EXPECT_EQ(caller.Convert(ConvertRequests(TinyCnn())).verdict(), "OK");
-  EXPECT_EQ(server.Metric("p2o_worker_crashes_total"), 1);
+  for (const bool kills_worker : {true, false}) {
+    const ServerProcess server({"--workers=1"});
+    const pid_t fork = server.Forks().at(0);
+    kill(kills_worker ? server.Workers().at(0) : fork, SIGKILL);
+    ASSERT_TRUE(Eventually([&] { return OpenFiles(fork).empty(); }));
+    const Outcome outcome = Caller(server.address()).Convert(ConvertRequests(TinyCnn(), options));
+    ASSERT_EQ(outcome.verdict(), "OK") << outcome.message;
+    EXPECT_EQ(outcome.responses.back().report().artifacts(0).sha256().size(), 64U);
+    EXPECT_EQ(server.Metric("p2o_worker_crashes_total"), 1);
+  }
 }
 
-TEST(Isolation, AChildReadsNamesOutsideAsciiInAZip) {
-  const ServerProcess server({"--isolation=process"});
+TEST(Isolation, ATimeoutFreesAWorkerThatHasBeenStopped) {
+  const ServerProcess server({"--workers=1", "--job-timeout=2"});
+  const Caller caller(server.address());
+  kill(-server.Workers().at(0), SIGSTOP);
+  EXPECT_EQ(caller.Convert(ConvertRequests(TinyCnn())).verdict(), "RESOURCE_EXHAUSTED TIME_LIMIT");
+  EXPECT_TRUE(server.BecomesIdle());
+  EXPECT_THAT(server.Workers(), testing::IsEmpty());
+}
+
+TEST(Isolation, AServerWithoutItsWorkerDoesNotStart) {
+  const TempFolder folder;
+  Launch launch = ServerLaunch();
+  std::filesystem::copy_file(launch.command[0], folder / "p2o-server");
+  launch.command[0] = folder / "p2o-server";
+  const Result result = RunToEnd(launch);
+  EXPECT_EQ(result.code, 1);
+  EXPECT_THAT(result.err, HasSubstr("beside p2o-server"));
+}
+
+TEST(Isolation, AForkReadsNamesOutsideAsciiInAZip) {
+  const ServerProcess server;
   std::vector<Entry> entries = Entries(TinyCnn(), "检测/");
   entries.append_range(Entries(AddModel(4), "识别/"));
   Requests requests = ConvertRequests({{"model.zip", MakeArchive(".zip", entries)}});
@@ -185,20 +231,20 @@ TEST(Isolation, AChildReadsNamesOutsideAsciiInAZip) {
   EXPECT_TRUE(outcome.model == EngineBytes(AddModel(4))) << outcome.message;
 }
 
-TEST(Isolation, AChildHasOnlyItsJobsSpools) {
+TEST(Isolation, AForkHasOnlyItsJobsSpools) {
   const FaultyDisk disk;
   std::vector<std::string> environment = disk.environment();
   environment.emplace_back("PASSWORD=secret");
-  const ServerProcess server({"--isolation=process", "--workers=1"}, environment);
+  const ServerProcess server({"--workers=1"}, environment);
   const Caller caller(server.address());
   Caller::Call other(caller);
   other.Send({ConvertRequests(TinyCnn())[0]});
-  // The child to look at is a replacement, which starts while the server has sockets and spools open.
-  kill(server.Children().at(0), SIGKILL);
+  // The worker to look at is a replacement, which starts while the server has sockets and spools open.
+  kill(-server.Workers().at(0), SIGKILL);
   Caller::Call call(caller);
   StartHeldJob(disk, call);
 
-  const pid_t child = server.Children().at(0);
+  const pid_t child = server.Forks().at(0);
   const auto spool = HasSubstr("p2o-spool-");
   EXPECT_THAT(OpenFiles(child),
               testing::ElementsAre(HasSubstr("socket:"), "/dev/null",
@@ -211,7 +257,7 @@ TEST(Isolation, AChildHasOnlyItsJobsSpools) {
 
 TEST(Isolation, AJobPastItsMemoryIsRefused) {
   if (kSanitized) GTEST_SKIP() << "a sanitizer needs unlimited address space";
-  const ServerProcess server({"--isolation=process", "--workers=1", "--max-job-memory-bytes=64MiB"});
+  const ServerProcess server({"--workers=1", "--max-job-memory-bytes=64MiB"});
   const Caller caller(server.address());
   Files files = TinyCnn();
   files["inference.json"].append(16 << 20, ' ');

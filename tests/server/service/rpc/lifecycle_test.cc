@@ -1,6 +1,9 @@
 // How the server starts and stops, and what calls hold while they last.
 
+#include <fcntl.h>
 #include <gmock/gmock.h>
+#include <sched.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -19,8 +22,8 @@ TEST(Load, AFullQueueIsUnavailableUntilACallIsCancelled) {
   const Caller caller(server.address());
   const Requests requests = ConvertRequests(TinyCnn());
   Caller::Call stalled(caller);
-  stalled.Send({requests[0]});
-  ASSERT_TRUE(Eventually([&] { return server.OpenSpools() == 1; }));
+  stalled.Send({requests[0], requests[1]});
+  ASSERT_TRUE(Eventually([&] { return server.Metric("p2o_spool_bytes") > 0; }));
 
   const Outcome refused = caller.Convert(requests);
   EXPECT_EQ(refused.code, "UNAVAILABLE");
@@ -130,7 +133,7 @@ TEST(Shutdown, CutsOffCallsThatOutlastTheTimeout) {
   call.Send({ConvertRequests(TinyCnn())[0]});
   ASSERT_TRUE(server.Reaches("p2o_queue_length", 1));
   server.Signal(SIGTERM);
-  EXPECT_EQ(call.Finish().code, "UNAVAILABLE");
+  EXPECT_EQ(call.Finish().verdict(), "UNAVAILABLE SERVER_STOPPING");
   EXPECT_EQ(server.Wait(), 0) << server.err();
 }
 
@@ -149,6 +152,42 @@ TEST(StartUp, FailsOnAPortInUseOrAMissingFolder) {
   }
 }
 
+TEST(StartUp, WorkersFollowTheAffinity) {
+  cpu_set_t all{};
+  cpu_set_t one{};
+  sched_getaffinity(0, sizeof all, &all);
+  CPU_SET(sched_getcpu(), &one);
+  ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+  const ServerProcess server({}, {"P2O_WORKERS="});
+  sched_setaffinity(0, sizeof all, &all);
+  EXPECT_EQ(server.Metric("p2o_workers"), 1);
+}
+
+TEST(StartUp, DurationBucketsGoPastTheJobTimeout) {
+  const ServerProcess server({"--job-timeout=2000"});
+  EXPECT_EQ(server.Metric(R"(p2o_request_duration_seconds_bucket{rpc="Convert",le="4800"})"), 0);
+}
+
+TEST(Log, ThatNobodyReadsLosesLinesAndBlocksNothing) {
+  const TempFolder folder;
+  ASSERT_EQ(mkfifo((folder / "log").c_str(), 0600), 0);
+  const int pipe = open((folder / "log").c_str(), O_RDWR | O_CLOEXEC);
+  Launch launch = ServerLaunch();
+  launch.terminal = folder / "log";
+  Process server(launch);
+  std::string text;
+  for (char next = 0; !(text.contains("serving") && next == '\n') && read(pipe, &next, 1) == 1;) text += next;
+  const LogLine serving = ParseLogLine(text.substr(text.rfind('{')));
+
+  const Caller caller(serving.at("listen"));
+  for (int i = 0; i < 2000; ++i) caller.GetCapabilities();
+  EXPECT_EQ(caller.Convert(ConvertRequests(TinyCnn())).verdict(), "OK");
+  EXPECT_GT(ReadMetric(serving.at("metrics_listen"), "p2o_log_dropped_lines_total"), 0);
+  server.Signal(SIGTERM);
+  EXPECT_EQ(server.Wait(), 0);
+  close(pipe);
+}
+
 TEST(StartUp, FlagsOverrideVariablesAndWordsIgnoreCase) {
   const ServerProcess server({"--workers", "3", "--metrics-listen", "OFF"},
                              {"P2O_WORKERS=5", "P2O_MAX_UPLOAD_BYTES=2mb", "P2O_LOG_LEVEL=Info"});
@@ -162,7 +201,9 @@ TEST(StartUp, AWrongValueIsAUsageErrorInAVariableToo) {
        {ServerLaunch({"--workers", "0"}), ServerLaunch({"--listen", "127.0.0.1"}),
         ServerLaunch({}, {"P2O_WORKERS=many"}), ServerLaunch({}, {"P2O_LOG_LEVEL=loud"}),
         ServerLaunch({"--job-timeout", "nan"}), ServerLaunch({"--tls-cert", "a"}),
-        ServerLaunch({"--token-file", ""}),
+        ServerLaunch({"--token-file", ""}), ServerLaunch({}, {"P2O_TOKEN_FILE="}),
+        ServerLaunch({}, {"P2O_TLS_CERT="}), ServerLaunch({}, {"P2O_TLS_KEY="}),
+        ServerLaunch({}, {"P2O_TLS_CLIENT_CA="}), ServerLaunch({}, {"P2O_ALLOW_ANONYMOUS=maybe"}),
         ServerLaunch({"--isolation", "thread", "--max-job-memory-bytes", "1GiB"})}) {
     Process server(launch);
     EXPECT_EQ(server.Wait(), 2) << server.err();

@@ -4,10 +4,14 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
+#include <list>
+
+#include "engine/base/error.h"
 #include "tests/server/service/harness/archives.h"
 #include "tests/server/service/harness/faulty_disk.h"
 #include "tests/server/service/harness/models.h"
 #include "tests/server/service/harness/server_process.h"
+#include "tests/server/service/harness/slow_link.h"
 #include "tests/server/service/rpc/caller.h"
 
 namespace p2o::test {
@@ -25,7 +29,7 @@ Outcome OnHeader(const Caller& caller, const v1::ConvertRequest& header) {
 TEST(Limits, AreAllAdvertised) {
   const ServerProcess server({"--max-graph-bytes=1kB", "--max-operators=2", "--max-nesting=3",
                               "--max-output-bytes=4MiB", "--max-spool-bytes=5 GB", "--max-queue=6",
-                              "--job-timeout=7.5", "--stall-timeout=8"});
+                              "--max-calls=9", "--job-timeout=7.5", "--stall-timeout=8"});
   const v1::ServerLimits limits = Caller(server.address()).GetCapabilities().limits();
   EXPECT_EQ(limits.max_graph_bytes(), 1000);
   EXPECT_EQ(limits.max_operators(), 2);
@@ -35,7 +39,42 @@ TEST(Limits, AreAllAdvertised) {
   EXPECT_EQ(limits.max_queue(), 6);
   EXPECT_EQ(limits.job_timeout_seconds(), 7.5);
   EXPECT_EQ(limits.stall_timeout_seconds(), 8);
-  EXPECT_EQ(limits.max_job_memory_bytes(), IsolatesProcesses() ? int64_t{4} << 30 : 0);
+  EXPECT_EQ(limits.max_calls(), 9);
+  EXPECT_EQ(limits.max_job_memory_bytes() > 0, IsolatesProcesses());
+}
+
+TEST(Limits, WhatTheDiskCanNeverHoldIsNotToBeRetried) {
+  const TempFolder spool;
+  const ServerProcess server(
+      {"--spool-dir", spool.path(), "--max-spool-bytes=1000PB", "--max-upload-bytes=1000PB"});
+  const Caller caller(server.address());
+  const auto disk = static_cast<int64_t>(std::filesystem::space(spool.path()).capacity);
+  EXPECT_LT(caller.GetCapabilities().limits().max_spool_bytes(), disk);
+  v1::ConvertRequest header = ConvertRequests(TinyCnn())[0];
+  header.mutable_header()->mutable_files(1)->set_size(disk);
+  EXPECT_EQ(OnHeader(caller, header).verdict(), "RESOURCE_EXHAUSTED JOB_TOO_LARGE");
+}
+
+TEST(Limits, NoReplyPassesFourMebibytesUnlessAsked) {
+  const ServerProcess server;
+  const Caller caller(server.address());
+  constexpr int kTensors = 30'000;
+  std::string index;
+  for (int i = 0; i < kTensors; ++i) {
+    index += Format(R"({}"{:0100}":{{"dtype":"U8","shape":[1],"data_offsets":[{},{}]}})", i == 0 ? '{' : ',',
+                    i, i, i + 1);
+  }
+  index += '}';
+  const uint64_t length = index.size();
+  const Files files = {
+      {"many.safetensors", std::string(reinterpret_cast<const char*>(&length), sizeof length) + index +
+                               std::string(kTensors, 'x')}};
+  const Outcome cut = caller.Inspect(files);
+  ASSERT_EQ(cut.verdict(), "OK") << cut.message;
+  EXPECT_GT(cut.inspection.checkpoint().tensors_size(), 1000);
+  EXPECT_EQ(cut.inspection.checkpoint().tensors_size() + cut.omitted.at("checkpoint.tensors"), kTensors);
+  // This caller keeps gRPC's default limit.
+  EXPECT_THAT(caller.Inspect(files, /*full_listing=*/true).message, HasSubstr("larger than max"));
 }
 
 TEST(Limits, BoundTheGraphAndTheResult) {
@@ -91,21 +130,21 @@ TEST(Limits, ASmallFileThatDeclaresHugeTensorsCostsLittle) {
 TEST(Limits, CallsShareTheSpool) {
   const ServerProcess server({"--max-spool-bytes=3MB"});
   const Caller caller(server.address());
-  const Requests requests = ConvertRequests(AddModel(250'000));
+  const Requests requests = ConvertRequests(AddModel(400'000));
   Caller::Call first(caller);
-  first.Send({requests[0]});
-  ASSERT_TRUE(Eventually([&] { return server.Metric("p2o_spool_bytes") > 2e6; }));
+  first.Send(requests);
+  ASSERT_TRUE(Eventually([&] { return server.Metric("p2o_spool_bytes") > 1.6e6; }));
   const Outcome refused = OnHeader(caller, requests[0]);
   EXPECT_EQ(refused.verdict(), "UNAVAILABLE SPOOL_FULL");
   EXPECT_GT(refused.retry_info.retry_delay().seconds(), 0);
   EXPECT_EQ(OnHeader(caller, ConvertRequests(AddModel(750'000))[0]).verdict(),
             "RESOURCE_EXHAUSTED JOB_TOO_LARGE");
 
-  first.Send({requests.begin() + 1, requests.end()});
   first.CloseUpload();
   EXPECT_EQ(first.Finish().verdict(), "OK");
-  // It fits, but not beside its result.
-  EXPECT_EQ(caller.Convert(ConvertRequests(AddModel(400'000))).verdict(), "RESOURCE_EXHAUSTED JOB_TOO_LARGE");
+  // It fits, but not beside a result that has weights of its own.
+  const Files files = AddModel(50'000, 10);  // Too short to be sent from the upload.
+  EXPECT_EQ(caller.Convert(ConvertRequests(files)).verdict(), "RESOURCE_EXHAUSTED JOB_TOO_LARGE");
   EXPECT_TRUE(server.BecomesIdle());
 }
 
@@ -163,6 +202,31 @@ TEST(Stalls, EndADownloadThatIsNotRead) {
   EXPECT_EQ(server.Logged("request")[0].at("reason"), "TRANSFER_STALLED");
   EXPECT_TRUE(server.BecomesIdle());
   EXPECT_NE(call.Finish().code, "OK");
+}
+
+TEST(Stalls, CountTheBytesWithinAMessage) {
+  const Files files = AddModel(250'000);
+  const ServerProcess server({"--stall-timeout=2"});
+  const SlowLink link(server.address(), 300'000);  // The one large chunk takes more than three seconds.
+  const Outcome outcome = Caller(link.address()).Convert(ConvertRequests(files, {}, 1 << 20));
+  EXPECT_TRUE(outcome.code == "OK" && outcome.model == EngineBytes(files)) << outcome.message;
+}
+
+TEST(Stalls, ACallThatWaitsOrWorksRepeatsItsProgress) {
+  const FaultyDisk disk;
+  const ServerProcess server({"--workers=1", "--stall-timeout=1"}, disk.environment());
+  const Caller caller(server.address());
+  disk.Hold();
+  std::list<Caller::Call> calls;
+  for (const v1::Stage stage : {v1::STAGE_READ, v1::STAGE_QUEUE}) {
+    Caller::Call& call = calls.emplace_back(caller);
+    call.Send(ConvertRequests(TinyCnn()));
+    call.CloseUpload();
+    ASSERT_TRUE(Eventually([&] { return disk.is_holding_a_job(); }));
+    for (int repeats = 0; repeats < 2;) repeats += call.Read().progress().stage() == stage ? 1 : 0;
+  }
+  disk.Release();
+  for (Caller::Call& call : calls) EXPECT_EQ(call.Finish().verdict(), "OK");
 }
 
 TEST(Stalls, SpareASlowUploadAndALongJob) {

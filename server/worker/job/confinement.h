@@ -2,12 +2,17 @@
 
 #include <cstdint>
 
-namespace p2o::service {
+namespace p2o::worker {
 
-// What a child does to itself before it reads a stranger's file. None of it can be undone.
+// What a worker does to itself before it reads a stranger's file. None of it can be undone.
 // A sanitizer needs both address space and system calls of its own, so such a build limits neither.
 
-// Closes all but the three standard descriptors, and makes the process end with the thread that started it.
+inline constexpr int kOutOfMemoryExitCode = 12;
+
+// Makes the process end with the thread that started it. A fork does not inherit that.
+void DieWithParent();
+
+// Also closes all but the three standard descriptors.
 void Detach();
 
 // `memory_bytes` are in addition to what the program has already mapped.
@@ -17,4 +22,4 @@ void LimitResources(int64_t memory_bytes, int64_t file_bytes);
 // socket or a process, and signalling another all fail. Returns false where the kernel has no seccomp.
 bool FilterSystemCalls();
 
-}  // namespace p2o::service
+}  // namespace p2o::worker

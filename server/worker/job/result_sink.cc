@@ -1,6 +1,6 @@
-#include "service/jobs/result_sink.h"
+#include "worker/job/result_sink.h"
 
-namespace p2o::service {
+namespace p2o::worker {
 
 void ResultSink::Write(std::span<const std::byte> bytes) {
   output_.Write(bytes);
@@ -17,4 +17,4 @@ void ResultSink::Copy(const ByteSource& source, int64_t offset, int64_t length) 
   size_ += length;
 }
 
-}  // namespace p2o::service
+}  // namespace p2o::worker

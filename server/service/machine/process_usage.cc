@@ -1,11 +1,12 @@
-#include "service/rpc/process_usage.h"
+#include "service/machine/process_usage.h"
 
-#include <sys/resource.h>
 #include <unistd.h>
 
-#include <ctime>
+#include <array>
 #include <filesystem>
 #include <fstream>
+#include <numeric>
+#include <sstream>
 #include <string>
 
 namespace p2o::service {
@@ -23,28 +24,27 @@ Pages ReadPages(const std::string& process) {
   return pages;
 }
 
-double CpuSecondsOf(pid_t pid) {
-  clockid_t clock = 0;
-  timespec time{};
-  if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &time) != 0) return 0;
-  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
-}
-
-double Seconds(const timeval& time) {
-  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) * 1e-6;
+// With the time of the children that it has waited for.
+double CpuSecondsOf(const std::string& process) {
+  std::string stat;
+  std::getline(std::ifstream("/proc/" + process + "/stat"), stat);
+  std::istringstream fields(stat.substr(stat.rfind(')') + 1));
+  std::string skipped;
+  for (int field = 3; field < 14; ++field) fields >> skipped;
+  std::array<double, 4> ticks{};
+  for (double& count : ticks) fields >> count;
+  return std::accumulate(ticks.begin(), ticks.end(), 0.0) / static_cast<double>(sysconf(_SC_CLK_TCK));
 }
 
 }  // namespace
 
 ProcessUsage MeasureUsage(const std::vector<pid_t>& children) {
-  rusage ended{};
-  getrusage(RUSAGE_CHILDREN, &ended);
   ProcessUsage usage{.resident_bytes = ReadPages("self").resident * getpagesize(),
-                     .cpu_seconds = CpuSecondsOf(0) + Seconds(ended.ru_utime) + Seconds(ended.ru_stime)};
+                     .cpu_seconds = CpuSecondsOf("self")};
   for (const pid_t child : children) {
     const Pages pages = ReadPages(std::to_string(child));
     usage.resident_bytes += (pages.resident - pages.of_files) * getpagesize();
-    usage.cpu_seconds += CpuSecondsOf(child);
+    usage.cpu_seconds += CpuSecondsOf(std::to_string(child));
   }
   std::error_code ignored;
   usage.open_descriptors = std::distance(std::filesystem::directory_iterator("/proc/self/fd", ignored), {});

@@ -1,12 +1,13 @@
-#include "service/runner/request_source.h"
+#include "worker/job/request_source.h"
 
 #include <set>
 #include <string>
 #include <vector>
 
-namespace p2o::service {
+namespace p2o::worker {
 
-RequestSource::RequestSource(const FileSet& upload, const Job& job, int scratch_fd, const JobControl& control)
+RequestSource::RequestSource(const FileSet& upload, const Job& job, const JobLimits& limits, int scratch_fd,
+                             const JobControl& control)
     : source_{.files = &model_files_, .graph_file = job.graph_file(), .weights_file = job.weights_file()} {
   const CheckpointSource checkpoint{job.checkpoint().empty() ? nullptr : &upload, job.checkpoint()};
   std::set<std::string> of_checkpoint;
@@ -21,7 +22,7 @@ RequestSource::RequestSource(const FileSet& upload, const Job& job, int scratch_
     const std::string& name = names.front();
     const UnpackControl unpack{
         .open_scratch = [scratch_fd] { return scratch_fd; },
-        .limits = {.expanded_bytes = job.limits().expanded_bytes(), .entries = job.limits().files()}};
+        .limits = {.expanded_bytes = limits.expanded_bytes(), .entries = limits.files()}};
     archive_.emplace(name, upload.Find(name), job.graph_file() == name ? "" : job.graph_file(), unpack,
                      control);
     source_ = archive_->source(job.weights_file());
@@ -29,4 +30,4 @@ RequestSource::RequestSource(const FileSet& upload, const Job& job, int scratch_
   source_.checkpoint = checkpoint;
 }
 
-}  // namespace p2o::service
+}  // namespace p2o::worker

@@ -13,7 +13,7 @@ struct ProcessUsage {
   int64_t open_descriptors = 0;
 };
 
-// Of this process and these children of it. What /proc does not tell counts as zero.
+// Of this process and these descendants of it. What /proc does not tell counts as zero.
 ProcessUsage MeasureUsage(const std::vector<pid_t>& children);
 
 }  // namespace p2o::service

@@ -1,4 +1,4 @@
-#include "service/runner/confinement.h"
+#include "worker/job/confinement.h"
 
 #include <linux/audit.h>
 #include <linux/filter.h>
@@ -20,7 +20,7 @@
 #include "engine/base/error.h"
 #include "engine/base/sanitized.h"
 
-namespace p2o::service {
+namespace p2o::worker {
 namespace {
 
 #ifdef __aarch64__
@@ -32,11 +32,10 @@ constexpr uint32_t kArchitecture = AUDIT_ARCH_X86_64;
 constexpr uint32_t kAllowedCalls[] = {
     // Descriptors that are already open.
     SYS_read, SYS_write, SYS_pread64, SYS_pwrite64, SYS_lseek, SYS_fstat, SYS_close, SYS_recvmsg, SYS_sendmsg,
-    SYS_ppoll,
     // Memory.
     SYS_brk, SYS_mmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_munmap,
     // Time.
-    SYS_clock_gettime, SYS_gettimeofday, SYS_clock_nanosleep, SYS_setitimer,
+    SYS_clock_gettime, SYS_gettimeofday, SYS_clock_nanosleep,
     // The runtime libraries.
     SYS_futex, SYS_sched_yield, SYS_getpid, SYS_gettid, SYS_getrandom, SYS_rt_sigprocmask, SYS_rt_sigreturn,
     SYS_restart_syscall, SYS_exit, SYS_exit_group};
@@ -56,8 +55,10 @@ sock_filter IfNotEqual(uint32_t value) { return {BPF_JMP | BPF_JEQ | BPF_K, 1, 0
 
 }  // namespace
 
+void DieWithParent() { prctl(PR_SET_PDEATHSIG, SIGKILL); }
+
 void Detach() {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  DieWithParent();
   // When the machine runs out of memory, a job should go rather than the server.
   std::ofstream("/proc/self/oom_score_adj") << 1000;
   std::vector<int> inherited;
@@ -94,4 +95,4 @@ bool FilterSystemCalls() {
          prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
 }
 
-}  // namespace p2o::service
+}  // namespace p2o::worker

@@ -3,15 +3,16 @@
 #include <optional>
 
 #include "engine/pipeline/archived_model.h"
-#include "service/runner/job.pb.h"
+#include "worker/job/job.pb.h"
 
-namespace p2o::service {
+namespace p2o::worker {
 
 // The model that a request stands for: its files apart from any checkpoint's, or the entries of the only such
 // file if that is an archive. The header's names then choose among those entries. The upload must outlive it.
 class RequestSource {
  public:
-  RequestSource(const FileSet& upload, const Job& job, int scratch_fd, const JobControl& control);
+  RequestSource(const FileSet& upload, const Job& job, const JobLimits& limits, int scratch_fd,
+                const JobControl& control);
 
   const ModelSource& get() const { return source_; }
   const std::optional<ArchivedModel>& archive() const { return archive_; }
@@ -22,4 +23,4 @@ class RequestSource {
   ModelSource source_;
 };
 
-}  // namespace p2o::service
+}  // namespace p2o::worker

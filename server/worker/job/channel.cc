@@ -1,4 +1,4 @@
-#include "service/runner/channel.h"
+#include "worker/job/channel.h"
 
 #include <sys/socket.h>
 #include <unistd.h>
@@ -9,11 +9,13 @@
 #include <cstring>
 #include <string>
 
-namespace p2o::service {
+#include "engine/base/error.h"
+
+namespace p2o::worker {
 namespace {
 
-// A child is not trusted to say how much the server should allocate.
-constexpr uint32_t kMaxMessageBytes = 256 << 20;
+// A worker is not trusted to say how much the server should allocate.
+constexpr uint32_t kMaxMessageBytes = 16 << 20;
 
 struct alignas(cmsghdr) Control : std::array<char, CMSG_SPACE(Channel::kMaxDescriptors * sizeof(int))> {};
 
@@ -37,7 +39,18 @@ bool TransferAll(std::span<char> bytes, msghdr& header, const Transfer& transfer
 
 }  // namespace
 
-Channel::~Channel() { close(fd_); }
+std::pair<Channel, Channel> Channel::Pair() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    throw IoError("start a worker process");
+  return {Channel(ends[0]), Channel(ends[1])};
+}
+
+Channel::~Channel() {
+  if (fd_ >= 0) close(fd_);
+}
+
+void Channel::Interrupt() const { shutdown(fd_, SHUT_RDWR); }
 
 bool Channel::Send(const google::protobuf::MessageLite& message, std::span<const int> descriptors) const {
   const auto length = static_cast<uint32_t>(message.ByteSizeLong());
@@ -59,7 +72,7 @@ bool Channel::Send(const google::protobuf::MessageLite& message, std::span<const
 }
 
 bool Channel::Receive(google::protobuf::MessageLite& message, std::vector<int>* descriptors) const {
-  const auto receive = [this](msghdr* part) { return recvmsg(fd_, part, 0); };
+  const auto receive = [this](msghdr* part) { return recvmsg(fd_, part, MSG_CMSG_CLOEXEC); };
   msghdr header{};
   Control control{};
   if (descriptors != nullptr) {
@@ -79,4 +92,4 @@ bool Channel::Receive(google::protobuf::MessageLite& message, std::vector<int>* 
   return TransferAll(bytes, plain, receive) && message.ParseFromString(bytes);
 }
 
-}  // namespace p2o::service
+}  // namespace p2o::worker

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "engine/base/byte_sink.h"
-#include "service/jobs/workspace.h"
+#include "worker/job/job_files.h"
 
-namespace p2o::service {
+namespace p2o::worker {
 
 // Writes a job's artifacts to its output spool, but for the long ranges that lie unchanged in its input
 // spool. Those are most of a model, and the reply is sent from where they are.
@@ -25,4 +25,4 @@ class ResultSink final : public ByteSink {
   int64_t size_ = 0;
 };
 
-}  // namespace p2o::service
+}  // namespace p2o::worker

@@ -10,6 +10,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "cli/option_values.h"
@@ -34,13 +35,14 @@ bool IsAxisName(std::string_view word) {
 
 class ShapeReader {
  public:
-  explicit ShapeReader(std::string_view text) : typed_(text), rest_(text) {}
+  ShapeReader(std::string_view typed, std::string_view rest) : typed_(typed), rest_(rest) {}
 
-  void ReadAll(v1::ConvertOptions& options) {
-    const bool braced = Take("{");
+  // `first_name` has been taken off the text, if it is set.
+  void ReadAll(const std::optional<std::string>& first_name, v1::ConvertOptions& options) {
+    const bool braced = !first_name && Take("{");
     bool first = true;
     do {
-      const std::optional<std::string> name = TakeName();
+      const std::optional<std::string> name = first && first_name ? first_name : TakeName();
       if (!name && !first) Fail(Format("{} has no input's name before it", Quoted(rest_)));
       v1::InputShape& input = *options.add_input_shapes();
       input.set_name(name.value_or(""));
@@ -136,12 +138,27 @@ class ShapeReader {
   std::string_view rest_;
 };
 
+// Takes a first "NAME=", whose name may hold spaces and the like. With other marks it needs quotes.
+std::optional<std::string> TakeFirstName(std::string_view& text) {
+  text = absl::StripLeadingAsciiWhitespace(text);
+  const size_t quoted = QuotedLength(text);
+  const size_t equals = text.find('=', quoted);
+  if (equals == std::string_view::npos) return std::nullopt;
+  const std::string_view bare = absl::StripAsciiWhitespace(text.substr(quoted, equals - quoted));
+  const bool has_marks = bare.find_first_of(",:[") != std::string_view::npos || bare.contains("：") ||
+                         bare.find_first_of("{'\"") == 0;
+  if (quoted > 0 ? !bare.empty() : has_marks) return std::nullopt;
+  return ToName(std::exchange(text, text.substr(equals + 1)).substr(0, equals));
+}
+
 }  // namespace
 
 void AddInputShapes(std::string_view typed, v1::ConvertOptions& options) {
+  std::string_view rest = typed;
+  const std::optional<std::string> first_name = TakeFirstName(rest);
   // A Chinese keyboard gives the wide marks.
-  const std::string text = absl::StrReplaceAll(typed, {{"，", ","}, {"：", ":"}, {"；", ";"}, {"×", "x"}});
-  ShapeReader(text).ReadAll(options);
+  const std::string text = absl::StrReplaceAll(rest, {{"，", ","}, {"：", ":"}, {"；", ";"}, {"×", "x"}});
+  ShapeReader(typed, text).ReadAll(first_name, options);
 }
 
 }  // namespace p2o::cli

@@ -34,6 +34,44 @@ std::string_view Within(std::string_view text, char first, char last) {
   return is_enclosed ? text.substr(1, text.size() - 2) : text;
 }
 
+// A quote protects only where a name starts, so "it's" needs none.
+std::vector<std::string_view> SplitOutsideQuotes(std::string_view text,
+                                                 std::initializer_list<std::string_view> separators) {
+  std::vector<std::string_view> parts;
+  size_t start = 0;
+  bool is_at_name = true;
+  for (size_t at = 0; at < text.size();) {
+    const std::string_view rest = text.substr(at);
+    const auto* separator =
+        std::ranges::find_if(separators, [&](auto each) { return rest.starts_with(each); });
+    if (separator != separators.end()) {
+      parts.push_back(text.substr(start, at - start));
+      start = at += separator->size();
+      is_at_name = true;
+    } else {
+      at += std::max<size_t>(is_at_name ? QuotedLength(rest) : 0, 1);
+      is_at_name = rest.front() == '=' || (is_at_name && absl::ascii_isspace(rest.front()));
+    }
+  }
+  parts.push_back(text.substr(start));
+  return parts;
+}
+
+// With their quotes.
+std::vector<std::string_view> ListItems(std::string_view typed) {
+  std::vector<std::string_view> items = SplitOutsideQuotes(Within(typed, '[', ']'), {",", "\n", "，"});
+  for (std::string_view& item : items) item = absl::StripAsciiWhitespace(item);
+  std::erase(items, "");
+  if (items.empty()) throw Mistake(typed, "holds no name");
+  return items;
+}
+
+// What stands around each "=". A list of Python's has the whole pair in single quotes.
+std::vector<std::string_view> Sides(std::string_view item) {
+  const std::vector<std::string_view> sides = SplitOutsideQuotes(item, {"="});
+  return sides.size() > 1 ? sides : SplitOutsideQuotes(Within(item, '\'', '\''), {"="});
+}
+
 // "ONNX Runtime" gives "ONNXRUNTIME".
 std::string Keyword(std::string_view typed) {
   return absl::AsciiStrToUpper(
@@ -106,19 +144,25 @@ double ToTolerance(std::string_view typed) {
   throw Mistake(typed, "is not a number from 0 up, such as 1e-3");
 }
 
+size_t QuotedLength(std::string_view text) {
+  if (text.find_first_of("'\"") != 0) return 0;
+  size_t end = text.find(text.front(), 1);
+  while (end != std::string_view::npos && text.substr(end).starts_with("\"\"")) end = text.find('"', end + 2);
+  return end + 1;
+}
+
 std::string ToName(std::string_view typed) {
-  const std::string_view name = Within(Within(typed, '"', '"'), '\'', '\'');
+  const bool has_double_quotes = absl::StripAsciiWhitespace(typed).starts_with('"');
+  const std::string name = has_double_quotes ? absl::StrReplaceAll(Within(typed, '"', '"'), {{"\"\"", "\""}})
+                                             : std::string(Within(typed, '\'', '\''));
   if (name.empty()) throw std::invalid_argument("a name is empty");
   if (!utf8_range::IsStructurallyValid(name)) throw Mistake(name, "is not UTF-8");
-  return std::string(name);
+  return name;
 }
 
 std::vector<std::string> ToNames(std::string_view typed) {
-  const std::string list = absl::StrReplaceAll(Within(typed, '[', ']'), {{"，", ","}});
   std::vector<std::string> names;
-  for (const std::string_view name : absl::StrSplit(list, absl::ByAnyChar(",\n"), absl::SkipWhitespace()))
-    names.push_back(ToName(name));
-  if (names.empty()) throw Mistake(typed, "holds no name");
+  for (const std::string_view item : ListItems(typed)) names.push_back(ToName(item));
   return names;
 }
 
@@ -158,29 +202,30 @@ v1::CheckpointFormat ToCheckpointFormat(std::string_view path) {
 }
 
 void AddCustomOps(std::string_view typed, v1::ConvertOptions& options) {
-  for (const std::string& item : ToNames(typed)) {
-    std::vector<std::string> parts = absl::StrSplit(item, absl::MaxSplits('=', 1));
+  for (const std::string_view item : ListItems(typed)) {
+    std::vector<std::string_view> parts = Sides(item);
     const bool names_node = parts.size() == 2;
+    const bool has_more = parts.size() > 2;
     if (names_node) {
-      const std::vector<std::string> node = absl::StrSplit(parts.back(), "::");
+      const std::vector<std::string_view> node = absl::StrSplit(parts.back(), "::");
       parts.pop_back();
       parts.append_range(node);
     }
-    for (std::string& part : parts) absl::StripAsciiWhitespace(&part);
-    if ((names_node && parts.size() != 3) || std::ranges::contains(parts, ""))
+    for (std::string_view& part : parts) part = absl::StripAsciiWhitespace(part);
+    if (has_more || (names_node && parts.size() != 3) || std::ranges::contains(parts, ""))
       throw Mistake(item, "is neither PADDLE_OP nor PADDLE_OP=DOMAIN::NAME");
     parts.resize(3);
     v1::CustomOp& custom = *options.add_custom_ops();
-    custom.set_operator_(parts[0]);
+    custom.set_operator_(ToName(parts[0]));
     custom.set_domain(parts[1]);
     custom.set_name(parts[2]);
   }
 }
 
 void AddRenames(std::string_view typed, google::protobuf::RepeatedPtrField<v1::Rename>& renames) {
-  for (const std::string& item : ToNames(typed)) {
-    const std::vector<std::string_view> names = absl::StrSplit(item, '=', absl::SkipWhitespace());
-    if (names.size() != 2 || std::ranges::count(item, '=') != 1) throw Mistake(item, "is not OLD=NEW");
+  for (const std::string_view item : ListItems(typed)) {
+    const std::vector<std::string_view> names = Sides(item);
+    if (names.size() != 2 || std::ranges::contains(names, "")) throw Mistake(item, "is not OLD=NEW");
     v1::Rename& rename = *renames.Add();
     rename.set_old_name(ToName(names[0]));
     rename.set_new_name(ToName(names[1]));

@@ -20,6 +20,8 @@ bool AsksForTls(std::string_view typed);
 int ToInteger(std::string_view typed);
 double ToSeconds(std::string_view typed);
 double ToTolerance(std::string_view typed);
+// The length of the quoted name that starts the text, or 0. Within double quotes, two stand for one.
+size_t QuotedLength(std::string_view text);
 // Without the spaces and quotes around it.
 std::string ToName(std::string_view typed);
 // "a,b", or as Python prints a list.

@@ -37,8 +37,9 @@ std::string OverflowText(const Overflow& overflow) {
              overflow.node(), overflow.tensor(), overflow.magnitude());
   if (overflow.in_interface()) text += "An output is too large for float16, so leave out --fp16-io.\n";
   if (overflow.keep_fp32().empty()) return text;
-  return text + Format("To cure it, convert with:\n  --fp16 --keep-fp32 {}\n",
-                       ShellWord(absl::StrJoin(overflow.keep_fp32(), ",")));
+  const std::string names = absl::StrJoin(
+      overflow.keep_fp32(), ",", [](std::string* list, const std::string& name) { *list += FlagItem(name); });
+  return text + Format("To cure it, convert with:\n  --fp16 {}\n", ShellFlag("--keep-fp32", names));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "verify/verify.h"
 
+#include <utf8_validity.h>
+
 #include <algorithm>
 #include <tuple>
 
@@ -78,8 +80,11 @@ class Verifier {
     for (const auto& [number, run] : recording_.runs) RunInHalf(session, half, number, run.inputs);
     if (result_.has_overflow()) {
       Overflow& overflow = *result_.mutable_overflow();
-      for (const std::string& name : half.probes().kept) overflow.add_keep_fp32(Printable(name));
-      for (const std::string& name : half.NodesAtRisk()) overflow.add_keep_fp32(Printable(name));
+      // These are to be given back as they are, so they are not escaped.
+      for (const std::vector<std::string>& names : {half.probes().kept, half.NodesAtRisk()}) {
+        for (const std::string& name : names)
+          overflow.add_keep_fp32(utf8_range::IsStructurallyValid(name) ? name : Printable(name));
+      }
       overflow.set_in_interface(half.OutputOverflows());
       result_.clear_first_drift();
     }

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "engine/base/cancellation.h"
+#include "engine/base/quoting.h"
 #include "engine/base/valid_utf8.h"
 #include "engine/ops/custom_node.h"
 #include "engine/ops/lowering.h"
@@ -19,8 +20,8 @@ namespace {
 Error UnknownOperator(const paddle::Operation& operation) {
   return {ErrorKind::kUnsupported, "UNSUPPORTED_OPERATOR",
           Format("unsupported operator {}", Printable(operation.source_type)),
-          Format("Export the model without it, or keep it as a custom node: --custom-op {}",
-                 Printable(operation.source_type))};
+          Format("Export the model without it, or keep it as a custom node: {}",
+                 ShellFlag("--custom-op", FlagItem(operation.source_type)))};
 }
 
 bool HasComplex(const std::vector<paddle::Port>& ports, const paddle::Program& program) {

@@ -11,9 +11,10 @@
 namespace p2o {
 namespace {
 
+bool IsForeign(unsigned char c) { return !std::isalnum(c) && c != '_' && c != '.' && c != '-'; }
+
 void RequireName(std::string_view text, std::string_view role) {
-  const auto is_allowed = [](unsigned char c) { return std::isalnum(c) || c == '_' || c == '.' || c == '-'; };
-  if (!text.empty() && std::ranges::all_of(text, is_allowed)) return;
+  if (!text.empty() && std::ranges::none_of(text, IsForeign)) return;
   throw InvalidOption(
       Format("{} is not a valid {} for a custom operator", Quoted(text), role),
       "Use letters, digits, dots, hyphens and underscores, as in --custom-op gap=com.example::Gap.");
@@ -32,7 +33,9 @@ v1::ConvertOptions WithLoweringDefaults(v1::ConvertOptions options) {
   if (options.nms() == v1::NMS_MODE_UNSPECIFIED) options.set_nms(v1::NMS_MODE_PADDLE);
   for (v1::CustomOp& custom : *options.mutable_custom_ops()) {
     if (custom.domain().empty()) custom.set_domain("paddle");
-    if (custom.name().empty()) custom.set_name(custom.operator_());
+    if (!custom.name().empty()) continue;
+    custom.set_name(custom.operator_());
+    std::ranges::replace_if(*custom.mutable_name(), IsForeign, '_');
   }
   return options;
 }
@@ -46,7 +49,7 @@ void ValidateLoweringChoices(const v1::ConvertOptions& options) {
   const v1::ConvertOptions resolved = WithLoweringDefaults(options);
   std::map<std::string, std::string> nodes;
   for (const v1::CustomOp& custom : resolved.custom_ops()) {
-    RequireName(custom.operator_(), "Paddle name");
+    if (custom.operator_().empty()) RequireName(custom.operator_(), "Paddle name");
     RequireName(custom.domain(), "domain");
     RequireName(custom.name(), "node name");
     if (custom.domain() == "ai.onnx" || custom.domain().starts_with("ai.onnx.")) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/base/quoting.h"
+
 namespace p2o {
 namespace {
 
@@ -103,10 +105,10 @@ void WarnOfFreeInputs(Model& model, const Target& target) {
     std::string lengths;
     for (const Dim dim : input->shape())
       lengths += (lengths.empty() ? "" : ",") + (dim.is_number() ? std::to_string(dim.value()) : "N");
-    model.Warn(
-        nullptr, "BACKEND_UNSUPPORTED",
-        Format("{} rejects the free lengths of the input {}", target.name(), Quoted(input->name)),
-        Format("Pass --input-shape {}={}, with a number for each N.", Printable(input->name), lengths));
+    model.Warn(nullptr, "BACKEND_UNSUPPORTED",
+               Format("{} rejects the free lengths of the input {}", target.name(), Quoted(input->name)),
+               Format("Pass {}, with a number for each N.",
+                      ShellFlag("--input-shape", FlagItem(input->name) + "=" + lengths)));
   }
 }
 

@@ -8,6 +8,8 @@
 
 #include "cli/arguments.h"
 #include "cli/input_shapes.h"
+#include "engine/base/error.h"
+#include "engine/base/quoting.h"
 #include "tests/server/service/harness/temp_folder.h"
 
 namespace p2o::test {
@@ -94,6 +96,23 @@ TEST(OptionValues, ListsAndKeywords) {
   for (const char* typed : {"a", "a=", "=b", "a=b=c", "a==b"}) {
     v1::ConvertOptions options;
     EXPECT_THAT([&] { cli::AddRenames(typed, *options.mutable_renames()); }, IsMistake("OLD=NEW")) << typed;
+  }
+}
+
+TEST(OptionValues, ReadBackAnyNameThatAMessageSuggests) {
+  for (const std::string name :
+       {"x", "in:0", "a b(c)", "a,b", "a=b", "a;b", "a:b c", "it's", "'a'", "\"a\"", "a\"\"b", "a\",\"b",
+        " a ", "a\nb", "[a]", "{a}", "甲，乙", "甲：乙×", "a'"}) {
+    const std::string item = FlagItem(name);
+    EXPECT_THAT(cli::ToNames(item), ElementsAre(name)) << item;
+    EXPECT_THAT(cli::ToNames(Format("{0},{0}", item)), ElementsAre(name, name)) << item;
+    EXPECT_EQ(Shapes(item + "=1,2"), name + "=1 2;") << item;
+    v1::ConvertOptions options;
+    cli::AddRenames(Format("{0}={0}", item), *options.mutable_renames());
+    cli::AddCustomOps(item, options);
+    EXPECT_THAT((std::vector{options.renames(0).old_name(), options.renames(0).new_name(),
+                             options.custom_ops(0).operator_()}),
+                testing::Each(name));
   }
 }
 

@@ -54,7 +54,7 @@ std::unordered_set<const Node*> NodesNamed(Model& model, std::span<const std::st
   int warnings = 0;
   for (const std::string& typed : names) {
     ThrowIfCancelled(model.stop());
-    const std::string name = Trimmed(typed);
+    const std::string name = exact.contains(typed) ? typed : Trimmed(typed);
     const bool is_exact = exact.contains(name);
     if (!is_exact && !loose.contains(Lowered(name))) {
       if (++warnings <= kMostWarnings) WarnOfUnknown(model, name, exact);

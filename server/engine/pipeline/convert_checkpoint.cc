@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/base/file_names.h"
 #include "engine/base/invalid_option.h"
 #include "engine/checkpoint/bert.h"
 #include "engine/checkpoint/edits.h"
@@ -115,16 +116,26 @@ class CheckpointConversion {
 
   void Narrow() {
     v1::Fp16Summary& summary = *report_.mutable_fp16();
+    std::vector<std::string> kept;
     for (Entry& entry : checkpoint_.entries) {
       // Adam's second moments would vanish in float16.
       if (entry.type->name != Name(DType::kFloat32) || entry.is_optimizer_state) continue;
       const Tensor tensor(DType::kFloat32, entry.shape, entry.bytes);
       const HalfFit fit = SurveyForHalf(tensor, control_.stop);
-      summary.set_clamped_elements(summary.clamped_elements() + fit.clamped);
+      if (fit.clamped > 0 || fit.IsTooSmall()) {
+        kept.push_back(entry.name);
+        continue;
+      }
       summary.set_flushed_elements(summary.flushed_elements() + fit.flushed);
       entry.type = TypeWith(&checkpoint::ElementType::name, Name(DType::kFloat16));
       entry.bytes = LazyHalf(tensor).bytes();
     }
+    summary.set_float32_nodes(std::ssize(kept));
+    if (kept.empty()) return;
+    checkpoint_.warnings.push_back(
+        {.reason = "KEPT_IN_FLOAT32",
+         .message = "these tensors are too large or too small for float16, and stay float32: " + Listed(kept),
+         .remedy = "Keep their layers in float32 where you load them."});
   }
 
   void AddFiles() {

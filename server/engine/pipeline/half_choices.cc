@@ -17,7 +17,6 @@ std::optional<HalfOptions> HalfChoices(const v1::ConvertOptions& options) {
 
 void DescribeHalf(const HalfSummary& summary, v1::Report& report) {
   report.mutable_options()->set_fp16(true);
-  report.mutable_fp16()->set_clamped_elements(summary.clamped_weights);
   report.mutable_fp16()->set_flushed_elements(summary.flushed_weights);
   report.mutable_fp16()->set_float32_nodes(summary.float32_nodes);
 }

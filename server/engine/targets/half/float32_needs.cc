@@ -22,6 +22,9 @@ constexpr std::string_view kWithParameters =
 
 constexpr int64_t kMostTermsInHalf = 32;
 
+// A factor up to this leaves room for ordinary activations and their sums.
+constexpr float kLargestHarmlessGain = kLargestHalf / 64;
+
 // How far a tensor's numbers may reach. A later one overrules an earlier one.
 enum class Reach : uint8_t {
   kFits,
@@ -79,10 +82,15 @@ class WideNumbers {
     for (; !queue.empty(); queue.pop_front()) {
       Step& step = *queue.front();
       queued.erase(&step);
-      const Reach reach = Visit(step);
+      const float gain_in = GainOfOperands(step);
+      Reach reach = Visit(step, gain_in > 0);
+      const bool scales_anew = IsOneOf(*step.node, kWithParameters) && GainOfConstants(step) > 0;
+      if (scales_anew) reach = Reach::kWide;
+      const float gain = reach == Reach::kWide ? GainOfResults(step, gain_in) : 0;
       for (const Value* result : step.results) {
-        if (reach <= ReachOf(result)) continue;
-        reaches_[result] = reach;
+        if (reach <= ReachOf(result) && gain <= GainOf(result)) continue;
+        reaches_[result] = std::max(reach, ReachOf(result));
+        if (gain > GainOf(result)) gains_[result] = gain;
         for (Step* reader : flow_.ReadersOf(result)) {
           if (queued.insert(reader).second) queue.push_back(reader);
         }
@@ -92,10 +100,14 @@ class WideNumbers {
 
  private:
   // Keeps the step if need be, and gives the reach of its results.
-  Reach Visit(Step& step) {
+  Reach Visit(Step& step, bool is_amplified) {
     const Node& node = *step.node;
     if (step.role == Role::kInterface) return Reach::kFits;
-    if (step.role == Role::kLayer) return HandsOnClampedTable(step) ? Reach::kWide : Reach::kFits;
+    if (step.role == Role::kLayer) {
+      if (!is_amplified && !HasUnfitWeight(step)) return Reach::kFits;
+      step.is_kept = true;
+      return IsOneOf(node, kBounded) || IsOneOf(node, " GRU LSTM ") ? Reach::kFits : Reach::kWide;
+    }
     Reach operands = Reach::kFits;
     for (const Use& read : step.reads) operands = std::max(operands, ReachOf(read));
     if (const auto* fill = node.Find<Tensor>("value");
@@ -119,15 +131,56 @@ class WideNumbers {
     return node.Is("Div") ? right == Reach::kWide : (left == Reach::kInverse) != (right == Reach::kInverse);
   }
 
-  // A huge mask is stored clamped, and still overflows when a score is added to it.
-  bool HandsOnClampedTable(const Step& step) {
-    const Value* table = step.node->input(0);
-    return IsOneOf(*step.node, " Expand Gather Slice Tile ") && table->constant &&
-           table->dtype() == DType::kFloat32 && surveys_.Of(*table->constant).clamped > 0;
+  // A bias may well be next to zero.
+  bool HasUnfitWeight(const Step& step) {
+    return std::ranges::any_of(step.reads, [&](const Use& read) {
+      const Value* value = ValueAt(read);
+      return value->constant && !IsLooseBound(read) &&
+             IsOutOfRange(surveys_.Of(*value->constant), read.slot <= 1);
+    });
+  }
+
+  // A weight that is too large makes results that are too large, and a layer hands those on. A gain is that
+  // weight's magnitude, less what smaller weights have since taken back. It is 0 where there is none.
+  float GainOf(const Value* value) const {
+    const auto found = gains_.find(value);
+    return found == gains_.end() ? 0 : found->second;
+  }
+
+  float GainOfOperands(const Step& step) const {
+    float gain = 0;
+    for (const Use& read : step.reads) gain = std::max(gain, GainOf(ValueAt(read)));
+    return gain;
+  }
+
+  // One number that is no factor is a mask or a limit, and a variance is a divisor.
+  float GainOfConstants(const Step& step) {
+    const Node& node = *step.node;
+    float gain = 0;
+    for (const Use& read : step.reads) {
+      const std::optional<Tensor>& constant = ValueAt(read)->constant;
+      if (!constant || (constant->size() == 1 && step.role != Role::kLayer && !node.Is("Mul"))) continue;
+      if ((node.Is("Div") && read.slot == 1) || (node.Is("BatchNormalization") && read.slot > 2)) continue;
+      if (const HalfFit& fit = surveys_.Of(*constant); fit.clamped > 0) gain = std::max(gain, fit.largest);
+    }
+    return gain;
+  }
+
+  float GainOfResults(const Step& step, float gain) {
+    if (gain > 0 && IsOneOf(*step.node, " Conv ConvTranspose Gemm MatMul Mul ")) {
+      for (const Use& read : step.reads) {
+        if (read.slot <= 1 && ValueAt(read)->constant)
+          gain *= std::min(1.0F, surveys_.Of(*ValueAt(read)->constant).largest);
+      }
+    }
+    // Each pass of a loop would divide again, so a divisor of less than 1 is not counted.
+    if (step.node->Is("Div"))
+      gain /= std::max(1.0F, static_cast<float>(std::abs(step.node->input(1)->AsReal().value_or(1))));
+    return std::max(gain > kLargestHarmlessGain ? gain : 0, GainOfConstants(step));
   }
 
   static bool IsOutOfRange(const HalfFit& fit, bool needs_small_numbers) {
-    return fit.clamped > 0 || (needs_small_numbers && fit.largest > 0 && fit.largest < kSmallestNormalHalf);
+    return fit.clamped > 0 || (needs_small_numbers && fit.IsTooSmall());
   }
 
   Reach ReachOf(const Use& read) {
@@ -148,6 +201,7 @@ class WideNumbers {
   Flow& flow_;
   HalfSurveys& surveys_;
   std::unordered_map<const Value*, Reach> reaches_;
+  std::unordered_map<const Value*, float> gains_;
 };
 
 // A row of four coordinates, perhaps with a label, a score and an order, or of four corners.

@@ -14,7 +14,6 @@ struct HalfOptions {
 
 // Mirrors p2o.v1.Fp16Summary.
 struct HalfSummary {
-  int64_t clamped_weights = 0;
   int64_t flushed_weights = 0;
   int64_t float32_nodes = 0;
 };

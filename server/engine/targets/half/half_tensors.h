@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/graph/tensor.h"
+#include "engine/targets/half/float16.h"
 
 namespace p2o {
 
@@ -17,6 +18,9 @@ struct HalfFit {
   int64_t clamped = 0;
   int64_t flushed = 0;
   float largest = 0;  // Of the finite magnitudes.
+
+  // Every element would lose digits, or vanish.
+  bool IsTooSmall() const { return largest > 0 && largest < kSmallestNormalHalf; }
 };
 
 // Reads the tensor once, through a fixed buffer.

@@ -83,13 +83,12 @@ class Narrowing {
   Value* HalfConstant(const Use& read) {
     Value* constant = ValueAt(read);
     const HalfFit fit = surveys_.Of(*constant->constant);
-    if (!IsLooseBound(read)) summary_.clamped_weights += fit.clamped;
     summary_.flushed_weights += fit.flushed;
+    // The rules have kept every other reader of such a constant.
     if (fit.clamped > 0 && !IsLooseBound(read)) {
-      model_.Warn(read.node->origin, "WEIGHTS_CLAMPED",
-                  Format("node {} has {} of its weights clamped to float16's range; the largest was {:g}",
-                         Quoted(read.node->name), fit.clamped, fit.largest),
-                  Format("To keep them as they are, pass --keep-fp32 {}", Printable(read.node->name)));
+      throw Error(ErrorKind::kUnsupported, "UNSUPPORTED_TYPE",
+                  Format("an output is a constant that reaches {:g}, and float16 ends at 65504", fit.largest),
+                  "Pass --fp16 rather than --fp16-io.");
     }
     if (fit.clamped == 0 && read_as_float32_.contains(constant) &&
         constant->constant->size() > kMostRepeatedElements) {

@@ -102,13 +102,37 @@ TEST_F(NarrowTest, TheInterfaceMayBeNarrowedToo) {
   EXPECT_EQ(x->dtype(), DType::kFloat16);
 }
 
-TEST_F(NarrowTest, ClampedAndFlushedWeightsAreCounted) {
-  Value* y = b.Emit("MatMul", {x, Weight({0.9999, 1e6, -INFINITY, 1e-9})});
+TEST_F(NarrowTest, FlushedWeightsAreCounted) {
+  Value* y = b.Emit("MatMul", {x, Weight({0.9999, 65510, -INFINITY, 1e-9})});
   Narrowed(y);
   EXPECT_EQ(y->producer()->input(1)->AsReals(), (std::vector<double>{1, 65504, -INFINITY, 0}));
-  EXPECT_EQ(summary.clamped_weights, 1);
   EXPECT_EQ(summary.flushed_weights, 1);
-  EXPECT_EQ(model.warnings.at(0).reason, "WEIGHTS_CLAMPED");
+}
+
+TEST_F(NarrowTest, ALayerWithAWeightTooLargeStaysFloat32) {
+  Value* y = b.Emit("MatMul", {Layer(x), Weight({1, 1e6, 1, 1})});
+  EXPECT_EQ(Narrowed(Layer(b.Emit("Tanh", {y})), {.interface = true}),
+            "MatMul Cast* MatMul* Tanh* Cast MatMul");
+  EXPECT_EQ(y->producer()->input(1)->AsReals(), (std::vector<double>{1, 1e6, 1, 1}));
+  EXPECT_TRUE(model.warnings.empty());
+}
+
+TEST_F(NarrowTest, SoDoTheLayersAfterItUntilOneScalesItBack) {
+  Value* y = Layer(b.Emit("Relu", {b.Emit("MatMul", {x, Weight({1, 1e6, 1, 1})})}));
+  y = b.Emit("MatMul", {y, Weight({1e-4, 1e-4, 0, 0})});
+  EXPECT_EQ(Narrowed(Layer(y)), "MatMul* Relu* MatMul* MatMul* Cast MatMul Cast*");
+}
+
+TEST_F(NarrowTest, SoDoesALayerAfterALargeFactor) {
+  EXPECT_EQ(Narrowed(Layer(b.Mul(x, 1e6))), "Mul* MatMul*");
+}
+
+TEST_F(NarrowTest, SoDoesALayerWhoseWeightsAreAllTooSmall) {
+  EXPECT_EQ(Narrowed(b.Emit("MatMul", {x, Weight({1e-9, 2e-7, 0, 0})})), "MatMul*");
+}
+
+TEST_F(NarrowTest, AnOutputThatCannotBeFloat16IsRefused) {
+  EXPECT_THROW(Narrowed(Weight({1, 1e6, 1, 1}), {.interface = true}), Error);
 }
 
 TEST_F(NarrowTest, ALooseBoundCostsNoCast) {

@@ -45,6 +45,7 @@ void ReadPaddleFolder(const FileSet& files, std::string_view folder, std::span<c
     } else if (variable.starts_with("optimizers/")) {  // Pickled learning-rate schedules.
       checkpoint.Drop(variable, DropReason::kNotATensor);
     } else if (name.contains(".w_") || name.contains(".b_") || kind == paddle::FileKind::kLfsPointer ||
+               (kind == paddle::FileKind::kWebPage && !BaseName(name).contains('.')) ||
                file->ReadString(0, 4).find_first_not_of('\0') ==
                    std::string::npos) {  // The start of a record.
       throw paddle::NotACheckpoint(name, kind);

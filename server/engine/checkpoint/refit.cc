@@ -1,12 +1,16 @@
 #include "engine/checkpoint/refit.h"
 
+#include <crc32c/crc32c.h>
+
 #include <algorithm>
-#include <array>
 #include <set>
 #include <utility>
 
 #include "engine/base/file_names.h"
+#include "engine/base/quoting.h"
 #include "engine/checkpoint/edits.h"
+#include "engine/checkpoint/like_layers.h"
+#include "engine/checkpoint/parameter_names.h"
 #include "engine/checkpoint/scan.h"
 #include "engine/graph/type.h"
 
@@ -18,12 +22,25 @@ using Entries = std::vector<const Entry*>;
 constexpr const char* kRenameRemedy =
     "Give the checkpoint's tensors the graph's names with `p2o-client checkpoint --rename`, or export again.";
 
-// Parameters that could be taken for one another if their layers were numbered differently.
-std::string Likeness(std::string_view name, const Shape& shape) {
-  const size_t dot = name.rfind('.');
-  std::string kind(name.substr(0, dot));
-  std::erase_if(kind, [](char c) { return c >= '0' && c <= '9'; });
-  return kind + std::string(dot == std::string_view::npos ? "" : name.substr(dot, 4)) + ToString(shape);
+// Paddle's versions disagree on whether a scalar has the shape [] or [1].
+Shape Canonical(const Shape& shape) { return shape.empty() ? Shape{1} : shape; }
+
+Parameter AsParameter(const paddle::Variable& weight) {
+  return {weight.name, Canonical(weight.shape.value_or(Shape()))};
+}
+
+Parameter AsParameter(const Entry& entry) {
+  return {entry.parameter_name.empty() ? std::string_view(entry.name).substr(entry.scope_length)
+                                       : entry.parameter_name,
+          Canonical(entry.shape)};
+}
+
+// The size and the checksum. Tensors that differ pass for equal once in 2^32 times.
+std::pair<int64_t, uint32_t> Digest(const ByteSource& bytes, const std::stop_token& stop) {
+  uint32_t crc = 0;
+  Scan(bytes, stop,
+       [&](std::span<const uint8_t> piece) { crc = crc32c::Extend(crc, piece.data(), piece.size()); });
+  return {bytes.size(), crc};
 }
 
 bool HaveSameElements(const Entry& a, const Entry& b, const std::stop_token& stop) {
@@ -40,13 +57,6 @@ bool HaveSameElements(const Entry& a, const Entry& b, const std::stop_token& sto
   return are_same;
 }
 
-// Paddle's names for a tensor that the network's code made. Only a persistable buffer is also in a state
-// dict.
-bool IsNoParameter(std::string_view name) {
-  return std::ranges::any_of(std::array{"eager_tmp_", "generated_tensor_", "_generated_var_"},
-                             [&](const char* prefix) { return name.starts_with(prefix); });
-}
-
 // A frozen layer's weight holds whole numbers, which its scales turn into the trained ones.
 void FindQuantized(const paddle::Block& block, std::set<paddle::VariableId>& found) {
   for (const paddle::Operation& operation : block.operations) {
@@ -59,12 +69,12 @@ void FindQuantized(const paddle::Block& block, std::set<paddle::VariableId>& fou
 class Matcher {
  public:
   Matcher(const paddle::Program& program, const Checkpoint& checkpoint,
-          const StructuredNames& structured_names, std::span<const std::string> only,
-          const std::stop_token& stop)
+          const StructuredNames& structured_names, const RefitOptions& options, const std::stop_token& stop)
       : program_(program),
         checkpoint_(checkpoint),
         structured_names_(structured_names),
-        only_(only),
+        only_(options.only),
+        same_layer_order_(options.same_layer_order),
         stop_(stop),
         lookup_(checkpoint, structured_names, [this](const Entry& entry) { return IsChosen(entry.name); }) {
     FindQuantized(program.main, quantized_);
@@ -75,8 +85,7 @@ class Matcher {
     for (const paddle::VariableId id : program_.weights) {
       const paddle::Variable& weight = program_.variables[id];
       Candidates candidates = lookup_.Find(weight.name);
-      if (candidates.entries.empty())
-        unfound_.emplace(Likeness(weight.name, weight.shape.value_or(Shape())), weight.name);
+      if (candidates.entries.empty()) unfound_.emplace(Likeness(AsParameter(weight)), weight.name);
       found_.insert_range(candidates.entries);
       if (weight.is_used) all.emplace_back(id, std::move(candidates));
     }
@@ -86,7 +95,8 @@ class Matcher {
     }
     if (!problems_.empty()) throw Error(ErrorKind::kInvalidInput, std::move(problems_));
     RequireEveryGlobUsed();
-    WarnOfTwins();
+    if (!same_layer_order_) RequireKnownOrder();
+    FindLeftovers();
     if (!kept_.empty()) {
       refit_.warnings.push_back(
           {"KEPT_FROM_EXPORT",
@@ -110,6 +120,7 @@ class Matcher {
     const std::string& name = program_.variables[id].name;
     Entries& entries = candidates.entries;
     if (entries.empty()) {
+      unmatched_.push_back(id);
       ReportMissing(name);
       return;
     }
@@ -138,7 +149,7 @@ class Matcher {
     if (!only_.empty() && !IsChosen(name) && std::ranges::none_of(keys, is_chosen)) return;
     const auto structured = structured_names_.find(name);
     const bool has_key = structured != structured_names_.end() && !structured->second.empty();
-    if (IsNoParameter(name) || (structured != structured_names_.end() && !has_key)) {
+    if (IsCodeTensor(name) || (structured != structured_names_.end() && !has_key)) {
       kept_.push_back(name);
       return;
     }
@@ -153,7 +164,7 @@ class Matcher {
 
   bool IsTrustworthy(const std::string& name, const Entry& entry) {
     const auto [user, is_first] = users_.emplace(&entry, name);
-    const auto twin = unfound_.find(Likeness(name, entry.shape));
+    const auto twin = unfound_.find(Likeness({name, Canonical(entry.shape)}));
     // Without --only, a parameter that was not found is reported itself.
     if (is_first && (twin == unfound_.end() || only_.empty())) return true;
     problems_.push_back(
@@ -167,16 +178,13 @@ class Matcher {
   void Take(paddle::VariableId id, const Entry& entry) {
     const paddle::Variable& weight = program_.variables[id];
     const Shape shape = weight.shape.value_or(entry.shape);
-    // Paddle's versions disagree on whether a scalar has the shape [] or [1].
-    const auto is_scalar = [](const Shape& each) { return each.empty() || each == Shape{1}; };
     if (quantized_.contains(id)) {
       problems_.push_back(
           {"QUANTIZED_PARAMETER",
            Format("the graph holds {} quantized, with scales that belong to the exported weights",
                   Quoted(weight.name)),
            "Export the checkpoint again."});
-    } else if (entry.type->name != Name(weight.dtype) ||
-               (shape != entry.shape && !(is_scalar(shape) && is_scalar(entry.shape)))) {
+    } else if (entry.type->name != Name(weight.dtype) || Canonical(shape) != Canonical(entry.shape)) {
       problems_.push_back(
           {"WEIGHTS_MISMATCH",
            Format("the graph's {} is {}{}, but the checkpoint's {} is {}", Quoted(weight.name),
@@ -202,23 +210,64 @@ class Matcher {
 
   // Nothing shows that two like layers were built in another order, or that spare ones have shifted all
   // numbers.
-  void WarnOfTwins() {
-    std::map<std::string, const Entry*> matched;
-    for (const auto& [entry, name] : users_)
-      matched.emplace(Likeness(entry->parameter_name, entry->shape), entry);
+  void RequireKnownOrder() const {
+    LikeLayers trained;
+    LikeLayers exported;
     for (const Entry& entry : checkpoint_.entries) {
-      const auto twin = matched.find(Likeness(entry.parameter_name, entry.shape));
-      if (entry.is_optimizer_state || twin == matched.end() ||
-          twin->second->parameter_name == entry.parameter_name)
-        continue;
-      refit_.warnings.push_back(
-          {"MATCHED_BY_NUMBER",
-           Format("weights were matched by their layers' numbers, which alone tell {} from {}",
-                  Quoted(twin->second->name), Quoted(entry.name)),
-           "That is right if training and export built the same layers in the same order. If in doubt, check "
-           "the "
-           "result with `p2o-client verify`."});
-      return;
+      if (!entry.is_optimizer_state) trained.Add(AsParameter(entry));
+    }
+    for (const paddle::VariableId id : program_.weights) {
+      Parameter parameter = AsParameter(program_.variables[id]);
+      parameter.name = WithoutCopyMarks(parameter.name);  // The export may be of a copy of the whole network.
+      exported.Add(parameter);
+    }
+    // By the layer's name in the checkpoint, and in the graph.
+    std::map<std::pair<std::string, std::string>, std::vector<Parameter>> layers;
+    for (const auto& [entry, name] : users_) {
+      const Parameter parameter = AsParameter(*entry);
+      layers[{LayerOf(parameter.name), LayerOf(WithoutCopyMarks(name))}].push_back(parameter);
+    }
+    for (const auto& [names, parameters] : layers) {
+      std::optional<std::string_view> twin = trained.Twin(names.first, parameters);
+      if (!twin) twin = exported.Twin(names.second, parameters);
+      if (!twin) continue;
+      throw Error(ErrorKind::kInvalidInput, "MATCHED_BY_NUMBER",
+                  Format("only the order in which their layers were built tells {} from {}",
+                         Quoted(parameters.front().name), Quoted(*twin)),
+                  "If training and export built the same layers in the same order, state that with "
+                  "--same-layer-order. Otherwise load the checkpoint into its network and export again.");
+    }
+  }
+
+  void FindLeftovers() {
+    std::set<std::string_view> found_parameters;  // A tied weight is stored once for each of its names.
+    for (const Entry* entry : found_) found_parameters.insert(entry->parameter_name);
+    found_parameters.erase("");
+    // A layer's parameter is no buffer, so the two kinds are held apart. A tensor without Paddle's name may
+    // be either.
+    for (const bool of_layers : {false, true}) {
+      std::map<Shape, Leftovers> by_shape;
+      for (const paddle::VariableId id : unmatched_) {
+        const Parameter weight = AsParameter(program_.variables[id]);
+        if (IsLayerParameter(weight.name) == of_layers) by_shape[weight.shape].weights.push_back(id);
+      }
+      std::set<Shape> chosen_shapes;
+      for (const auto& [shape, leftovers] : by_shape) {
+        const auto is_chosen = [&](auto id) {
+          return only_.empty() || IsChosen(program_.variables[id].name);
+        };
+        if (std::ranges::any_of(leftovers.weights, is_chosen)) chosen_shapes.insert(shape);
+      }
+      for (const Entry& entry : checkpoint_.entries) {
+        const auto [name, shape] = AsParameter(entry);
+        if (entry.is_optimizer_state || found_.contains(&entry) || found_parameters.contains(name) ||
+            !by_shape.contains(shape) || (of_layers ? IsCodeTensor(name) : IsLayerParameter(name)))
+          continue;
+        if (chosen_shapes.contains(shape) || IsChosen(entry.name)) by_shape[shape].entries.push_back(&entry);
+      }
+      for (auto& [shape, leftovers] : by_shape) {
+        if (!leftovers.entries.empty()) refit_.leftovers.push_back(std::move(leftovers));
+      }
     }
   }
 
@@ -226,6 +275,7 @@ class Matcher {
   const Checkpoint& checkpoint_;
   const StructuredNames& structured_names_;
   std::span<const std::string> only_;
+  bool same_layer_order_;
   const std::stop_token& stop_;
   ParameterLookup lookup_;
   std::set<paddle::VariableId> quantized_;
@@ -235,6 +285,7 @@ class Matcher {
   std::set<const Entry*> found_;  // What matches any of the others.
   std::map<const Entry*, std::string> users_;  // What was matched by number, and its parameter.
   std::vector<std::pair<const std::string*, const Entry*>> taken_;
+  std::vector<paddle::VariableId> unmatched_;
   std::vector<std::string> kept_;
   std::vector<Problem> problems_;
   Refit refit_;
@@ -243,9 +294,34 @@ class Matcher {
 }  // namespace
 
 Refit MatchWeights(const paddle::Program& program, const Checkpoint& checkpoint,
-                   const StructuredNames& structured_names, std::span<const std::string> only,
+                   const StructuredNames& structured_names, const RefitOptions& options,
                    const std::stop_token& stop) {
-  return Matcher(program, checkpoint, structured_names, only, stop).Run();
+  return Matcher(program, checkpoint, structured_names, options, stop).Run();
+}
+
+void RequireNoStaleWeights(const paddle::Program& program, std::span<const Leftovers> leftovers,
+                           const std::stop_token& stop) {
+  std::vector<Problem> problems;
+  for (const auto& [weights, entries] : leftovers) {
+    // A tensor that the export has already, such as a table of anchors, changes nothing whichever it is.
+    std::set<std::pair<int64_t, uint32_t>> exported;
+    std::vector<std::string> names;
+    for (const paddle::VariableId id : weights) {
+      exported.insert(Digest(*program.variables[id].data->bytes(), stop));
+      names.push_back(program.variables[id].name);
+    }
+    const auto newer = std::ranges::find_if(
+        entries, [&](const Entry* entry) { return !exported.contains(Digest(*entry->bytes, stop)); });
+    if (newer == entries.end()) continue;
+    problems.push_back(
+        {"STALE_WEIGHT",
+         Format("the checkpoint's {} is unused, and may be the new value of {}the graph's {}",
+                Quoted((*newer)->name), names.size() > 1 ? "one of " : "", Listed(names)),
+         Format("If it is not, choose the other tensors with --only. If it is, give it the graph's name: "
+                "p2o-client checkpoint CHECKPOINT -o renamed.pdparams {}",
+                ShellFlag("--rename", FlagItem((*newer)->name) + "=" + FlagItem(names.front())))});
+  }
+  if (!problems.empty()) throw Error(ErrorKind::kInvalidInput, std::move(problems));
 }
 
 }  // namespace p2o::checkpoint

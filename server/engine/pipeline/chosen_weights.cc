@@ -33,6 +33,10 @@ ChosenWeights AttachChosenWeights(const ModelSource& source, const std::string& 
       throw InvalidOption("--only has no effect without --weights",
                           "Add --weights CHECKPOINT. To convert part of a graph, use --outputs.");
     }
+    if (options.same_layer_order()) {
+      throw InvalidOption("--same-layer-order has no effect without --weights",
+                          "Add --weights CHECKPOINT, or leave it out.");
+    }
     AttachExported(source, graph_file, program, chosen);
     return chosen;
   }
@@ -46,10 +50,12 @@ ChosenWeights AttachChosenWeights(const ModelSource& source, const std::string& 
     structured_names = checkpoint::ReadStructuredNames(info, file, control.limits, control.stop);
     chosen.files.push_back(info);
   }
+  const checkpoint::RefitOptions choice{{options.only_weights().begin(), options.only_weights().end()},
+                                        options.same_layer_order()};
   const checkpoint::Refit refit =
-      MatchWeights(program, chosen.checkpoint, structured_names,
-                   std::vector(options.only_weights().begin(), options.only_weights().end()), control.stop);
+      MatchWeights(program, chosen.checkpoint, structured_names, choice, control.stop);
   if (!refit.is_complete) AttachExported(source, graph_file, program, chosen);
+  RequireNoStaleWeights(program, refit.leftovers, control.stop);
   for (const auto& [id, tensor] : refit.weights) program.variables[id].data = tensor;
   chosen.replaced = std::ssize(refit.weights);
   chosen.checkpoint.warnings.append_range(refit.warnings);

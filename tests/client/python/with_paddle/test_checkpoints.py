@@ -1,6 +1,7 @@
 """Checkpoints that this Paddle saves and loads, and new weights for the graphs that it exports."""
 
 import copy
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from paddle import nn
 
 import p2o_client
 from checkpoint_files import CHECKPOINTS, SHARED, read_tensors
+from samples import run
 
 X = np.random.RandomState(0).uniform(-1, 1, (3, 4)).astype("float32")
 HAS_INFO = paddle.__version__ < "3"  # Only then does an export note the state dict's keys.
@@ -110,7 +112,7 @@ def test_a_later_checkpoint_needs_no_new_export():
     paddle.save(later.state_dict(), "flat.pdparams")
     paddle.save({"model": later.state_dict(), "epoch": 3}, "nested.pdparams")
     for weights in ("flat.pdparams", "nested.pdparams"):
-        assert computes(later, p2o_client.convert(model, "out.onnx", weights=weights))
+        assert computes(later, p2o_client.convert(model, "out.onnx", weights=weights, same_layer_order=True))
     with pytest.raises(p2o_client.MismatchError):
         computes(later, p2o_client.convert(model, "out.onnx"))
 
@@ -118,7 +120,9 @@ def test_a_later_checkpoint_needs_no_new_export():
 def test_the_export_of_a_copy():
     model, later = export(copy.deepcopy(new_net())), new_net()
     paddle.save(later.state_dict(), "later.pdparams")
-    assert computes(later, p2o_client.convert(model, "out.onnx", weights="later.pdparams"))
+    assert computes(
+        later, p2o_client.convert(model, "out.onnx", weights="later.pdparams", same_layer_order=True)
+    )
 
 
 def test_renumbered_layers_come_out_right_or_are_refused():
@@ -131,13 +135,70 @@ def test_renumbered_layers_come_out_right_or_are_refused():
     assert refusal_reasons(model, "later.pdparams", only_weights="head.*") == {"AMBIGUOUS_PARAMETER"}
 
 
-def test_keys_with_a_prefix_are_matched_by_name_or_with_a_warning():
+def test_keys_with_a_prefix_are_matched_by_name_or_by_a_stated_order():
     model, later = export(new_net()), new_net(layers_before=int(HAS_INFO))
     paddle.save({f"_layers.{key}": value for key, value in later.state_dict().items()}, "later.pdparams")
-    report = p2o_client.convert(model, "out.onnx", weights="later.pdparams")
+    if not HAS_INFO:
+        assert refusal_reasons(model, "later.pdparams") == {"MATCHED_BY_NUMBER"}
+    report = p2o_client.convert(model, "out.onnx", weights="later.pdparams", same_layer_order=not HAS_INFO)
     assert computes(later, report)
-    warnings = {warning.reason for warning in report.warnings}
-    assert warnings == {"KEPT_FROM_EXPORT", *([] if HAS_INFO else ["MATCHED_BY_NUMBER"])}
+    assert {warning.reason for warning in report.warnings} == {"KEPT_FROM_EXPORT"}
+
+
+class Centred(nn.Layer):
+    """Its layers have like biases, but their weights tell them apart."""
+
+    def __init__(self, mean, names=(None, None), width=3):
+        super().__init__()
+        self.register_buffer("mean", paddle.full([4], mean))
+        self.first = nn.Linear(4, width, weight_attr=names[0], bias_attr=None if names[0] is None else False)
+        self.second = nn.Linear(
+            width, width, weight_attr=names[1], bias_attr=None if names[1] is None else False
+        )
+
+    def forward(self, x):
+        return self.second(paddle.tanh(self.first(x - self.mean)))
+
+
+def centred(mean, **options):
+    with paddle.utils.unique_name.guard():
+        net = Centred(mean, **options)
+    net.mean.name = f"eager_tmp_{int(mean)}"
+    net.eval()
+    return net
+
+
+def export_without_keys(net):
+    model = export(net)
+    Path(model, "model.pdiparams.info").unlink(missing_ok=True)
+    return model
+
+
+@pytest.mark.parametrize("options", [{}, {"names": ("fc1_weights", "fc2_weights"), "width": 4}])
+def test_layers_that_shapes_or_names_tell_apart_need_no_stated_order(options):
+    model, later = export_without_keys(centred(1.0, **options)), centred(1.0, **options)
+    later.mean.name = "eager_tmp_9"  # It has the exported value, so its number does not matter.
+    paddle.save(later.state_dict(), "later.pdparams")
+    assert computes(later, p2o_client.convert(model, "out.onnx", weights="later.pdparams"))
+
+
+def test_a_stale_buffer_is_refused_with_a_command_that_cures_it():
+    model, later = export_without_keys(centred(1.0)), centred(2.0)
+    paddle.save({"model": later.state_dict()}, "later.pdparams")
+    for options in ({"only_weights": "model.*"}, {"same_layer_order": True}):
+        assert refusal_reasons(model, "later.pdparams", **options) == {"STALE_WEIGHT"}
+    with pytest.raises(p2o_client.InvalidInputError) as caught:
+        p2o_client.convert(model, weights="later.pdparams")
+    command = caught.value.problems[0].remedy.partition("p2o-client ")[2]
+    assert run(*shlex.split(command.replace("CHECKPOINT", "later.pdparams"))).returncode == 0
+    assert computes(later, p2o_client.convert(model, "out.onnx", weights="renamed.pdparams"))
+
+
+def test_a_network_is_kept_whatever_its_dict_and_its_parameters_are_called():
+    net = centred(1.0, names=("global_step", "learning_rate_0"), width=1)
+    for scope in ("opt", "optimizer", "model"):
+        paddle.save({scope: net.state_dict()}, "in.pdparams")
+        assert p2o_client.convert_checkpoint("in.pdparams", f"{scope}.safetensors").contents.dropped == {}
 
 
 def test_only_does_not_excuse_a_missing_parameter():
@@ -153,7 +214,10 @@ def test_two_state_dicts_are_ambiguous_until_one_is_chosen():
     paddle.save({"model": new_net().state_dict(), "ema": average.state_dict()}, "both.pdparams")
     assert refusal_reasons(model, "both.pdparams") == {"AMBIGUOUS_PARAMETER"}
     assert computes(
-        average, p2o_client.convert(model, "out.onnx", weights="both.pdparams", only_weights="ema.*")
+        average,
+        p2o_client.convert(
+            model, "out.onnx", weights="both.pdparams", only_weights="ema.*", same_layer_order=True
+        ),
     )
 
 
@@ -163,13 +227,18 @@ def test_only_replaces_just_those_tensors():
     paddle.save(later.state_dict(), "later.pdparams")
     first.head.weight.set_value(later.head.weight)
     assert computes(
-        first, p2o_client.convert(model, "out.onnx", weights="later.pdparams", only_weights="head.weight")
+        first,
+        p2o_client.convert(
+            model, "out.onnx", weights="later.pdparams", only_weights="head.weight", same_layer_order=True
+        ),
     )
 
 
 @pytest.mark.parametrize("folder", sorted(SHARED.glob("*-refit")), ids=lambda path: path.name)
 def test_the_shared_samples(folder):
-    report = p2o_client.convert(folder, "later.onnx", weights=folder / "later.pdparams")
+    report = p2o_client.convert(
+        folder, "later.onnx", weights=folder / "later.pdparams", same_layer_order=True
+    )
     recorded = np.load(folder / "outputs.npz")
     arrays = {
         f"input/{report.inputs[0].name}": recorded["x"],

@@ -131,13 +131,20 @@ def test_the_source_is_never_replaced(where):
 
 def test_edits(where):
     steps = ("I64", [], bytes(8))
-    source = {"net.a": floats(1.5, 1e9, 1e-9), "net.b": floats(2), "net.n": steps, "other": floats(3)}
+    source = {"net.a": floats(1.5, 65510, 1e-9), "net.b": floats(2), "net.n": steps, "other": floats(3)}
     options = {"only": ["net.*"], "strip_prefix": "net", "renames": {"a": "b", "net.b": "a"}, "fp16": True}
     tensors, report = converted(write_tensors("in.safetensors", source).read_bytes(), server=where, **options)
     halves = {"b": ("F16", [3], struct.pack("<3e", 1.5, 65504, 0)), "a": ("F16", [1], struct.pack("<e", 2))}
     assert tensors == {**halves, "n": steps}
-    assert (report.fp16.clamped_elements, report.fp16.flushed_elements) == (1, 1)
+    assert (report.fp16.clamped_elements, report.fp16.flushed_elements) == (0, 1)
     assert report.contents.dropped == {"other": "not_selected"}
+
+
+def test_a_tensor_that_float16_cannot_hold_stays_as_it_is():
+    source = {"large": floats(1, 1e9), "small": floats(1e-9, 0), "usual": floats(1)}
+    tensors, report = converted(write_tensors("in.safetensors", source), fp16=True)
+    assert tensors == {**source, "usual": ("F16", [1], struct.pack("<e", 1))}
+    assert (report.fp16.float32_nodes, report.warnings[0].reason) == (2, "KEPT_IN_FLOAT32")
 
 
 @pytest.mark.parametrize(
@@ -167,6 +174,34 @@ def test_optimizer_state_is_told_from_weights_with_like_names():
     assert [name for name, tensor in narrowed.items() if tensor[0] == "F32"] == state
 
 
+VALUE = "/.ATTRIBUTES/VARIABLE_VALUE"
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["encoder", "encoder_linear_0", "encoder_linear_1", "pos", "pos_y_0", "pos_d_0"],
+        ["attn.w_q_linear_0", "rnn.w_ih_m_0", "gate.b_in_velocity_0"],
+        ["joint", "joint_velocity_0", "pool", "pool_moment1_0"],
+        ["learning_rate", "inner/learning_rate", "inner/learning_rate_3", "net/global_step"],
+        [f"opt/{name}{VALUE}" for name in ("decoder/kernel", "temperature")],
+        [f"optimizer/dense/kernel{VALUE}"],
+        [f"net/{name}{VALUE}" for name in ("_iterations", "scale", "_layers/0/kernel")],
+    ],
+)
+def test_a_weight_is_not_dropped_for_its_name(names):
+    source = write_tensors("in.safetensors", dict.fromkeys(names, floats(1)))
+    assert list(converted(source)[0]) == names
+
+
+def test_a_slot_has_its_weights_shape_and_a_weight_may_be_a_learning_rate():
+    tensors = {"learning_rate": floats(1), "learning_rate/Adam": floats(2)}
+    tensors |= {"bn": floats(1, 2), "bn/Momentum": floats(1)}
+    assert list(converted(write_tensors("in.safetensors", tensors))[1].contents.dropped) == [
+        "learning_rate/Adam"
+    ]
+
+
 def test_a_changed_byte_fails_its_checksum(where):
     for part in ("model.ckpt-7.index", "model.ckpt-7.data-00000-of-00001"):
         file = Path(shutil.copytree(BERT, part), part)
@@ -183,7 +218,11 @@ def test_missing_parts_are_named():
     (folder / "model.ckpt-7.index").unlink()
     assert reason(folder) == reason(folder / "model.ckpt-7") == "MISSING_INDEX"
     variables = Path(shutil.copytree(STEPS / "checkpoint_step9.model", "variables"))
-    for start, expected in ((b"", "EMPTY_FILE"), (bytes(10), "UNRECOGNIZED_FILE")):
+    for start, expected in (
+        (b"", "EMPTY_FILE"),
+        (bytes(10), "UNRECOGNIZED_FILE"),
+        (b"<html>Gone", "WEB_PAGE"),
+    ):
         (variables / "word_embedding").write_bytes(start)
         assert reason(variables) == expected
 

@@ -1,9 +1,12 @@
 #include "engine/pipeline/backend_files.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cctype>
+#include <unordered_set>
+#include <utility>
 
 #include "engine/base/quoting.h"
 #include "engine/targets/objections.h"
@@ -14,17 +17,53 @@ namespace {
 
 constexpr std::string_view kCacheLabel = "calibration.cache";
 
+// The cache has no quoting, and its readers split and trim its lines.
+bool FitsCache(std::string_view name) {
+  return IsPlainLine(name) && !name.contains(": ") && absl::StripAsciiWhitespace(name) == name;
+}
+
+std::string Tame(std::string name) {
+  std::ranges::replace_if(name, [](char c) { return !absl::ascii_isgraph(c); }, '_');
+  return name;
+}
+
+void RenameUnfit(Model& model, const std::vector<const Value*>& listed) {
+  Graph& graph = model.graph();
+  const std::unordered_set is_listed(listed.begin(), listed.end());
+  std::vector<std::pair<const Value*, std::string*>> interface;
+  interface.reserve(graph.inputs.size() + graph.outputs().size());
+  for (Value* input : graph.inputs) interface.emplace_back(input, &input->name);
+  for (size_t i = 0; i < graph.outputs().size(); ++i)
+    interface.emplace_back(graph.outputs()[i], &model.output_names[i]);
+  UniqueNames taken;
+  for (const auto& [value, name] : interface) taken.Take(*name);
+  for (const auto& [value, name] : interface) {
+    if (!is_listed.contains(value) || FitsCache(*name)) continue;
+    const std::string old_name = std::exchange(*name, taken.Take(Tame(*name)));
+    model.Warn(nullptr, "NAME_CHANGED",
+               Format("{} is named {}, because TensorRT's cache and flags cannot hold its name",
+                      Quoted(old_name), Quoted(*name)),
+               "Use the new name, or choose another with --rename.");
+  }
+  ForEachNode(graph, [&](const Node& node) {
+    Values values = node.outputs();
+    for (const auto& body : node.bodies) values.append_range(body->inputs);
+    for (Value* value : values) {
+      if (!is_listed.contains(value)) continue;
+      const std::string name = value->name.empty() && value->producer() ? Label(node) : value->name;
+      if (!FitsCache(name)) value->name = Tame(name);
+    }
+  });
+}
+
 // A header with NV_TENSORRT_VERSION, then a line for each tensor: its name, and the bits of its float32
 // scale.
 std::string CalibrationCache(const std::vector<const Value*>& values, Names& names, TensorRtVersion version) {
   const int number =
       version.major * (version.major >= 10 ? 10000 : 1000) + version.minor * 100 + version.patch;
   std::string text = Format("TRT-{}-EntropyCalibration2\n", number);
-  for (const Value* value : values) {
-    const std::string& name = names.Of(value);
-    if (!name.contains('\n'))
-      text += Format("{}: {:08x}\n", name, std::bit_cast<uint32_t>(*value->range / INT8_MAX));
-  }
+  for (const Value* value : values)
+    text += Format("{}: {:08x}\n", names.Of(value), std::bit_cast<uint32_t>(*value->range / INT8_MAX));
   return text;
 }
 
@@ -41,6 +80,18 @@ std::array<int64_t, 3> SuggestedLengths(int64_t axis, int64_t rank) {
   if (rank < 4) return {1, 128, 512};
   if (axis == 1) return {3, 3, 3};
   return {32, 640, 1280};
+}
+
+// trtexec splits its shapes at commas and quotes, and has no way to escape one.
+void WarnOfUnreadableInputs(Model& model, Names& names) {
+  for (const Value* input : model.graph().inputs) {
+    const std::string& name = names.Of(input);
+    if (input->fixed_shape() || name.find_first_of(",'") == std::string::npos) continue;
+    model.Warn(
+        nullptr, "BACKEND_UNSUPPORTED",
+        Format("trtexec cannot read the name {} in its flags for shapes", Quoted(name)),
+        Format("Give the input a plain name, as with {}", ShellFlag("--rename", FlagItem(name) + "=x")));
+  }
 }
 
 std::string ShapeFlags(const Graph& graph, Names& names) {
@@ -86,14 +137,24 @@ std::string PrecisionFlags(Model& model, const Target& target, const v1::Convert
 
 }  // namespace
 
+void PrepareBackendFiles(Model& model, const Target& target) {
+  std::vector<const Value*> listed;
+  if (target.form == QuantizationForm::kRangesOnly) {
+    SpreadRanges(model.graph());
+    listed = RangedValues(model.graph());
+  }
+  if (target.backend != Backend::kTensorRt) return;  // JSON holds any name.
+  for (const Value* input : model.graph().inputs) {
+    if (input->name.contains('\0')) listed.push_back(input);  // No command can hold that.
+  }
+  if (!listed.empty()) RenameUnfit(model, listed);
+}
+
 void AddBackendFiles(Model& model, Names& names, const Target& target, const v1::ConvertOptions& options,
                      Artifacts& artifacts, v1::Report& report) {
   WarnOfObjections(model, target);
   std::vector<const Value*> ranged;
-  if (target.form == QuantizationForm::kRangesOnly) {
-    SpreadRanges(model.graph());
-    ranged = RangedValues(model.graph());
-  }
+  if (target.form == QuantizationForm::kRangesOnly) ranged = RangedValues(model.graph());
   if (target.backend != Backend::kTensorRt) {
     if (!ranged.empty())
       artifacts.Add(v1::ARTIFACT_KIND_TENSOR_RANGES, "model.ranges.json", RangesJson(ranged, names));
@@ -104,6 +165,7 @@ void AddBackendFiles(Model& model, Names& names, const Target& target, const v1:
     artifacts.Add(v1::ARTIFACT_KIND_CALIBRATION_CACHE, std::string(kCacheLabel),
                   CalibrationCache(ranged, names, target.tensorrt));
   }
+  WarnOfUnreadableInputs(model, names);
   report.set_trtexec_command(Format("trtexec --onnx={} --saveEngine=model.engine{}{}", kModelLabel,
                                     PrecisionFlags(model, target, options, !ranged.empty()),
                                     ShapeFlags(model.graph(), names)));

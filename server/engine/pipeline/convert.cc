@@ -31,7 +31,8 @@ class Conversion {
 
   v1::Report Run(const ModelSource& source, const OpenArtifact& open) && {
     const LegalModel legal = BuildModel(source);
-    AddMetadata(*legal.model, options_, *source.files, graph_file_);
+    AddMetadata(*legal.model, options_, *source.files, graph_file_, declared_outputs_);
+    PrepareBackendFiles(*legal.model, target_);
     Names names(*legal.model);
     Skeleton skeleton;
     stages_.Run(v1::STAGE_CHECK, [&] {
@@ -61,6 +62,8 @@ class Conversion {
       for (const Problem& warning : weights.checkpoint.warnings) *report_.add_warnings() = ToMessage(warning);
     });
     report_.set_format(ToMessage(program.format));
+    for (const paddle::VariableId id : program.main.results)
+      declared_outputs_.push_back(program.variables[id]);
     Model model(control_.limits, control_.stop);
     stages_.Run(v1::STAGE_LOWER, [&] {
       LowerAsChosen(program, options_, model);
@@ -94,6 +97,7 @@ class Conversion {
   const JobControl& control_;
   const Target target_;
   std::string graph_file_;
+  std::vector<paddle::Variable> declared_outputs_;  // Before any cut.
   Artifacts artifacts_;
   v1::Report report_;
   const Stages stages_{control_, *report_.mutable_stage_times()};

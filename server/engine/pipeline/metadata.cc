@@ -1,12 +1,11 @@
 #include "engine/pipeline/metadata.h"
 
+#include <absl/strings/str_replace.h>
+#include <absl/strings/strip.h>
 #include <utf8_validity.h>
 
-#include <algorithm>
-#include <optional>
-#include <vector>
-
 #include "engine/base/invalid_option.h"
+#include "engine/pipeline/dictionary_check.h"
 #include "engine/pipeline/ocr_dictionary.h"
 
 namespace p2o {
@@ -14,40 +13,26 @@ namespace {
 
 constexpr const char* kDictionaryKey = "character";  // Where RapidOCR looks.
 
-void WarnUnlessItFits(const OcrDictionary& dictionary, std::string_view file, Model& model) {
-  // CTC adds a blank and perhaps a space. PaddleOCR's other decoders add up to four marks and the space.
-  const bool is_ctc = dictionary.decoder == "CTCLabelDecode";
-  const auto fits = [&](int64_t classes) {
-    const int64_t added = classes - dictionary.entries;
-    return is_ctc ? added == 1 || added == 2 : added >= 0 && added <= 5;
-  };
-  std::vector<int64_t> classes;
-  for (const Value* output : model.graph().outputs()) {
-    if (output->rank() > 0 && output->dim(output->rank() - 1).is_number())
-      classes.push_back(output->dim(output->rank() - 1).value());
-  }
-  if (classes.empty() || std::ranges::any_of(classes, fits)) return;
-  model.Warn(
-      nullptr, "DICTIONARY_MISMATCH",
-      Format("the dictionary in {} has {} entries, which do not fit the model's {} classes", Quoted(file),
-             dictionary.entries, std::ranges::max(classes)),
-      "Text would be decoded wrongly. Use the inference.yml that was exported with this model, or give the "
-      "right dictionary with --metadata character=@FILE.");
-}
-
-void AddDictionary(Model& model, const FileSet& files, const std::string& name, bool ends_at_classes) {
-  std::optional<OcrDictionary> dictionary;
+// With `is_overridden` only the decoder's name is wanted, and a broken file does no harm.
+OcrDictionary ReadConfig(Model& model, const FileSet& files, const std::string& name, bool is_overridden) {
   try {
-    if (const SharedBytes file = files.Find(name)) dictionary = ReadOcrDictionary(*file);
+    if (const SharedBytes file = files.Find(name)) return ReadOcrDictionary(*file);
   } catch (const Error& error) {
+    if (is_overridden && error.kind() == ErrorKind::kLimitExceeded) return {};
     if (error.kind() != ErrorKind::kInvalidInput) throw;
+    if (is_overridden) return {};
+    if (error.problems().front().reason == "INVALID_DICTIONARY")
+      throw InvalidDictionary(Format("the dictionary in {} is broken: {}", Quoted(name), error.what()));
     model.Warn(nullptr, "SIDE_FILE_IGNORED", Format("{} was not used: {}", Quoted(name), error.what()),
                "If the model recognises text, repair the file or give the dictionary with --metadata "
                "character=@FILE.");
   }
-  if (!dictionary) return;
-  if (ends_at_classes) WarnUnlessItFits(*dictionary, name, model);
-  model.metadata[kDictionaryKey] = std::move(dictionary->lines);
+  return {};
+}
+
+// A caller of the API may pass a file's text as it was saved.
+std::string AsUnixText(std::string_view text) {
+  return absl::StrReplaceAll(absl::StripPrefix(text, "\xEF\xBB\xBF"), {{"\r\n", "\n"}, {"\r", "\n"}});
 }
 
 }  // namespace
@@ -63,10 +48,18 @@ void ValidateMetadata(const v1::ConvertOptions& options) {
 }
 
 void AddMetadata(Model& model, const v1::ConvertOptions& options, const FileSet& files,
-                 std::string_view graph_file) {
-  if (!options.metadata().contains(kDictionaryKey))
-    AddDictionary(model, files, InferenceConfigName(graph_file), options.outputs().empty());
+                 std::string_view graph_file, std::span<const paddle::Variable> declared_outputs) {
   for (const auto& [key, value] : options.metadata()) model.metadata[key] = value;
+  const auto given = model.metadata.extract(kDictionaryKey);
+  if (given && given.mapped().empty()) return;
+  const std::string config = InferenceConfigName(graph_file);
+  OcrDictionary dictionary = ReadConfig(model, files, config, !given.empty());
+  if (given) dictionary.lines = AsUnixText(given.mapped());
+  if (dictionary.lines.empty()) return;
+  const Classes classes = options.outputs().empty() ? ClassesOf(model.graph()) : ClassesOf(declared_outputs);
+  RequireDictionaryFits(dictionary.lines, dictionary.decoder, classes,
+                        given ? "from --metadata" : "in " + Quoted(config));
+  model.metadata[kDictionaryKey] = std::move(dictionary.lines);
 }
 
 }  // namespace p2o

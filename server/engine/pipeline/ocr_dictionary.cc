@@ -3,35 +3,23 @@
 #include <utf8_validity.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
-#include <yaml-cpp/parser.h>
 
 #include <algorithm>
 #include <array>
-#include <sstream>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "engine/base/abridged_yaml.h"
 #include "engine/base/error.h"
+#include "engine/pipeline/bounded_yaml.h"
 
 namespace p2o {
 namespace {
 
-constexpr int64_t kLargestConfig = 8 << 20;
-
 // Those of Python's splitlines, with which RapidOCR reads the entries.
 constexpr auto kLineBreaks = std::to_array<std::string_view>(
     {"\n", "\r", "\v", "\f", "\x1c", "\x1d", "\x1e", "\xC2\x85", "\u2028", "\u2029"});
-
-Error Broken(std::string message) {
-  return {ErrorKind::kInvalidInput, "SIDE_FILE_IGNORED", std::move(message), ""};
-}
-
-bool HasLineBreak(std::string_view text) {
-  const auto may_start_one = [](unsigned char c) { return c < ' ' || c == 0xC2 || c == 0xE2; };
-  return std::ranges::any_of(text, may_start_one) &&
-         std::ranges::any_of(kLineBreaks, [&](std::string_view end) { return text.contains(end); });
-}
 
 // Follows the parser's events, as a tree of the document would take a hundred times the file's size.
 class DictionaryFinder final : public YAML::EventHandler {
@@ -60,7 +48,7 @@ class DictionaryFinder final : public YAML::EventHandler {
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t /*anchor*/) override {
     if (IsUnder("character_dict") && (open_.size() == 2 || InDictionary()))
-      throw Broken(Format("the dictionary has an alias in line {}", mark.line + 1));
+      throw InvalidDictionary(Format("the dictionary has an alias in line {}", mark.line + 1));
     NodeEnded();
   }
 
@@ -92,15 +80,17 @@ class DictionaryFinder final : public YAML::EventHandler {
 
   void RefuseAsEntry(const YAML::Mark& mark) const {
     if (InDictionary())
-      throw Broken(Format("entry {} of the dictionary, near line {}, is not text", dictionary.entries + 1,
-                          mark.line + 1));
+      throw InvalidDictionary(Format("entry {} of the dictionary, near line {}, is not text",
+                                     dictionary.entries + 1, mark.line + 1));
   }
 
   void AddEntry(const YAML::Mark& mark, std::string text) {
     // yaml-cpp gives the escapes \_ and \N in Latin-1.
     if (text.size() == 1 && (text[0] == '\xA0' || text[0] == '\x85')) text.insert(0, "\xC2");
-    if (!utf8_range::IsStructurallyValid(text)) throw Broken(Format("line {} is not UTF-8", mark.line + 1));
-    if (HasLineBreak(text)) throw Broken(Format("the entry in line {} holds a line break", mark.line + 1));
+    if (!utf8_range::IsStructurallyValid(text))
+      throw InvalidDictionary(Format("line {} is not UTF-8", mark.line + 1));
+    if (HasLineBreak(text))
+      throw InvalidDictionary(Format("the entry in line {} holds a line break", mark.line + 1));
     if (dictionary.entries++ > 0) dictionary.lines += '\n';
     dictionary.lines += text;
   }
@@ -122,11 +112,10 @@ class DictionaryFinder final : public YAML::EventHandler {
 
 // Unset if the text is broken, or has a run that is no part of the dictionary.
 std::optional<OcrDictionary> ReadAbridged(AbridgedYaml yaml) {
-  std::istringstream text(std::move(yaml.text));
   DictionaryFinder finder;
   finder.runs = std::move(yaml.runs);
   try {
-    YAML::Parser(text).HandleNextDocument(finder);
+    ParseYaml(yaml.text, finder);
   } catch (const YAML::Exception&) {
     return std::nullopt;
   } catch (const Error&) {
@@ -136,6 +125,16 @@ std::optional<OcrDictionary> ReadAbridged(AbridgedYaml yaml) {
 }
 
 }  // namespace
+
+bool HasLineBreak(std::string_view text) {
+  const auto may_start_one = [](unsigned char c) { return c < ' ' || c == 0xC2 || c == 0xE2; };
+  return std::ranges::any_of(text, may_start_one) &&
+         std::ranges::any_of(kLineBreaks, [&](std::string_view end) { return text.contains(end); });
+}
+
+Error InvalidDictionary(std::string message) {
+  return {ErrorKind::kInvalidInput, "INVALID_DICTIONARY", std::move(message), std::string(kDictionaryRemedy)};
+}
 
 std::string InferenceConfigName(std::string_view graph_file) {
   return Format("{}inference.yml", graph_file.substr(0, graph_file.rfind('/') + 1));
@@ -149,18 +148,18 @@ bool HasInferenceConfig(const FileSet& files, std::string_view graph_file) {
   }
 }
 
-std::optional<OcrDictionary> ReadOcrDictionary(const ByteSource& config) {
-  if (config.size() > kLargestConfig) throw Broken(Format("it is larger than {} MiB", kLargestConfig >> 20));
-  std::istringstream text(config.ReadString(0, config.size()));
-  if (std::optional<OcrDictionary> quick = ReadAbridged(Abridge(text.view())))
-    return quick->entries == 0 ? std::nullopt : std::move(quick);
+OcrDictionary ReadOcrDictionary(const ByteSource& config) {
+  const std::string text = ReadYaml(config);
+  if (std::optional<OcrDictionary> quick = ReadAbridged(Abridge(text))) return *std::move(quick);
   DictionaryFinder finder;
   try {
-    YAML::Parser(text).HandleNextDocument(finder);
+    ParseYaml(text, finder);
   } catch (const YAML::Exception& error) {
-    throw Broken(Format("line {} is not valid YAML ({})", error.mark.line + 1, Printable(error.msg)));
+    const std::string fault =
+        Format("line {} is not valid YAML ({})", error.mark.line + 1, Printable(error.msg));
+    if (text.contains("character_dict:")) throw InvalidDictionary(fault);
+    throw Error(ErrorKind::kInvalidInput, "SIDE_FILE_IGNORED", fault, "");
   }
-  if (finder.dictionary.entries == 0) return std::nullopt;
   return std::move(finder.dictionary);
 }
 

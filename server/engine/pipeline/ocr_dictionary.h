@@ -9,10 +9,10 @@
 //     - '!'
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
+#include "engine/base/error.h"
 #include "engine/base/file_set.h"
 
 namespace p2o {
@@ -28,7 +28,18 @@ std::string InferenceConfigName(std::string_view graph_file);
 // Whether that file is there, and readable.
 bool HasInferenceConfig(const FileSet& files, std::string_view graph_file);
 
-// Empty if the file lists none. Throws an Error of the kind kInvalidInput if the file is broken.
-std::optional<OcrDictionary> ReadOcrDictionary(const ByteSource& config);
+// It has no entries if the file lists none. A broken file is an Error of the kind kInvalidInput, whose reason
+// is INVALID_DICTIONARY if it was meant to list some.
+OcrDictionary ReadOcrDictionary(const ByteSource& config);
+
+// Whether RapidOCR would read more than one entry.
+bool HasLineBreak(std::string_view text);
+
+inline constexpr std::string_view kDictionaryRemedy =
+    "Give the dictionary that the model was trained with, one entry a line, as --metadata character=@FILE, "
+    "or "
+    "store none with --metadata character=''.";
+
+Error InvalidDictionary(std::string message);
 
 }  // namespace p2o

@@ -1,6 +1,5 @@
 #include "engine/pipeline/renames.h"
 
-#include <algorithm>
 #include <map>
 
 #include "engine/base/invalid_option.h"
@@ -42,12 +41,13 @@ void Rename(const v1::ConvertOptions& options, Model& model) {
                   kRemedy);
     }
   }
+  std::map<std::string_view, const Value*> inputs;
+  for (const Value* input : model.graph().inputs) inputs.emplace(input->name, input);
   for (size_t i = 0; i < model.output_names.size(); ++i) {
     std::string& name = model.output_names[i];
-    const auto namesake = std::ranges::find(model.graph().inputs, name, &Value::name);
+    const auto namesake = inputs.find(name);
     // A name that an input shares with another tensor means the input, which frees it for the output.
-    if (namesake == model.graph().inputs.end() || *namesake == model.graph().outputs()[i])
-      name = new_names[name];
+    if (namesake == inputs.end() || namesake->second == model.graph().outputs()[i]) name = new_names[name];
   }
   for (Value* input : model.graph().inputs) input->name = new_names[input->name];
 }

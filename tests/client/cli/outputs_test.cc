@@ -154,34 +154,9 @@ TEST_P(Client, MetadataIsSortedAndHasTheDictionary) {
     EXPECT_EQ(ReadMetadata(folder / "out.onnx"),
               (Metadata{{"a", "作者"}, {"character", kDictionary}, {"z", "1"}}));
   }
-  ASSERT_EQ(Call({"convert", "model", "-o", "out.onnx", "--metadata", "character=mine"}).code, 0);
-  EXPECT_EQ(ReadMetadata(folder / "out.onnx"), (Metadata{{"character", "mine"}}));
-}
-
-TEST_P(Client, AWrongOrBrokenDictionaryIsAWarning) {
-  const auto warnings = [&](const std::string& config) {
-    WriteFile(folder / "model/inference.yml", config);
-    const Result result = Call({"convert", "model", "-o", "out.onnx"});
-    EXPECT_EQ(result.code, 0) << result.err;
-    return result.err;
-  };
-  const std::string config = kRecogniserConfig;
-  EXPECT_EQ(warnings(config + "  - x\n"), "");  // A model without the space.
-  EXPECT_THAT(warnings(config + "  - x\n  - y\n"),
-              HasSubstr("10 entries, which do not fit the model's 10 classes"));
-  EXPECT_THAT(ReadMetadata(folder / "out.onnx"), ElementsAre(Key("character")));
-
-  for (const auto& [tail, cause] : Metadata{{"  - [x\n", "not text"},
-                                            {"  - \n", "entry 9"},
-                                            {" x: ]\n", "not valid YAML"},
-                                            {"  - \"a\\nb\"\n", "line break"},
-                                            {"  - \xd2\xbb\xb6\xa1\n", "not UTF-8"},
-                                            {"  - *id001\n", "alias"}}) {
-    EXPECT_THAT(warnings(config + tail), HasSubstr(cause));
-    EXPECT_THAT(ReadMetadata(folder / "out.onnx"), IsEmpty());
-  }
-  EXPECT_EQ(warnings("PostProcess: {character_dict: {tokenizer: [a, b]}}"), "");  // A formula model's.
-  EXPECT_EQ(warnings(""), "");
+  const std::string mine = "1\n2\n3\n4\n5\n6\n7\n8";
+  ASSERT_EQ(Call({"convert", "model", "-o", "out.onnx", "--metadata", "character=" + mine}).code, 0);
+  EXPECT_EQ(ReadMetadata(folder / "out.onnx"), (Metadata{{"character", mine}}));
 }
 
 }  // namespace

@@ -53,6 +53,7 @@ v1::ConvertHeader Upload::ConvertHeader(const v1::ConvertOptions& options) const
   header.set_graph_file(graph_file_);
   header.set_params_file(weights_file_);
   header.set_checkpoint(checkpoint_);
+  header.set_full_listing(true);
   return header;
 }
 
@@ -61,6 +62,7 @@ v1::ConvertCheckpointHeader Upload::CheckpointHeader(const v1::CheckpointOptions
   *header.mutable_options() = options;
   header.mutable_files()->Assign(files_.begin(), files_.end());
   header.set_checkpoint(checkpoint_);
+  header.set_full_listing(true);
   return header;
 }
 
@@ -71,6 +73,7 @@ v1::InspectHeader Upload::InspectHeader(const InspectOptions& options) const {
   header.mutable_files()->Assign(files_.begin(), files_.end());
   header.set_graph_file(graph_file_);
   header.set_checkpoint(checkpoint_);
+  header.set_full_listing(true);
   return header;
 }
 

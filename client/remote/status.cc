@@ -55,6 +55,10 @@ bool IsDenial(const grpc::Status& status) {
   return status.error_code() == grpc::UNAUTHENTICATED || status.error_code() == grpc::PERMISSION_DENIED;
 }
 
+bool IsReset(const grpc::Status& status) {
+  return status.error_code() == grpc::INTERNAL && status.error_message().contains("RST_STREAM");
+}
+
 const char* ProxyRemedy(int http_status) {
   switch (http_status) {
     case 401:
@@ -99,6 +103,14 @@ Problem TransportProblem(const Ending& ending, const ServerChoice& server) {
                 "This model may be what ends the servers, so look in their logs before you send it again. "
                 "If they kept running, raise the timeouts of any proxy on the way."};
   }
+  // A proxy that answers during the upload then resets the stream, which may hide its HTTP status.
+  if (IsReset(status)) {
+    return {.reason = reason,
+            .message = Format("a proxy at {} cut the call ({})", address, cause),
+            .remedy =
+                "Its log says why. It may limit a request's size (in nginx, client_max_body_size) or time, "
+                "or have lost p2o-server."};
+  }
   return {.reason = reason,
           .message = Format("no answer from the server at {} ({})", address, cause),
           .remedy = IsDenial(status)
@@ -118,7 +130,7 @@ Retry RetryOf(const Ending& ending) {
     return reason == "SERVER_BUSY" || reason == "SPOOL_FULL" ? Retry::kAfterRefusal : Retry::kAfterFailure;
   }
   // A proxy that loses the server in the middle of a reply can only reset the stream.
-  if (code == grpc::UNAVAILABLE || (code == grpc::INTERNAL && status.error_message().contains("RST_STREAM")))
+  if (code == grpc::UNAVAILABLE || IsReset(status))
     return ending.connected && ending.job_was_open ? Retry::kAfterLoss : Retry::kAfterFailure;
   // gRPC itself gives these two for a call that reaches a server just as it stops.
   const bool is_stopping = (code == grpc::CANCELLED || code == grpc::UNKNOWN) && ProxyStatus(status) == 0;

@@ -55,6 +55,10 @@ class Attempt:
         return noting
 
 
+def _is_reset(code: str, text: str) -> bool:
+    return code == "INTERNAL" and "RST_STREAM" in text
+
+
 def _setback(code: str, text: str, verdict: Error | None, attempt: Attempt) -> _Setback:
     if verdict:
         if code not in ("UNAVAILABLE", "CANCELLED"):
@@ -62,7 +66,7 @@ def _setback(code: str, text: str, verdict: Error | None, attempt: Attempt) -> _
         return "busy" if verdict.reason in ("SERVER_BUSY", "SPOOL_FULL") else "failure"
     is_from_proxy = bool(_HTTP_STATUS.search(text))
     # A proxy that loses the server in the middle of a reply can only reset the stream.
-    if code == "UNAVAILABLE" or (code == "INTERNAL" and "RST_STREAM" in text):
+    if code == "UNAVAILABLE" or _is_reset(code, text):
         # A server announces its job in a stream at once, and from then on no proxy can answer in its place.
         never_began = _NO_CONNECTION.search(text) or (is_from_proxy and attempt.reply_is_stream)
         return "loss" if attempt.is_uploaded and not attempt.has_result and not never_began else "failure"
@@ -92,6 +96,12 @@ def _transport_error(code: str, text: str, setback: _Setback, address: str) -> E
         remedy = (
             "This model may be what ends the servers, so look in their logs before you send it again. "
             "If they kept running, raise the timeouts of any proxy on the way."
+        )
+    elif _is_reset(code, text):  # That may hide the HTTP status of a proxy that answers during the upload.
+        message = f"a proxy at {address} cut the call ({code}: {text})"
+        remedy = (
+            "Its log says why. It may limit a request's size (in nginx, client_max_body_size) or time, "
+            "or have lost p2o-server."
         )
     elif code in ("UNAUTHENTICATED", "PERMISSION_DENIED"):
         remedy = "A proxy on the way to the server refused the call. Check token_file."

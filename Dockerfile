@@ -18,10 +18,10 @@ LABEL org.opencontainers.image.title="p2o" \
       org.opencontainers.image.description="Converts PaddlePaddle models to ONNX" \
       org.opencontainers.image.licenses="Apache-2.0"
 COPY --from=build /src/build/bundle /opt/p2o
+# On this address the server starts only with tokens, client certificates or P2O_ALLOW_ANONYMOUS=true.
 ENV PATH=/opt/p2o/bin:/usr/local/bin:/usr/bin:/bin \
     P2O_LISTEN=0.0.0.0:50051 \
-    P2O_METRICS_LISTEN=0.0.0.0:9464 \
-    P2O_ISOLATION=process
+    P2O_METRICS_LISTEN=0.0.0.0:9464
 # A number, because Kubernetes cannot tell whether a name is root.
 USER 65532:65532
 EXPOSE 50051 9464

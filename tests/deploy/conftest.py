@@ -57,21 +57,27 @@ def call(stubs, tmp_path):
 
 @pytest.fixture
 def slow_upload(stubs):
-    """A call that announces a file and sends none of it, so that it holds a place in the queue."""
+    """An upload that keeps moving, so that it holds a place in the queue and some of the spool."""
     import grpc
     from p2o.v1 import converter_service_pb2 as api
     from p2o.v1.converter_service_pb2_grpc import ConverterServiceStub
 
     @contextmanager
-    def hold(server, size=1):
+    def hold(server, megabytes=0):
         done = threading.Event()
+        size, step = (megabytes + 8) * 10**6, 8000
 
         def requests():
-            yield api.ConvertRequest(header={"files": [{"name": "model.json", "size": size}]})
-            done.wait()
+            yield api.InspectRequest(header={"files": [{"name": "model.json", "size": size}]})
+            for offset in range(0, size, step):
+                if offset > megabytes * 10**6 and done.wait(0.1):
+                    return
+                yield api.InspectRequest(
+                    chunk={"file_name": "model.json", "offset": offset, "data": bytes(step)}
+                )
 
         with grpc.insecure_channel(server.address) as channel:
-            call = ConverterServiceStub(channel).Convert(requests())
+            call = ConverterServiceStub(channel).Inspect.future(requests())
             try:
                 eventually(lambda: server.metric("p2o_queue_length") == 1)
                 yield

@@ -1,9 +1,11 @@
 """The Helm chart, in a real kube-apiserver. No kubelet runs, so the pod's command is also run by itself."""
 
+import base64
 import json
 import os
 import re
 import secrets
+import shlex
 import shutil
 from pathlib import Path
 
@@ -43,7 +45,7 @@ def kubeconfig(address, certificate, token):
 
 @pytest.fixture(scope="module")
 def cluster(tools, tmp_path_factory):
-    """Runs kubectl or helm against the test's own API server, and no other."""
+    """Runs kubectl, helm or a shell against the test's own API server, and no other."""
     home = tmp_path_factory.mktemp("cluster")
     key, certificate, token = home / "key", home / "certificate", secrets.token_hex()
     make_certificate(key, certificate)
@@ -72,10 +74,14 @@ def cluster(tools, tmp_path_factory):
         "--service-account-issuer=test",
         "--service-cluster-ip-range=10.0.0.0/24",
     ]
-    environment = {"HOME": str(home), "KUBECONFIG": str(home / "config"), "PATH": os.environ["PATH"]}
+    environment = {
+        "HOME": str(home),
+        "KUBECONFIG": str(home / "config"),
+        "PATH": f"{tools}:{os.environ['PATH']}",
+    }
 
     def run(tool, *arguments, check=True, **options):
-        return (output if check else attempt)(tools / tool, *arguments, env=environment, **options)
+        return (output if check else attempt)(tool, *arguments, env=environment, **options)
 
     with (
         running(home / "etcd.log", tools / "etcd", *etcd),
@@ -157,11 +163,55 @@ def test_objects_find_each_other(render):
     assert "replicas" not in deployment["spec"]
 
 
+def container_of(objects):
+    return objects["Deployment"]["spec"]["template"]["spec"]["containers"][0]
+
+
+def flags_of(objects):
+    return dict(flag.partition("=")[::2] for flag in container_of(objects)["args"])
+
+
 def test_resources_follow_the_workers(render):
-    assert render(EVERY_VALUE)["Deployment"]["spec"]["template"]["spec"]["containers"][0]["resources"] == {
-        "requests": {"cpu": "500m", "memory": "1Gi", "ephemeral-storage": "41Gi"},
+    assert container_of(render(EVERY_VALUE))["resources"] == {
+        "requests": {"cpu": "500m", "memory": "1Gi", "ephemeral-storage": "9Gi"},
         "limits": {"memory": "7Gi"},
     }
+
+
+@pytest.mark.parametrize(
+    ("value", "flags"),
+    [
+        ("limits.cpu=1", {"--workers": "1"}),
+        ("limits.cpu=250m", {"--workers": "1"}),
+        ("limits.cpu=1.5", {"--workers": "2"}),
+        ("limits.cpu=8", {"--workers": "2"}),
+        ("limits.memory=512Mi", {"--max-job-memory-bytes": None}),
+        ("limits.memory=5G", {"--max-job-memory-bytes": None}),
+        ("limits.memory=6000000000", {"--max-job-memory-bytes": "2GiB"}),
+        ("requests.memory=20Gi", {"--max-job-memory-bytes": "2GiB"}),
+        ("limits.ephemeral-storage=4Gi", {"--max-spool-bytes": "3072MiB"}),
+        ("limits.ephemeral-storage=500Mi", {"--max-spool-bytes": "250MiB"}),
+        ("limits.ephemeral-storage=1Ti", {"--max-spool-bytes": "8192MiB"}),
+    ],
+)
+def test_the_pod_and_the_server_fit_a_given_resource(cluster, render, value, flags):
+    objects = render(f"--set=resources.{value}")
+    assert {name: flags_of(objects).get(name) for name in flags} == flags
+    kind, name, given = re.split("[.=]", value, maxsplit=2)
+    assert str(container_of(objects)["resources"][kind][name]) == given
+    cluster("kubectl", "create", "--dry-run=server", "-f", "-", input=json.dumps(objects["Deployment"]))
+
+
+def test_an_upgrade_keeps_the_token_and_each_release_has_its_own(cluster):
+    def token(release):
+        secret = json.loads(cluster("kubectl", "get", "secret", f"{release}-p2o-generated-token", "-o=json"))
+        return base64.b64decode(secret["data"]["tokens"])
+
+    for release in ("one", "two"):
+        cluster("helm", "install", release, CHART)
+    first = token("one")
+    cluster("helm", "upgrade", "one", CHART, "--set=replicaCount=3")
+    assert token("one") == first != token("two") and len(first) >= 32
 
 
 def test_no_peers_means_no_access(render):
@@ -170,8 +220,7 @@ def test_no_peers_means_no_access(render):
 
 
 def test_versions_agree(render):
-    image = render()["Deployment"]["spec"]["template"]["spec"]["containers"][0]["image"]
-    assert image == "p2o:" + output(BIN / "p2o-server", "--version").split()[-1]
+    assert container_of(render())["image"] == "p2o:" + output(BIN / "p2o-server", "--version").split()[-1]
 
 
 @pytest.mark.parametrize(
@@ -182,6 +231,7 @@ def test_versions_agree(render):
         "server.isolation=fork",
         "server.spoolGiB=10Gi",
         "server.flags.listen=127.0.0.1:1",
+        "server.flags.allow-anonymous=1",
         "tls.clientCaSecretName=ca",
     ],
 )
@@ -193,28 +243,72 @@ def as_local_flag(flag, folder):
     return re.sub(r"=0\.0\.0\.0:\d+", "=127.0.0.1:0", flag).replace("=/", f"={folder}/")
 
 
-@pytest.mark.parametrize("options", [[], [EVERY_VALUE], ["--set=server.isolation=thread"]])
-def test_the_pods_command_serves_and_its_probes_answer(render, start_server, tmp_path, options):
-    container = render(*options)["Deployment"]["spec"]["template"]["spec"]["containers"][0]
-    for mount in container["volumeMounts"]:
-        (tmp_path / mount["mountPath"][1:]).mkdir(parents=True)
-    access = []
-    if EVERY_VALUE in options:
-        key, certificate = tmp_path / "secrets/tls/tls.key", tmp_path / "secrets/tls/tls.crt"
-        make_certificate(key, certificate)
-        shutil.copy(certificate, tmp_path / "secrets/client-ca/ca.crt")
-        (tokens := tmp_path / "secrets/auth/tokens").write_text(secrets.token_hex())
-        access = [
-            "--tls-ca",
-            certificate,
-            "--tls-cert",
-            certificate,
-            "--tls-key",
-            key,
-            "--token-file",
-            tokens,
-        ]
+def mount_secrets(cluster, pod, folder):
+    """Does the kubelet's part."""
+    volumes = {volume["name"]: volume for volume in pod["volumes"]}
+    for mount in pod["containers"][0]["volumeMounts"]:
+        (target := folder / mount["mountPath"][1:]).mkdir(parents=True)
+        if source := volumes[mount["name"]].get("secret"):
+            secret = json.loads(cluster("kubectl", "get", "secret", source["secretName"], "-o=json"))
+            for name, data in secret["data"].items():
+                (target / name).write_bytes(base64.b64decode(data))
+
+
+@pytest.fixture(scope="module")
+def callers_files(cluster, tmp_path_factory):
+    """Makes the Secrets of every_value.yaml, and the files for which the chart's notes ask."""
+    folder = tmp_path_factory.mktemp("callers")
+    key, certificate, token = folder / "caller.key", folder / "caller.crt", folder / "p2o-token"
+    make_certificate(key, certificate)
+    shutil.copy(certificate, folder / "p2o-ca.crt")
+    token.write_text(secrets.token_hex())
+    create = "kubectl", "create", "secret"
+    cluster(*create, "tls", "server-tls", "--cert", certificate, "--key", key)
+    cluster(*create, "generic", "callers-ca", f"--from-file=ca.crt={certificate}")
+    cluster(*create, "generic", "tokens", f"--from-literal=tokens=registry: {token.read_text()}")
+    return folder
+
+
+INSTALLS = {
+    "defaults": [],
+    "every-value": [EVERY_VALUE],
+    "own-tokens": ["--set=auth.tokenSecretName=tokens"],
+    "tls": ["--set=tls.secretName=server-tls"],
+    "certificates": ["--set=tls.secretName=server-tls,tls.clientCaSecretName=callers-ca"],
+    "anonymous": ["--set=auth.allowAnonymous=true,server.isolation=thread"],
+}
+
+
+@pytest.mark.parametrize("release", INSTALLS)
+def test_the_pod_serves_the_notes_command_and_no_stranger(
+    cluster, callers_files, start_server, tmp_path, release
+):
+    cluster("helm", "install", release, CHART, *INSTALLS[release], "--set=server.shutdownDelaySeconds=2")
+    deployment = json.loads(cluster("kubectl", "get", "deployment", f"{release}-p2o", "-o=json"))
+    pod = deployment["spec"]["template"]["spec"]
+    container = pod["containers"][0]
+    assert ("--allow-anonymous" in container["args"]) == (release == "anonymous")
+    mount_secrets(cluster, pod, tmp_path)
     server = start_server(*(as_local_flag(flag, tmp_path) for flag in container["args"]))
+
+    home = shutil.copytree(callers_files, tmp_path / "home")
+    *preparations, printed = re.findall(r"^  (\S.*)", cluster("helm", "get", "notes", release), re.MULTILINE)
+    for line in preparations:
+        cluster("sh", "-ec", line, cwd=home)
+    service = f"{release}-p2o-headless"
+    cluster("kubectl", "get", "service", service)
+    real = {"p2o-client": BIN / "p2o-client", "MODEL": MODEL}
+    words = [real.get(word, word) for word in shlex.split(printed)]
+    address = words.index(f"{service}.models.svc:50051")
+    # With the real name the client must get as far as its files, which are not here, and so open no socket.
+    if release != "anonymous":
+        assert "BAD_CREDENTIALS" in attempt(*words, "--json", cwd=tmp_path).stdout
+    words[address] = server.address
+    output(*words, cwd=home)
+    assert (home / "model.onnx").read_bytes() == local_conversion(tmp_path)
+    if release != "anonymous":
+        proof = words.index("--token-file" if "--token-file" in words else "--tls-cert")
+        assert attempt(*words[:proof], cwd=home).returncode == 3
 
     def probe(kind):
         check = container[f"{kind}Probe"]["grpc"]
@@ -223,12 +317,6 @@ def test_the_pods_command_serves_and_its_probes_answer(render, start_server, tmp
         return HealthStub(channel).Check(HealthCheckRequest(service=check.get("service", ""))).status
 
     assert probe("startup") == probe("liveness") == probe("readiness") == HealthCheckResponse.SERVING
-    convert = BIN / "p2o-client", "convert", MODEL, "-o", tmp_path / "out.onnx", "--server", server.address
-    output(*convert, *access)
-    assert (tmp_path / "out.onnx").read_bytes() == local_conversion(tmp_path)
-    if access:
-        assert attempt(*convert, *access[:-2]).returncode == 3
-
     server.process.terminate()
     eventually(lambda: probe("readiness") == HealthCheckResponse.NOT_SERVING)
     assert probe("liveness") == HealthCheckResponse.SERVING

@@ -67,10 +67,22 @@ def test_the_client_converts(buildah, container, tmp_path):
     assert (files / "tmp/out.onnx").read_bytes() == local_conversion(tmp_path)
 
 
-def test_the_entry_point_serves(buildah, container, tmp_path):
-    image = json.loads(output(*buildah, "inspect", "--type=image", "localhost/p2o"))["OCIv1"]["config"]
+@pytest.fixture
+def entry_point(buildah, container):
+    return json.loads(output(*buildah, "inspect", "--type=image", "localhost/p2o"))["OCIv1"]["config"][
+        "Entrypoint"
+    ]
+
+
+def test_the_entry_point_does_not_start_unguarded(buildah, container, entry_point):
+    # The spool's folder is missing, so that a server without the guard would still open no port.
+    result = attempt(*buildah, "run", ISOLATION, container, *entry_point, "--spool-dir=/missing")
+    assert result.returncode == 2 and "--allow-anonymous" in result.stderr
+
+
+def test_the_entry_point_serves(buildah, container, entry_point, tmp_path):
     loopback = "--listen=127.0.0.1:0", "--metrics-listen=127.0.0.1:0"
-    command = *buildah, "run", ISOLATION, container, *image["Entrypoint"], *loopback
+    command = *buildah, "run", ISOLATION, container, *entry_point, *loopback
     with running(tmp_path / "log", *command) as process:
         server = Server(process, tmp_path / "log")
         output(BIN / "p2o-client", "convert", MODEL, "-o", tmp_path / "out.onnx", "--server", server.address)

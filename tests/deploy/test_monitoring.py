@@ -8,7 +8,7 @@ import shutil
 import signal
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.error import URLError
 from urllib.parse import urlencode
@@ -73,8 +73,15 @@ def conversion(server, folder, model=MODEL):
     return [BIN / "p2o-client", "convert", model, "-o", folder / "out.onnx", "--server", server.address]
 
 
-def descriptors(process):
-    return len(list(Path(f"/proc/{process}/fd").iterdir()))
+def working_process(parent, spools):
+    """The one below `parent` that holds a job's spool, if any."""
+    with suppress(FileNotFoundError, ProcessLookupError):
+        for child in children(parent):
+            if any(file.readlink().parent == spools for file in Path(f"/proc/{child}/fd").iterdir()):
+                return child
+            if found := working_process(child, spools):
+                return found
+    return None
 
 
 def slow_model(folder):
@@ -116,8 +123,9 @@ def test_every_query_of_the_dashboard_has_data(start_server, tools, tmp_path):
 
 
 def test_every_alert_fires_for_its_cause(start_server, slow_upload, tools, tmp_path):
+    (spools := tmp_path / "spools").mkdir()
     server = start_server(
-        "--workers=1", "--max-queue=1", "--isolation=process", "--max-spool-bytes=100000000"
+        "--workers=1", "--max-queue=1", f"--spool-dir={spools}", "--max-spool-bytes=100000000"
     )
     with scraping(server, tools, tmp_path) as prometheus:
         untested = {rule["name"] for rule in prometheus.rules("p2o")}
@@ -144,10 +152,8 @@ def test_every_alert_fires_for_its_cause(start_server, slow_upload, tools, tmp_p
         assert not prometheus.alerts("p2o", "pending", "firing")
 
         # The worker hangs with one job, while another waits. Then it dies.
-        (worker,) = children(server.process.pid)
-        idle = descriptors(worker)
         first = subprocess.Popen(conversion(server, tmp_path, slow_model(tmp_path / "slow")))
-        eventually(lambda: descriptors(worker) > idle)
+        worker = eventually(lambda: working_process(server.process.pid, spools))
         try:
             os.kill(worker, signal.SIGSTOP)
             second = subprocess.Popen(conversion(server, tmp_path))
@@ -158,7 +164,7 @@ def test_every_alert_fires_for_its_cause(start_server, slow_upload, tools, tmp_p
         assert (first.wait(), second.wait()) == (3, 0)
         expect("P2oSlowQueue", "P2oWorkerCrashed", "P2oInternalErrors")
 
-        with slow_upload(server, size=48_000_000):
+        with slow_upload(server, megabytes=91):
             expect("P2oSpoolNearlyFull")
             expect(
                 "P2oRefusingCalls", meanwhile=lambda: attempt(*conversion(server, tmp_path), "--timeout=1")

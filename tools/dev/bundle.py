@@ -10,7 +10,7 @@ from dev.build import build
 from dev.environments import python_environment
 from dev.workspace import CONDA, ROOT, Failure, output
 
-PROGRAMS = ("p2o-client", "p2o-server")
+PROGRAMS = ("p2o-client", "p2o-server", "p2o-worker")
 LOADED_LATER = ("libonnxruntime.so.1",)  # By `p2o-client verify`.
 MODULE = "lib/libp2o_remote.so"  # For `--server`.
 COMPILED_IN = ("cli11", "indicators")

@@ -11,7 +11,7 @@ server:
   workers: 2 # Conversions at once in each pod. Each keeps one CPU busy.
   isolation: process # With `thread`, a model that crashes the engine ends the pod.
   jobMemoryGiB: 2 # For each worker. It follows the graph's size, not the weights'.
-  spoolGiB: 40 # Disk for all calls together. One upload, expanded archive or result may take a quarter.
+  spoolGiB: 8 # Disk for all calls together. One conversion may take twice its upload.
   shutdownDelaySeconds: 5 # A stopping pod takes calls for this long, while Services forget it.
   shutdownTimeoutSeconds: 120 # Then running calls get this long to finish.
   flags: {} # Any other flag of p2o-server, such as {max-queue: 16, max-upload-bytes: 8GiB}.
@@ -20,11 +20,14 @@ tls:
   secretName: "" # A Secret with tls.crt and tls.key. It turns TLS on.
   clientCaSecretName: "" # A Secret with ca.crt. Callers then need a certificate that it signed.
 
+# With neither of these nor tls.clientCaSecretName, the chart makes a token, which upgrades keep.
 auth:
-  tokenSecretName: "" # A Secret whose key `tokens` holds bearer tokens, one on each line.
+  tokenSecretName: "" # A Secret whose key `tokens` has a line `NAME: TOKEN`, or `TOKEN`, for each caller.
+  allowAnonymous: false # Without tokens or client certificates, serve whoever reaches a pod.
 
 # These override what `server` implies: a CPU for each worker, `spoolGiB` and 1 GiB more of disk, and a memory
-# limit of every worker's `jobMemoryGiB` and 1 GiB more.
+# limit of every worker's `jobMemoryGiB` and 1 GiB more. Lower limits give fewer workers, less memory for each job
+# and a smaller spool.
 resources:
   requests:
     memory: 1Gi

@@ -49,7 +49,7 @@ groups:
           severity: warning
         annotations:
           summary: The spool of {{ $labels.instance }} is {{ $value | humanizePercentage }} full.
-          description: Large uploads will be refused. Raise --max-spool-bytes and the disk under it, or add replicas.
+          description: Large uploads will be refused or displaced. Raise server.spoolGiB or --max-spool-bytes, or add replicas.
 
       - alert: P2oInternalErrors
         expr: sum by (namespace, service) (increase(p2o_requests_total{job="p2o", code="INTERNAL"}[15m])) > 0
@@ -64,5 +64,5 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: A worker process of {{ $labels.instance }} died, and was replaced.
+          summary: A worker process of {{ $labels.instance }} died.
           description: Only its own call failed. Check the pod's memory limit, then report the model to p2o.

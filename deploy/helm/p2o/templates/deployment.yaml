@@ -1,9 +1,6 @@
 {{- $server := .Values.server }}
-{{- $secrets := dict "tls" .Values.tls.secretName "client-ca" .Values.tls.clientCaSecretName "auth" .Values.auth.tokenSecretName }}
-{{- $disk := printf "%dGi" (add1 $server.spoolGiB) }}
-{{- $implied := dict
-  "requests" (dict "cpu" (toString $server.workers) "ephemeral-storage" $disk)
-  "limits" (dict "memory" (printf "%dGi" (add1 (mul $server.workers $server.jobMemoryGiB)))) }}
+{{- $sizing := include "p2o.sizing" . | fromYaml }}
+{{- $secrets := dict "tls" .Values.tls.secretName "client-ca" .Values.tls.clientCaSecretName "auth" (include "p2o.tokenSecretName" .) }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -51,13 +48,11 @@ spec:
             - --health-listen=0.0.0.0:50052
             - --metrics-listen=0.0.0.0:9464
             - --spool-dir=/spool
-            - --max-spool-bytes={{ $server.spoolGiB }}GiB
-            {{- range list "upload" "expanded" "output" }}
-            - --max-{{ . }}-bytes={{ mul $server.spoolGiB 256 }}MiB
-            {{- end }}
-            - --workers={{ $server.workers }}
+            - --max-spool-bytes={{ $sizing.spool }}
+            - --workers={{ $sizing.workers }}
             - --isolation={{ $server.isolation }}
-            {{- if eq $server.isolation "process" }}
+            {{- /* Under a lower memory limit, the server gives each job what fits. */}}
+            {{- if and (eq $server.isolation "process") $sizing.jobsFit }}
             - --max-job-memory-bytes={{ $server.jobMemoryGiB }}GiB
             {{- end }}
             - --shutdown-delay={{ $server.shutdownDelaySeconds }}
@@ -69,8 +64,10 @@ spec:
             {{- if .Values.tls.clientCaSecretName }}
             - --tls-client-ca=/secrets/client-ca/ca.crt
             {{- end }}
-            {{- if .Values.auth.tokenSecretName }}
+            {{- if $secrets.auth }}
             - --token-file=/secrets/auth/tokens
+            {{- else if not .Values.tls.clientCaSecretName }}
+            - --allow-anonymous
             {{- end }}
             {{- range $flag, $value := $server.flags }}
             {{- /* Helm would print 2000000 as 2e+06. */}}
@@ -95,7 +92,7 @@ spec:
             periodSeconds: 5
             timeoutSeconds: 3
           resources:
-            {{- mergeOverwrite $implied (.Values.resources | default dict) | toYaml | nindent 12 }}
+            {{- toYaml $sizing.resources | nindent 12 }}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
@@ -111,7 +108,7 @@ spec:
             {{- end }}
       volumes:
         - name: spool
-          emptyDir: {sizeLimit: {{ $disk }}}
+          emptyDir: {sizeLimit: {{ $sizing.disk }}}
         {{- range $name, $secret := $secrets }}
         {{- if $secret }}
         - name: {{ $name }}

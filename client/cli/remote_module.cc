@@ -1,4 +1,5 @@
 #include <dlfcn.h>
+#include <sys/resource.h>
 
 #include <utility>
 
@@ -9,6 +10,14 @@ namespace p2o::cli {
 
 // The module is never unloaded, as gRPC's threads outlive any call.
 std::unique_ptr<Converter> MakeRemoteConverter(ServerChoice server, ConverterControl control) {
+  // With less, gRPC may wait for ever for threads that it could not start.
+  constexpr rlim_t kLeastAddressSpace = 200'000'000;
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < kLeastAddressSpace) {
+    throw Error(ErrorKind::kIo, "IO_ERROR",
+                Format("calling a server needs {} MB of address space, and the limit is {} MB",
+                       kLeastAddressSpace / 1'000'000, limit.rlim_cur / 1'000'000),
+                "Raise the limit that ulimit -v sets.");
+  }
   void* module = dlopen("libp2o_remote.so", RTLD_NOW | RTLD_LOCAL);
   void* entry = module ? dlsym(module, "P2oNewRemoteConverter") : nullptr;
   if (!entry) {

@@ -29,6 +29,11 @@ def test_a_limit_just_above_a_gibibyte_leaves_room_for_grpc(kib, server):
     assert result.returncode == 0, result.stderr
 
 
+def test_too_little_room_for_grpc_is_refused(server):
+    result = limited(190_000, "convert", PIR, "-o", "out.onnx", "--server", server)
+    assert result.returncode == 3 and "ulimit -v" in result.stderr
+
+
 @pytest.mark.parametrize("words", [["convert", "model", "-o", "o.onnx"], ["inspect", "w.safetensors"]])
 def test_json_that_memory_cannot_hold_is_not_called_damaged(words):
     graph = next(Path(shutil.copytree(PIR, "model")).glob("*.json"))

@@ -112,6 +112,11 @@ CLI::App& AddCommand(CLI::App& app, const char* name, const char* help, Argument
   return command;
 }
 
+void AddForce(CLI::App& command, Arguments& arguments) {
+  command.add_flag("--force", arguments.force, "Replace side files that are not the old output's own")
+      ->group("FILES");
+}
+
 void AddFileOptions(CLI::App& command, Arguments& arguments) {
   const Group group(command, "FILES");
   Options& options = arguments.options;
@@ -119,6 +124,7 @@ void AddFileOptions(CLI::App& command, Arguments& arguments) {
       .Path("-o,--output", "PATH",
             "The ONNX file; DIR/ gives DIR/inference.onnx, with the model's side files", arguments.output)
       ->required();
+  AddForce(command, arguments);
   group.Path("--params", "FILE", "The weights file, if it is elsewhere or not the only one",
              arguments.params);
   group.Path("--weights", "CHECKPOINT", "Take the weights from this checkpoint, not from the export",
@@ -194,9 +200,10 @@ void AddPrecisionOptions(CLI::App& command, Arguments& arguments) {
                options, &Options::set_fuse_quantization);
   group.Switch("--explicit-quantization", "For tensorrt: write Q/DQ nodes, not a calibration cache", options,
                &Options::set_explicit_quantization);
-  group.Path("--calibration-file", "FILE",
-             "Where tensorrt's cache or the ranges for others go; default: beside the ONNX file",
-             arguments.calibration_file);
+  group.Path(
+      "--calibration-file", "FILE",
+      "Where tensorrt's cache or the ranges for others go; default: beside the ONNX file, and named after it",
+      arguments.calibration_file);
 }
 
 void AddServerOptions(CLI::App& command, ServerChoice& server) {
@@ -261,6 +268,7 @@ CLI::App& AddCheckpoint(CLI::App& app, Arguments& arguments) {
                   [&](const std::string& typed) {
                     options.set_format(ToCheckpointFormat(arguments.output = ToPath(typed)));
                   });
+  AddForce(command, arguments);
   files.Switch("--sha256", "Report each file's SHA-256", options, &Options::set_sha256);
 
   const Group tensors(command, "TENSORS");

@@ -24,6 +24,7 @@ struct Arguments {
   std::string weights;
   std::string output;
   std::string calibration_file;
+  bool force = false;
   std::vector<std::string> metadata_files;  // Already read into the options.
   v1::ConvertOptions options;
   v1::CheckpointOptions checkpoint_options;

@@ -1,17 +1,15 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 
 #include "cli/arguments.h"
 #include "cli/checkpoint_files.h"
 #include "cli/saved_files.h"
-#include "cli/staged_files.h"
-#include "cli/staged_folder.h"
+#include "cli/staged_result.h"
 
 namespace p2o::cli {
 
-// Chooses where the files of a converted checkpoint go, and sees that none replaces an input.
+// Chooses where the files of a converted checkpoint go. The arguments and the input must outlive it.
 class CheckpointOutputs {
  public:
   // Throws if they plainly cannot be written, so that no conversion is wasted.
@@ -20,15 +18,15 @@ class CheckpointOutputs {
   // Starts the artifact's file, anew if it was started before.
   ByteSink& Open(const v1::Artifact& artifact);
   SavedFiles Commit();
-  // See StagedFiles::Abandon.
-  void Abandon();
+  // See StagedResult::Abandon.
+  void Abandon() { staged_.Abandon(); }
 
  private:
   std::filesystem::path output_;
   std::filesystem::path config_;  // Empty if none was asked for.
   bool has_config_ = false;
-  std::optional<StagedFolder> folder_;
-  StagedFiles files_;
+  bool is_folder_;
+  StagedResult staged_;
 };
 
 }  // namespace p2o::cli

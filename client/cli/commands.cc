@@ -62,6 +62,7 @@ Converted ConvertAndSave(const Arguments& arguments, ModelInput& input) {
   const OpenArtifact open = [&](const v1::Artifact& artifact) -> ByteSink& { return outputs.Open(artifact); };
   const ConverterControl control = MakeControl(arguments, &bar);
   input.Unpack(control);
+  outputs.CopySideFiles();
   v1::Report report = MakeConverter(arguments, control)->Convert(input.source(), options, open);
   if (input.archive()) input.archive()->AddTime(report);
   SavedFiles saved = outputs.Commit(report);
@@ -150,6 +151,7 @@ ExitCode Fail(const Arguments& arguments, const std::optional<ModelInput>& input
                                                               : "convert";
   std::cerr << FailureText(Format("{} {}", verb, Printable(arguments.model)), problems, omitted);
   if (arguments.json) std::cout << FailureJson(problems, omitted, error.kind());
+  if (reason == "USAGE") return ExitCode::kUsage;
   const bool refused = error.kind() == ErrorKind::kInvalidInput || error.kind() == ErrorKind::kUnsupported ||
                        error.kind() == ErrorKind::kLimitExceeded;
   return refused ? ExitCode::kRefused : ExitCode::kNoVerdict;

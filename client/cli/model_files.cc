@@ -90,12 +90,4 @@ std::vector<std::string> ModelFiles::SubfoldersWithModels() const {
   return paths;
 }
 
-bool ModelFiles::Offers(const fs::path& file) const {
-  if (!fs::exists(file)) return false;
-  const auto is_file = [&](const std::string& name) { return IsSameFile(file, PathOf(name)); };
-  // The last test is for weights in subfolders, which are not listed.
-  return is_file(weights_file_) || std::ranges::any_of(Names(), is_file) ||
-         is_file(fs::relative(file, folder()));
-}
-
 }  // namespace p2o::cli

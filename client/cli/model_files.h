@@ -20,8 +20,6 @@ class ModelFiles final : public DiskFiles {
     return {.files = this, .graph_file = graph_file_, .weights_file = weights_file_};
   }
   std::filesystem::path PathOf(std::string_view name) const override;
-  // Whether the file exists and is among these, by any name.
-  bool Offers(const std::filesystem::path& file) const;
   // Entries that Names() leaves out though they look like part of a model, such as dangling links.
   const std::vector<Problem>& unreadable() const { return unreadable_; }
   // The paths of MODEL's subfolders that hold a model, to judge by names alone. Empty unless it is a folder.

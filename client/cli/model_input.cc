@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <system_error>
 
+#include "cli/external_data.h"
+
 namespace p2o::cli {
 namespace {
 
@@ -91,12 +93,22 @@ ModelSource ModelInput::SourceToInspect() {
 }
 
 bool ModelInput::Needs(const fs::path& file, const v1::ConvertOptions& options) const {
+  if (!fs::exists(file)) return false;
   if (checkpoint_ && checkpoint_->Needs(file)) return true;
   if (is_archive())
     return IsSameFile(file, archive_path_) || IsSameFile(file, files_.PathOf(files_.source().weights_file));
-  if (!files_.Offers(file)) return false;  // Selecting reads the whole graph.
-  return std::ranges::any_of(SelectForConvert(source(), options).names,
-                             [&](const std::string& name) { return IsAt(name, file); });
+  const auto is_file = [&](const std::string& name) { return IsAt(name, file); };
+  if (std::ranges::any_of(kPaddleXFiles, is_file)) return true;
+  if (ReadDataReferences(file).is_ours) return false;  // An earlier result. Selecting reads the whole graph.
+  if (own_names_.empty()) {
+    const FileSelection selection = SelectForConvert(source(), options);
+    own_names_ = selection.names;
+    // --params and --weights leave these unread.
+    for (const char* extension : {".pdiparams", ".pdiparams.info"})
+      own_names_.push_back(fs::path(selection.graph_file).replace_extension(extension));
+    if (selection.graph_file == "__model__") own_names_.emplace_back("__params__");
+  }
+  return std::ranges::any_of(own_names_, is_file);
 }
 
 bool ModelInput::IsAt(const std::string& name, const fs::path& file) const {

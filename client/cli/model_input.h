@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
@@ -13,6 +14,9 @@
 #include "engine/pipeline/archived_model.h"
 
 namespace p2o::cli {
+
+// What PaddleX loads beside a graph.
+inline constexpr std::array kPaddleXFiles = {"inference.yml", "infer_cfg.yml", "scaler.pkl"};
 
 // What MODEL, --params and --weights stand for: files on disk, or the entries of an archive. A path may go on
 // into the archive, as in models.tar/det. The client unpacks an archive itself, so a server is sent only what
@@ -30,7 +34,7 @@ class ModelInput {
   ModelSource source() const;
   // The same, unless MODEL is a folder that holds a checkpoint, whose subfolders then count too.
   ModelSource SourceToInspect();
-  // Whether a conversion reads this file on disk, by any name.
+  // Whether this file on disk, by any name, is one that a conversion reads, or another of the model's own.
   bool Needs(const std::filesystem::path& file, const v1::ConvertOptions& options) const;
   // Whether the source's file `name` is this one on disk.
   bool IsAt(const std::string& name, const std::filesystem::path& file) const;
@@ -49,6 +53,7 @@ class ModelInput {
   std::optional<CheckpointFiles> checkpoint_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> scratch_;
   std::optional<ArchivedModel> archive_;
+  mutable std::vector<std::string> own_names_;  // Found on first use.
 };
 
 }  // namespace p2o::cli

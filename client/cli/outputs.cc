@@ -3,21 +3,23 @@
 #include <utf8_validity.h>
 
 #include <algorithm>
-#include <array>
 #include <system_error>
-#include <vector>
+
+#include "cli/credential_files.h"
 
 namespace p2o::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-// What PaddleX loads beside inference.onnx.
-constexpr std::array kSideFiles = {"inference.yml", "infer_cfg.yml", "scaler.pkl"};
-
 bool NamesFolder(const fs::path& path) {
   std::error_code ignored;
   return !path.has_filename() || fs::is_directory(path, ignored);
+}
+
+fs::path Followed(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_symlink(path, ignored) ? RealPath(path) : path;
 }
 
 // The model's name plus ".data", with escapes for what ONNX allows in no location.
@@ -46,90 +48,82 @@ Outputs::Outputs(const Arguments& arguments, const ModelInput& input)
       input_(input),
       to_folder_(NamesFolder(arguments.output)),
       model_(to_folder_ ? fs::path(arguments.output) / "inference.onnx" : fs::path(arguments.output)),
-      external_data_name_(arguments.options.external_data_name()) {
-  if (external_data_name_.empty()) external_data_name_ = DefaultDataName(model_.filename());
+      real_model_(Followed(model_)),
+      external_data_name_(arguments.options.external_data_name()),
+      staged_(model_, Role(v1::ARTIFACT_KIND_MODEL),
+              {.protection = [this](const fs::path& path) { return Protection(path); },
+               .force = arguments.force}) {
+  if (external_data_name_.empty()) external_data_name_ = DefaultDataName(real_model_.filename());
   ValidateExternalDataName(external_data_name_);
-  const auto claim = [&](v1::ArtifactKind kind) {
-    v1::Artifact artifact;
-    artifact.set_kind(kind);
-    Claim(PathFor(artifact), Role(kind));
-  };
-  claim(v1::ARTIFACT_KIND_MODEL);
-  if (arguments.options.external_data()) claim(v1::ARTIFACT_KIND_EXTERNAL_DATA);
-  if (!arguments.calibration_file.empty()) claim(v1::ARTIFACT_KIND_CALIBRATION_CACHE);
+  if (arguments.options.external_data())
+    staged_.ExpectData(PathFor(v1::ARTIFACT_KIND_EXTERNAL_DATA), Role(v1::ARTIFACT_KIND_EXTERNAL_DATA),
+                       std::nullopt);
+  if (!arguments.calibration_file.empty())
+    staged_.Expect(PathFor(v1::ARTIFACT_KIND_CALIBRATION_CACHE), Role(v1::ARTIFACT_KIND_CALIBRATION_CACHE));
 }
 
-fs::path Outputs::PathFor(const v1::Artifact& artifact) const {
-  const auto calibration_file = [&](const std::string& usual_name) {
+fs::path Outputs::PathFor(v1::ArtifactKind kind) const {
+  const auto calibration_file = [&](const char* ending) {
+    const std::string usual_name = real_model_.stem().native() + ending;
     const fs::path chosen = arguments_.calibration_file;
-    if (chosen.empty()) return model_.parent_path() / usual_name;
-    return NamesFolder(chosen) ? chosen / usual_name : chosen;
+    if (chosen.empty()) return real_model_.parent_path() / usual_name;
+    return NamesFolder(chosen) ? chosen / usual_name : Followed(chosen);
   };
-  switch (artifact.kind()) {
+  switch (kind) {
     case v1::ARTIFACT_KIND_MODEL:
       return model_;
     case v1::ARTIFACT_KIND_EXTERNAL_DATA:
-      return model_.parent_path() / external_data_name_;
+      return real_model_.parent_path() / external_data_name_;
     case v1::ARTIFACT_KIND_CALIBRATION_CACHE:
-      return calibration_file("calibration.cache");
+      return calibration_file(".calibration.cache");
     case v1::ARTIFACT_KIND_TENSOR_RANGES:
-      return calibration_file(model_.stem().native() + ".ranges.json");
+      return calibration_file(".ranges.json");
     default:
-      throw UnknownArtifact(artifact);
+      return {};
   }
 }
 
-void Outputs::Claim(const fs::path& path, const std::string& role) {
-  const auto [claim, is_new] = roles_.emplace(WritableTarget(path), role);
-  if (claim->second != role) {
-    throw Error(ErrorKind::kInvalidInput, "OUTPUTS_COLLIDE",
-                Format("{} would be both {} and {}", Quoted(path.native()), claim->second, role),
-                "Give each its own name, with -o, --external-data-name or --calibration-file.");
-  }
-  if (!is_new) return;
-  const bool is_metadata = std::ranges::any_of(
-      arguments_.metadata_files, [&](const std::string& file) { return IsSameFile(path, file); });
-  if (is_metadata || input_.Needs(path, arguments_.options)) {
-    throw Error(ErrorKind::kInvalidInput, "OUTPUT_IS_INPUT",
-                Format("the output {} is {}", Quoted(path.native()),
-                       is_metadata ? "a file that --metadata reads" : "one of the model's own files"),
-                Format("Give {} another path.", role));
-  }
+std::string Outputs::Protection(const fs::path& path) const {
+  if (!IsTaken(path)) return "";
+  const auto is_path = [&](const std::string& file) { return IsSameFile(path, file); };
+  if (std::ranges::any_of(arguments_.metadata_files, is_path)) return "a file that --metadata reads";
+  if (input_.Needs(path, arguments_.options)) return "one of the model's own files";
+  return CredentialAt(path, arguments_.server);
 }
 
-ByteSink& Outputs::Open(const v1::Artifact& artifact) {
-  const fs::path path = PathFor(artifact);
-  Claim(path, Role(artifact.kind()));
-  return staged_.Open(path);
-}
-
-std::vector<std::string> Outputs::CopySideFiles() {
+void Outputs::CopySideFiles() {
+  if (!to_folder_) return;
   const ModelSource source = input_.source();
   const fs::path graph = SelectForInspect(source).graph_file;
-  std::vector<std::string> copies;
-  for (const char* base : kSideFiles) {
+  for (const char* base : kPaddleXFiles) {
     const std::string name = graph.parent_path() / base;
     const fs::path copy = model_.parent_path() / base;
     const SharedBytes bytes = source.files->Find(name);
-    if (!bytes || input_.IsAt(name, copy)) continue;
-    Claim(copy, Format("the copy of {}", base));
-    staged_.Open(copy).Copy(*bytes, 0, bytes->size());
-    copies.push_back(copy);
+    if (!bytes) continue;
+    staged_.OpenSide(copy, Format("the copy of {}", base)).Copy(*bytes, 0, bytes->size());
+    if (!input_.IsAt(name, copy)) copies_.push_back(copy);
   }
-  return copies;
+  staged_.Check();
+}
+
+ByteSink& Outputs::Open(const v1::Artifact& artifact) {
+  if (artifact.kind() == v1::ARTIFACT_KIND_MODEL) return staged_.Open();
+  const fs::path path = PathFor(artifact.kind());
+  if (path.empty()) throw UnknownArtifact(artifact);
+  if (artifact.kind() == v1::ARTIFACT_KIND_EXTERNAL_DATA)
+    staged_.ExpectData(path, Role(artifact.kind()), artifact.size());
+  opened_.insert(artifact.kind());
+  return staged_.OpenSide(path, Role(artifact.kind()));
 }
 
 SavedFiles Outputs::Commit(const v1::Report& report) {
-  SavedFiles saved;
-  if (to_folder_) saved.side_files = CopySideFiles();
-  std::vector<fs::path> paths(saved.side_files.begin(), saved.side_files.end());
-  saved.artifacts.emplace(v1::ARTIFACT_KIND_MODEL, model_);
-  for (const v1::Artifact& artifact : report.artifacts()) {
-    if (saved.artifacts.emplace(artifact.kind(), PathFor(artifact)).second)
-      paths.push_back(PathFor(artifact));
+  SavedFiles saved{.artifacts = {{v1::ARTIFACT_KIND_MODEL, model_}}, .side_files = copies_};
+  for (const v1::Artifact& artifact : report.artifacts())
+    saved.artifacts.emplace(artifact.kind(), PathFor(artifact.kind()));
+  for (const v1::ArtifactKind kind : opened_) {
+    if (!saved.artifacts.contains(kind)) staged_.Drop(PathFor(kind));
   }
-  paths.push_back(model_);
-  staged_.Commit(paths);
+  staged_.Commit();
   return saved;
 }
 

@@ -1,18 +1,19 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
+#include <set>
 #include <string>
+#include <vector>
 
 #include "cli/arguments.h"
 #include "cli/model_input.h"
 #include "cli/saved_files.h"
-#include "cli/staged_files.h"
+#include "cli/staged_result.h"
 
 namespace p2o::cli {
 
-// Chooses where each file of a conversion goes, and sees that none replaces an input or another. No path
-// comes from the engine or a server. The arguments must outlive it.
+// Chooses where each file of a conversion goes. No path comes from the engine or a server. The arguments and
+// the input must outlive it.
 class Outputs {
  public:
   // Throws if a file that was asked for plainly cannot be written, so that no conversion is wasted.
@@ -20,26 +21,29 @@ class Outputs {
 
   const std::string& external_data_name() const { return external_data_name_; }
 
+  // Copies what a model folder needs beside the ONNX file, if the output is one. Call it once the input is
+  // unpacked.
+  void CopySideFiles();
   // Starts the artifact's file, anew if it was started before.
   ByteSink& Open(const v1::Artifact& artifact);
-  // Copies the side files, and puts everything in place, the model last.
   SavedFiles Commit(const v1::Report& report);
-  // See StagedFiles::Abandon.
+  // See StagedResult::Abandon.
   void Abandon() { staged_.Abandon(); }
 
  private:
-  std::filesystem::path PathFor(const v1::Artifact& artifact) const;
-  // `role` says what the file is, for a message. Claiming a path again for the same role is harmless.
-  void Claim(const std::filesystem::path& path, const std::string& role);
-  std::vector<std::string> CopySideFiles();
+  // Empty for a kind that is unknown.
+  std::filesystem::path PathFor(v1::ArtifactKind kind) const;
+  std::string Protection(const std::filesystem::path& path) const;
 
   const Arguments& arguments_;
   const ModelInput& input_;
   bool to_folder_;
   std::filesystem::path model_;
+  std::filesystem::path real_model_;  // The side files lie beside it, and are named after it.
   std::string external_data_name_;
-  std::map<std::filesystem::path, std::string> roles_;  // By the file that is really written.
-  StagedFiles staged_;
+  std::vector<std::string> copies_;
+  std::set<v1::ArtifactKind> opened_;
+  StagedResult staged_;
 };
 
 }  // namespace p2o::cli

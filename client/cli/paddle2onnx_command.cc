@@ -56,7 +56,8 @@ ExitCode Convert(const Paddle2OnnxRequest& request, const Arguments& arguments) 
   std::error_code ignored;
   // Scripts name the weights file even for a model that has none.
   const bool lacks_params = !arguments.params.empty() && !std::filesystem::exists(arguments.params, ignored);
-  const bool may_calibrate = options.backend() == v1::BACKEND_TENSORRT && arguments.calibration_file.empty();
+  const bool may_calibrate = options.backend() == v1::BACKEND_TENSORRT &&
+                             arguments.calibration_file.empty() && !request.calibration_file.empty();
   if (request.output_names.empty() && !request.paddle_fallback && !lacks_params && !may_calibrate)
     return Run(arguments);
 

@@ -12,6 +12,7 @@
 
 #include "cli/python_literal.h"
 #include "engine/base/error.h"
+#include "engine/base/quoting.h"
 
 namespace p2o::cli {
 namespace {
@@ -40,9 +41,10 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"--input_shape_dict", "-isd", "DICT", "Shapes for the inputs, such as \"{'x': [-1, 3, 224, 224]}\""},
     {"--output_names", "-on", "LIST|DICT", "New names, by position or by the old name"},
     {"--deploy_backend", "-d", "NAME", "onnxruntime (default), tensorrt, rknn or others"},
-    {"--save_calibration_file", "", "FILE", "For tensorrt; default: ./calibration.cache"},
+    {"--save_calibration_file", "", "FILE",
+     "For tensorrt; default: beside the ONNX file, and named after it"},
     {"--export_fp16_model", "", "True|False", "Default: False"},
-    {"--external_filename", "", "NAME", "The weights' file, past 2 GiB; default: external_data"},
+    {"--external_filename", "", "NAME", "The weights' file, past 2 GiB; default: the ONNX file's plus .data"},
     {"--custom_ops", "", "DICT", "Operators to keep as nodes, such as \"{'gap': 'Gap'}\""},
     {"--enable_paddle_fallback", "", "True|False", "Keep what does not convert as nodes; default: False"},
     {"--enable_dev_version", "", "True|False", "one engine reads every format", true},
@@ -169,8 +171,8 @@ void TranslateFiles(const Given& given, Paddle2OnnxRequest& request) {
   if (const std::string params = given.Text("--params_filename"); !params.empty())
     request.words.push_back("--params=" + (folder / params).native());
 
-  const fs::path external = given.Text("--external_filename", "external_data");
-  request.words.push_back("--external-data-name=" + external.filename().native());
+  const fs::path external = given.Text("--external_filename");
+  if (!external.empty()) request.words.push_back("--external-data-name=" + external.filename().native());
   if (external.has_parent_path())
     request.notes.emplace_back(
         "the folder in --external_filename has no effect: the file lies beside the model");
@@ -201,7 +203,8 @@ void TranslateNames(const Given& given, Paddle2OnnxRequest& request) {
     if (names.kind == Kind::kList) {
       request.output_names.push_back(names.items[i].text);
     } else {
-      request.words.push_back(Format("--rename={}={}", names.keys[i], names.items[i].text));
+      request.words.push_back(
+          Format("--rename={}={}", FlagItem(names.keys[i]), FlagItem(names.items[i].text)));
     }
   }
 }
@@ -211,7 +214,8 @@ void TranslateCustomOps(const Given& given, Paddle2OnnxRequest& request) {
   if ((nodes.kind != Kind::kNone && nodes.kind != Kind::kDict) || !HoldsNames(nodes))
     throw given.IsNot("--custom_ops", "a dict of names, such as {'gap': 'Gap'}");
   for (size_t i = 0; i < nodes.keys.size(); ++i)
-    request.words.push_back(Format("--custom-op={}=Paddle::{}", nodes.keys[i], nodes.items[i].text));
+    request.words.push_back(
+        Format("--custom-op={}=Paddle::{}", FlagItem(nodes.keys[i]), nodes.items[i].text));
   request.paddle_fallback = given.Truth("--enable_paddle_fallback", false);
 }
 
@@ -222,7 +226,7 @@ void TranslateTarget(const Given& given, Paddle2OnnxRequest& request) {
   if (!given.Truth("--enable_optimization", true)) request.words.emplace_back("--no-optimize");
   if (given.Truth("--export_fp16_model", false)) request.words.emplace_back("--fp16");
   if (given.Has("--deploy_backend")) request.words.push_back("--backend=" + given.Text("--deploy_backend"));
-  request.calibration_file = given.Text("--save_calibration_file", "calibration.cache");
+  request.calibration_file = given.Text("--save_calibration_file");
 }
 
 }  // namespace

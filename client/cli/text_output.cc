@@ -1,10 +1,10 @@
 #include "cli/text_output.h"
 
 #include <absl/strings/str_join.h>
-#include <absl/strings/str_split.h>
 
 #include <algorithm>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "engine/base/error.h"
@@ -83,10 +83,10 @@ std::string ArtifactRows(const v1::Artifact& artifact, const v1::Report& report,
   return artifact.sha256().empty() ? row : row + Row("sha256", Printable(artifact.sha256()));
 }
 
-std::string Fp16Row(const v1::Fp16Summary& fp16) {
-  return Row("fp16", Format("{} clamped, {} flushed to zero, {} kept in float32",
-                            Counted(fp16.clamped_elements(), "weight"), fp16.flushed_elements(),
-                            Counted(fp16.float32_nodes(), "node")));
+// `noun` is what stays float32: a node or a tensor.
+std::string Fp16Row(const v1::Fp16Summary& fp16, const char* noun) {
+  return Row("fp16", Format("{} flushed to zero, {} kept in float32",
+                            Counted(fp16.flushed_elements(), "weight"), Counted(fp16.float32_nodes(), noun)));
 }
 
 std::string CheckpointOrigin(const v1::CheckpointContents& contents) {
@@ -159,7 +159,7 @@ std::string SummaryText(const v1::Report& report, const SavedFiles& saved, doubl
   text += Row("opset", std::to_string(report.options().opset()));
   if (report.replaced_weight_count() > 0)
     text += Row("replaced", Counted(report.replaced_weight_count(), "weight") + ", from the checkpoint");
-  if (report.has_fp16()) text += Fp16Row(report.fp16());
+  if (report.has_fp16()) text += Fp16Row(report.fp16(), "node");
   for (const v1::Artifact& artifact : report.artifacts()) text += ArtifactRows(artifact, report, saved);
   for (const std::string& path : saved.side_files) text += Row("copied", Printable(path));
   text += Row("time", Format("{:.2f} s", seconds));
@@ -175,11 +175,7 @@ std::string SummaryText(const v1::CheckpointReport& report, const SavedFiles& sa
   text += Row("from", CheckpointOrigin(contents));
   text += Row("size", Format("{}, {}", SizeText(size), Counted(contents.tensors_size(), "tensor")));
   text += DroppedRows("dropped", contents);
-  if (report.has_fp16()) {
-    text += Row("fp16",
-                Format("{} clamped, {} flushed to zero", Counted(report.fp16().clamped_elements(), "weight"),
-                       report.fp16().flushed_elements()));
-  }
+  if (report.has_fp16()) text += Fp16Row(report.fp16(), "tensor");
   if (saved.artifacts.contains(v1::ARTIFACT_KIND_CONFIG))
     text += Row("config", Printable(saved.artifacts.at(v1::ARTIFACT_KIND_CONFIG)));
   for (const v1::Artifact& artifact : report.artifacts()) {
@@ -190,18 +186,16 @@ std::string SummaryText(const v1::CheckpointReport& report, const SavedFiles& sa
 }
 
 std::string TrtexecCommand(const v1::Report& report, const SavedFiles& saved) {
-  std::vector<std::string> words = absl::StrSplit(report.trtexec_command(), ' ');
-  for (std::string& word : words) {
-    const size_t value = word.find('=') + 1;
-    // The caller names the external data, perhaps as another artifact is labelled.
-    const auto artifact = std::ranges::find_if(report.artifacts(), [&](const v1::Artifact& each) {
-      return each.kind() != v1::ARTIFACT_KIND_EXTERNAL_DATA && each.name() == word.substr(value);
-    });
-    if (artifact == report.artifacts().end()) continue;
-    word.resize(value);
-    word += ShellWord(saved.artifacts.at(artifact->kind()));
+  std::string command = report.trtexec_command();
+  // Both flags come before any name of the model's. The later is first, so that no path is searched.
+  for (const auto& [flag, kind] : {std::pair(" --calib=", v1::ARTIFACT_KIND_CALIBRATION_CACHE),
+                                   std::pair(" --onnx=", v1::ARTIFACT_KIND_MODEL)}) {
+    const size_t at = command.find(flag);
+    if (at == std::string::npos || !saved.artifacts.contains(kind)) continue;
+    const size_t label = command.find('=', at) + 1;
+    command.replace(label, command.find(' ', label) - label, ShellWord(saved.artifacts.at(kind)));
   }
-  return absl::StrJoin(words, " ");
+  return command;
 }
 
 std::string WarningsText(const google::protobuf::RepeatedPtrField<v1::Problem>& warnings) {

@@ -10,8 +10,8 @@ from typing import Any, Literal, TypedDict
 
 from p2o_client._errors import InvalidInputError
 from p2o_client._options import json_to_flags, options_to_json
-from p2o_client._outputs import output_is_input
 from p2o_client._sources import AnyPath, as_path, opened
+from p2o_client._staged_result import any_of, output_is_input
 
 FOLDER = "CHECKPOINT_FORMAT_PADDLE_FOLDER"
 _FORMATS = {
@@ -62,7 +62,7 @@ def _config_text(config: AnyPath | Mapping[str, Any]) -> str:
 def checkpoint_options_to_json(options: Mapping[str, Any], output: AnyPath) -> dict[str, Any]:
     config = options.get("bert_config")
     beside = as_path(output).parent / "config.json"
-    if isinstance(config, (str, os.PathLike)) and as_path(config).resolve() == beside.resolve():
+    if any_of([config])(beside):
         raise output_is_input(beside)
     result = options_to_json({**options, "bert_config": None}, CheckpointOptions) | {
         "format": _format(output)

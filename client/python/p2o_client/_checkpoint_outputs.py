@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import os
-import secrets
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
 from p2o_client._errors import InvalidInputError
+from p2o_client._options import require_truth
 from p2o_client._outputs import unknown_artifact
 from p2o_client._results import Artifact, CheckpointReport
+from p2o_client._sources import AnyPath, as_path
 
 
 def variable_path(folder: Path, name: str) -> Path:
@@ -24,41 +23,39 @@ def variable_path(folder: Path, name: str) -> Path:
     return folder / name
 
 
-def path_for(artifact: Artifact, output: Path) -> Path:
-    if artifact.kind == "variable":
-        return variable_path(output, artifact.name)
-    if artifact.kind not in ("checkpoint", "config"):
-        raise unknown_artifact(artifact)
-    return output if artifact.kind == "checkpoint" else output.parent / "config.json"
-
-
-def with_paths(report: CheckpointReport, output: Path) -> CheckpointReport:
-    return replace(report, artifacts=tuple(replace(a, path=path_for(a, output)) for a in report.artifacts))
-
-
 def open_variable(folder: Path, name: str) -> IO[bytes]:
     path = variable_path(folder, name)
     path.parent.mkdir(parents=True, exist_ok=True)
     return path.open("xb")
 
 
-@contextmanager
-def staged_folder(target: Path) -> Iterator[Path]:
-    """Gives a folder to fill, which becomes `target` if the block ends well."""
+@dataclass(frozen=True)
+class CheckpointDestination:
+    output: AnyPath
+    force: bool
+    bert_config_file: Path | None
+    """An input, which the options hold only as text."""
 
-    def require_new() -> None:
-        if os.path.lexists(target):
-            message = f'"{target}" exists, and a Paddle folder is written only as a new one'
-            raise InvalidInputError.of("OUTPUT_EXISTS", message, "Name a folder that does not exist yet.")
+    @classmethod
+    def of(cls, output: AnyPath, force: bool, options: Mapping[str, object]) -> CheckpointDestination:
+        require_truth("force", force)
+        config = options.get("bert_config")
+        return cls(output, force, as_path(config) if isinstance(config, (str, os.PathLike)) else None)
 
-    require_new()
-    part = (
-        next(each for each in target.resolve().parents if each.exists()) / f".p2o-{secrets.token_hex(8)}.part"
-    )
-    try:
-        yield part
-        require_new()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        part.rename(target)
-    finally:
-        shutil.rmtree(part, ignore_errors=True)
+    @property
+    def path(self) -> Path:
+        return as_path(self.output)
+
+    @property
+    def config(self) -> Path:
+        return self.path.parent / "config.json"
+
+    def path_for(self, artifact: Artifact) -> Path:
+        if artifact.kind == "variable":
+            return variable_path(self.path, artifact.name)
+        if artifact.kind not in ("checkpoint", "config"):
+            raise unknown_artifact(artifact)
+        return self.path if artifact.kind == "checkpoint" else self.config
+
+    def with_paths(self, report: CheckpointReport) -> CheckpointReport:
+        return replace(report, artifacts=tuple(replace(a, path=self.path_for(a)) for a in report.artifacts))

@@ -51,7 +51,8 @@ def is_read(name: str, contents: CheckpointContents) -> bool:
     """Whether a file that was sent is part of the checkpoint. An earlier result in its folder is not."""
     if contents.format == "paddle_folder":
         return name.startswith(contents.path)
-    return re.sub(_SHARD, "", name) == re.sub(_SHARD, "", contents.path)
+    part = f"{_SHARD}|{_BUNDLE_PART}"
+    return re.sub(part, "", name) == re.sub(part, "", contents.path)
 
 
 def select_to_inspect(source: Model) -> tuple[dict[str, File], dict[str, str]]:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from p2o_client._checkpoint_options import CheckpointOptions, checkpoint_options_to_json
+from p2o_client._checkpoint_outputs import CheckpointDestination
 from p2o_client._credentials import Credentials
 from p2o_client._options import ConvertOptions, InspectOptions, options_to_json
 from p2o_client._outputs import deliver
 from p2o_client._results import Capabilities, CheckpointReport, Inspection, Report
-from p2o_client._sources import AnyPath, File, Model, as_path
+from p2o_client._sources import AnyPath, File, Model
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -41,6 +42,8 @@ class Client:
             raise ImportError(f"{missing}. Calling a server needs the extra p2o-client[remote].") from missing
         self._remote = Remote(address, Credentials(token_file, tls, tls_ca, tls_cert, tls_key, insecure))
         self._timeout = timeout
+        self.credential_files = self._remote.credential_files
+        """No result replaces these."""
 
     def convert(
         self,
@@ -50,6 +53,7 @@ class Client:
         params: File | None = None,
         weights: Model | None = None,
         calibration_file: AnyPath | None = None,
+        force: bool = False,
         timeout: float | None = None,
         **options: Unpack[ConvertOptions],
     ) -> Report:
@@ -60,6 +64,7 @@ class Client:
             lambda to: self._remote.convert(model, params, weights, to, json, seconds),
             output,
             calibration_file,
+            force,
         )
 
     def convert_checkpoint(
@@ -67,13 +72,15 @@ class Client:
         source: Model,
         output: AnyPath,
         *,
+        force: bool = False,
         timeout: float | None = None,
         **options: Unpack[CheckpointOptions],
     ) -> CheckpointReport:
         """As `p2o_client.convert_checkpoint`. All of a folder is uploaded, so name one step among many."""
         json = checkpoint_options_to_json(options, output)
         seconds = self._timeout if timeout is None else timeout
-        return self._remote.convert_checkpoint(source, as_path(output), json, seconds)
+        to = CheckpointDestination.of(output, force, options)
+        return self._remote.convert_checkpoint(source, to, json, seconds)
 
     def inspect(
         self,

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from p2o_client import _program
 from p2o_client._checkpoint_options import CheckpointOptions, checkpoint_options_to_json
+from p2o_client._checkpoint_outputs import CheckpointDestination
 from p2o_client._client import Client
 from p2o_client._options import ConvertOptions, InspectOptions, options_to_json
 from p2o_client._outputs import deliver
@@ -48,6 +49,7 @@ def convert(
     weights: Model | None = None,
     input_spec: Any = None,
     calibration_file: AnyPath | None = None,
+    force: bool = False,
     verify: bool = False,
     verify_inputs: Inputs | None = None,
     server: Server = None,
@@ -64,6 +66,7 @@ def convert(
         weights: A checkpoint, as `convert_checkpoint` takes it, whose tensors replace those.
         input_spec: For a layer, as `paddle.jit.save` takes it.
         calibration_file: Where a quantized model's ranges go. Default: beside the output.
+        force: Replace side files that do not belong to the result which `output` replaces.
         verify: Run both Paddle and ONNX Runtime first, and raise `MismatchError` unless they agree.
         verify_inputs: The inputs for that, by name or position. They imply `verify`. Default: random ones.
         server: HOST:PORT or a `Client`. Default: `P2O_SERVER`. An empty string means this machine.
@@ -83,10 +86,11 @@ def convert(
                     params=params,
                     weights=weights,
                     calibration_file=ranges,
+                    force=force,
                     timeout=timeout,
                     **options,
                 )
-            return deliver(lambda to: worker.convert(saved, params, weights, to, json), path, ranges)
+            return deliver(lambda to: worker.convert(saved, params, weights, to, json), path, ranges, force)
 
         if not verify:
             return convert_to(output, calibration_file)
@@ -100,6 +104,7 @@ def convert_checkpoint(
     source: Model,
     output: AnyPath,
     *,
+    force: bool = False,
     server: Server = None,
     timeout: float | None = None,
     **options: Unpack[CheckpointOptions],
@@ -110,12 +115,13 @@ def convert_checkpoint(
         source: A file, a TensorFlow prefix or a folder. The bytes or open file of a `.pdparams` or
             safetensors checkpoint. Or a dict of a folder's files by name.
         output: Its name picks the format: `.safetensors`, `.pt`, `.pth`, `.bin`, `.pdparams` or a new `DIR/`.
-        server: As for `convert`, and so is `timeout`.
+        server: As for `convert`, and so are `force` and `timeout`.
     """
     with _worker(server, timeout) as worker:
         if isinstance(worker, Client):
-            return worker.convert_checkpoint(source, output, timeout=timeout, **options)
-        return worker.convert_checkpoint(source, output, checkpoint_options_to_json(options, output))
+            return worker.convert_checkpoint(source, output, force=force, timeout=timeout, **options)
+        to = CheckpointDestination.of(output, force, options)
+        return worker.convert_checkpoint(source, to, checkpoint_options_to_json(options, output))
 
 
 def inspect(

@@ -106,6 +106,11 @@ def _to_json(key: str, value: Any) -> Any:
     return bool(value)
 
 
+def require_truth(name: str, value: object) -> None:
+    if isinstance(value, str):  # "False" would count as true.
+        raise InvalidInputError.of("INVALID_OPTION", f"{name}={value!r} is neither True nor False")
+
+
 def options_to_json(options: Mapping[str, Any], known: type = ConvertOptions) -> dict[str, Any]:
     json = {}
     for key, value in options.items():
@@ -142,11 +147,23 @@ def options_from_json(json: Mapping[str, Any]) -> ConvertOptions:
 
 def _metadata_flags(metadata: Mapping[str, str], scratch: Path) -> Iterable[str]:
     for number, (key, text) in enumerate(metadata.items()):
+        # The program splits at the first "=", and tidies a file's line ends and byte order mark.
+        would_change = "\r" in text or text.startswith("\ufeff")
+        if "=" in key or "\0" in key + text or (would_change and len(text) > _LONGEST_FLAG):
+            remedy = (
+                'Use a key without "=", and text without NULs or, if it is long, carriage returns or a BOM.'
+            )
+            raise InvalidInputError.of("INVALID_OPTION", f"the metadata {key!r} would be altered", remedy)
         if len(text) > _LONGEST_FLAG:
             (scratch / f"metadata{number}").write_bytes(text.encode())
             yield f"--metadata={key}=@{scratch / f'metadata{number}'}"
         else:
             yield f"--metadata={key}={'@' if text.startswith('@') else ''}{text}"
+
+
+def _item(name: str) -> str:
+    """The program would split a bare name at a comma or "="."""
+    return '"' + name.replace('"', '""') + '"'
 
 
 def _flags(key: str, value: Any, scratch: Path) -> Iterable[str]:
@@ -155,19 +172,15 @@ def _flags(key: str, value: Any, scratch: Path) -> Iterable[str]:
         case "input_shapes":
             for entry in value:
                 axes = ",".join("-1" if axis is None else repr(axis) for axis in shape_from_json(entry))
-                yield (
-                    f"--input-shape='{entry['name']}'=[{axes}]"
-                    if entry["name"]
-                    else f"--input-shape=[{axes}]"
-                )
+                yield f"--input-shape={_item(entry['name']) + '=' if entry['name'] else ''}[{axes}]"
         case "renames":
-            yield from (f"--rename={entry['old_name']}={entry['new_name']}" for entry in value)
+            yield from (f"--rename={_item(entry['old_name'])}={_item(entry['new_name'])}" for entry in value)
         case "custom_ops":
-            yield from ("--custom-op={operator}={domain}::{name}".format(**entry) for entry in value)
+            yield from (f"--custom-op={_item(op['operator'])}={op['domain']}::{op['name']}" for op in value)
         case "outputs" | "keep_fp32" | "only":
-            yield from (f"{flag}={name}" for name in value)
+            yield from (f"{flag}={_item(name)}" for name in value)
         case "only_weights":
-            yield from (f"--only={glob}" for glob in value)
+            yield from (f"--only={_item(glob)}" for glob in value)
         case "metadata":
             yield from _metadata_flags(value, scratch)
         case _ if value is True:

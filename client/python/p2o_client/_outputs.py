@@ -1,29 +1,29 @@
-"""Where a result's files go, and how they appear whole or not at all. The rules are p2o-client's."""
+"""Where a conversion's files go. The names are p2o-client's."""
 
 from __future__ import annotations
 
 import os
-import secrets
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO
 
-from p2o_client._errors import InternalError, InvalidInputError, UnavailableError
+from p2o_client._errors import InternalError
+from p2o_client._options import require_truth
 from p2o_client._results import Artifact, Report
 from p2o_client._sources import AnyPath, as_path, scratch_folder
+from p2o_client._staged_result import real_path
 
-SIDE_FILES = ("inference.yml", "infer_cfg.yml", "scaler.pkl")
+_ENDINGS = {"calibration_cache": ".calibration.cache", "tensor_ranges": ".ranges.json"}
+KINDS = ("model", "external_data", *_ENDINGS)
 
 
 def names_folder(path: AnyPath) -> bool:
     return os.fspath(path).endswith(("/", os.sep)) or as_path(path).is_dir()
 
 
-def output_is_input(path: Path) -> InvalidInputError:
-    message = f'the output "{path}" is one of the files to be read'
-    return InvalidInputError.of("OUTPUT_IS_INPUT", message, "Give it another path.")
+def _followed(path: Path) -> Path:
+    return real_path(path) if path.is_symlink() else path
 
 
 def unknown_artifact(artifact: Artifact) -> InternalError:
@@ -35,24 +35,44 @@ def unknown_artifact(artifact: Artifact) -> InternalError:
 class Destination:
     output: AnyPath
     calibration_file: AnyPath | None
+    force: bool
 
     @property
     def model(self) -> Path:
         return as_path(self.output) / "inference.onnx" if names_folder(self.output) else as_path(self.output)
 
+    @property
+    def real_model(self) -> Path:
+        """The side files lie beside it, and are named after it."""
+        return _followed(self.model)
+
+    def external_data_name(self, options: Mapping[str, object]) -> str:
+        """The default has escapes for what ONNX allows in no location."""
+        name = f"{self.real_model.name}.data"
+        beyond_ascii = r"|[^\x00-\x7f]" if re.search(r"[\udc80-\udcff]", name) else ""  # If it is not UTF-8.
+        usual = re.sub(
+            rf"^#|(?<=\.)\.|[\\\x00-\x1f]{beyond_ascii}",
+            lambda mark: "".join(f"%{byte:02X}" for byte in os.fsencode(mark[0])),
+            name,
+        )
+        return str(options.get("external_data_name") or usual)
+
+    def path_of_kind(self, kind: str, external_data_name: str) -> Path:
+        if kind == "model":
+            return self.model
+        if kind == "external_data":
+            return self.real_model.parent / external_data_name
+        usual = self.real_model.stem + _ENDINGS[kind]
+        if self.calibration_file is None:
+            return self.real_model.parent / usual
+        chosen = as_path(self.calibration_file)
+        return chosen / usual if names_folder(self.calibration_file) else _followed(chosen)
+
     def path_for(self, artifact: Artifact, external_data_name: str) -> Path:
         """No path comes from a server."""
-        usual = {"calibration_cache": "calibration.cache", "tensor_ranges": f"{self.model.stem}.ranges.json"}
-        if artifact.kind == "model":
-            return self.model
-        if artifact.kind == "external_data":
-            return self.model.parent / external_data_name
-        if artifact.kind not in usual:
+        if artifact.kind not in KINDS:
             raise unknown_artifact(artifact)
-        if self.calibration_file is None:
-            return self.model.parent / usual[artifact.kind]
-        chosen = as_path(self.calibration_file)
-        return chosen / usual[artifact.kind] if names_folder(self.calibration_file) else chosen
+        return self.path_of_kind(artifact.kind, external_data_name)
 
     def with_paths(self, report: Report, external_data_name: str) -> Report:
         saved = (replace(each, path=self.path_for(each, external_data_name)) for each in report.artifacts)
@@ -60,13 +80,19 @@ class Destination:
 
 
 def deliver(
-    convert: Callable[[Destination], Report], output: AnyPath | None, calibration_file: AnyPath | None
+    convert: Callable[[Destination], Report],
+    output: AnyPath | None,
+    calibration_file: AnyPath | None,
+    force: bool = False,
 ) -> Report:
     """With no output, the report holds the bytes."""
+    require_truth("force", force)
     if output is not None:
-        return convert(Destination(output, calibration_file))
+        return convert(Destination(output, calibration_file, force))
+    # The calibration file is then the one path that was named.
+    is_named = calibration_file is not None and not names_folder(calibration_file)
     with scratch_folder() as folder:
-        report = convert(Destination(folder / "model.onnx", calibration_file))
+        report = convert(Destination(folder / "model.onnx", calibration_file, force or is_named))
         artifacts = [
             replace(each, path=None, data=each.path.read_bytes())
             if each.path and each.path.parent == folder
@@ -74,58 +100,3 @@ def deliver(
             for each in report.artifacts
         ]
     return replace(report, artifacts=tuple(artifacts))
-
-
-class StagedFiles:
-    def __init__(self, inputs: Iterable[Path]) -> None:
-        self._inputs = {path.resolve() for path in inputs}
-        self._parts: dict[Path, Path] = {}  # By the file that each becomes.
-
-    def check(self, path: Path) -> Path:
-        """Returns the folder in which to stage the file. Missing ones are made only on success."""
-        target = path.resolve()
-        if target in self._inputs:
-            raise output_is_input(path)
-        if target in self._parts:
-            message = f'two files of the result would both be "{path}"'
-            raise InvalidInputError.of("OUTPUTS_COLLIDE", message, "Give each its own name.")
-        folder = next(parent for parent in target.parents if parent.exists())
-        if (
-            (target.exists() and not target.is_file())
-            or not folder.is_dir()
-            or not os.access(folder, os.W_OK)
-        ):
-            message = f'cannot write a file at "{path}"'
-            raise InvalidInputError.of("UNWRITABLE_OUTPUT", message, "Check the path and its permissions.")
-        return folder
-
-    def open(self, path: Path) -> IO[bytes]:
-        part = self.check(path) / f".p2o-{secrets.token_hex(8)}.part"
-        self._parts[path.resolve()] = part
-        return part.open("xb")
-
-    def commit(self) -> None:
-        """The file that was opened first, which is the model, appears last."""
-        for target in self._parts:
-            target.parent.mkdir(parents=True, exist_ok=True)
-        for target, part in reversed(self._parts.items()):
-            part.replace(target)
-
-    def discard(self) -> None:
-        for part in self._parts.values():
-            part.unlink(missing_ok=True)
-
-
-@contextmanager
-def staged_files(inputs: Iterable[Path] = ()) -> Iterator[StagedFiles]:
-    """Puts the files in place if the block ends well."""
-    files = StagedFiles(inputs)
-    try:
-        yield files
-        files.commit()
-    except OSError as fault:
-        raise UnavailableError.of(
-            "IO_ERROR", str(fault), "Check the disk's space and permissions."
-        ) from fault
-    finally:
-        files.discard()

@@ -9,17 +9,18 @@ import difflib
 import logging
 import sys
 import types
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from p2o_client._client import Client
 from p2o_client._conversion import convert, inspect
 from p2o_client._errors import InvalidInputError
-from p2o_client._options import ConvertOptions
-from p2o_client._outputs import staged_files
+from p2o_client._options import ConvertOptions, require_truth
 from p2o_client._paddle_saving import Layer, is_layer, saved_layer, saved_program
 from p2o_client._results import Inspection, Report
-from p2o_client._sources import AnyPath, File, Model, path_of
+from p2o_client._sources import AnyPath, File, Model, as_path, files_of, given_files, path_of
+from p2o_client._staged_result import any_of, staged_result
 
 _log = logging.getLogger("p2o_client")
 
@@ -42,7 +43,17 @@ _IDLE = {
     "optimize_tool",
     "verbose",
 }
-_OURS = {*ConvertOptions.__annotations__, "calibration_file", "server", "timeout", "verify", "verify_inputs"}
+_OURS = {
+    *ConvertOptions.__annotations__,
+    "calibration_file",
+    "force",
+    "server",
+    "timeout",
+    "verify",
+    "verify_inputs",
+    "weights",
+}
+_KNOWN = {*_OURS, *_OPPOSITES, *_RENAMED, "custom_op_info", "deploy_backend", "external_file", "output_names"}
 _SAVE_OPTIONS = {
     "clip_extra",
     "combine_params",
@@ -69,11 +80,12 @@ _VERSION_2 = ("dist_prim_all", *_VERSION_1, "optimize_tool")
 
 
 def _translate(configs: Mapping[str, Any]) -> dict[str, Any]:
-    ours: dict[str, Any] = {"external_data_name": "external_data"}
+    ours: dict[str, Any] = {}
     for name, value in configs.items():
         if name in _IDLE or value is None or (name.endswith("_file") and value == ""):
             continue
         if name in _OPPOSITES:
+            require_truth(name, value)
             ours[_OPPOSITES[name]] = not value
         elif name in _RENAMED or name in _OURS:
             ours[_RENAMED.get(name, name)] = value
@@ -83,7 +95,7 @@ def _translate(configs: Mapping[str, Any]) -> dict[str, Any]:
             ours["external_data_name"] = Path(value).name
         elif name == "custom_op_info":
             ours["custom_ops"] = {operator: f"Paddle::{node}" for operator, node in value.items()}
-        elif near := difflib.get_close_matches(name, _OURS, n=1, cutoff=0.8):
+        elif near := difflib.get_close_matches(name, _KNOWN, n=1, cutoff=0.8):
             raise TypeError(f"{name} is not a known option; did you mean {near[0]}?")
         else:
             _log.warning("%s is not a known option, and has no effect", name)  # Most originals took any.
@@ -110,15 +122,26 @@ def _fallback_nodes(graph: Inspection) -> dict[str, str]:
     return nodes
 
 
-def _as_bytes(report: Report, external_file: AnyPath | None) -> bytes | None:
-    for artifact in report.artifacts:
+def _save_data(data: bytes, path: Path, is_input: Callable[[Path], bool], force: bool) -> None:
+    """The caller saves the model, so nothing shows that a file which is there is not another model's."""
+    with staged_result(path, is_input) as result, result.open() as file:
+        if path.exists() and not force and (path.stat().st_size != len(data) or path.read_bytes() != data):
+            remedy = "Give save_file, or another external_file, or pass force=True to replace it."
+            raise InvalidInputError.of("OUTPUT_EXISTS", f'"{path}" exists, and a model may use it', remedy)
+        file.write(data)
+
+
+def _as_bytes(
+    report: Report, external_file: AnyPath | None, is_input: Callable[[Path], bool], force: bool
+) -> bytes | None:
+    for artifact in reversed(report.artifacts):  # A refusal comes before the data is saved.
         if artifact.kind == "model" or artifact.data is None:
             continue
         if artifact.kind != "external_data":
-            _log.warning("the %s is not saved: give save_file or calibration_file", artifact.kind)
-        elif external_file:
-            with staged_files() as staged, staged.open(Path(external_file)) as file:
-                file.write(artifact.data)
+            message = f"the result includes the {artifact.kind}, which the model's bytes do not hold"
+            raise InvalidInputError.of("INVALID_OPTION", message, "Give save_file or calibration_file.")
+        if external_file:
+            _save_data(artifact.data, as_path(external_file), is_input, force)
         else:
             message = "the weights need a file of their own, so the model cannot be returned as bytes"
             raise InvalidInputError.of("INVALID_OPTION", message, "Give save_file or external_file.")
@@ -135,6 +158,7 @@ def convert_as_paddle2onnx(
     **configs: Any,
 ) -> bytes | None:
     ours = _translate(configs)
+    require_truth("enable_paddle_fallback", enable_paddle_fallback)
     if operator_export_type not in ("ONNX", "PaddleFallback"):
         message = f"operator_export_type={operator_export_type!r} is neither 'ONNX' nor 'PaddleFallback'"
         raise InvalidInputError.of("INVALID_OPTION", message)
@@ -159,7 +183,18 @@ def convert_as_paddle2onnx(
     report = convert(model, save_file or None, params=params, **ours)
     for warning in report.warnings:
         _log.warning("%s", warning)
-    return None if save_file else _as_bytes(report, configs.get("external_file"))
+    if save_file:
+        return None
+    server = ours.get("server")
+    credentials = server.credential_files if isinstance(server, Client) else ()
+    return _as_bytes(
+        report,
+        configs.get("external_file"),
+        lambda path: any_of([*files_of(model, params), *given_files(ours.get("weights")), *credentials])(
+            path
+        ),
+        ours.get("force", False),
+    )
 
 
 def export(

@@ -6,15 +6,15 @@ import json
 import os
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from p2o_client import _errors as errors
 from p2o_client._checkpoint_options import checkpoint_flags
-from p2o_client._checkpoint_outputs import with_paths
+from p2o_client._checkpoint_outputs import CheckpointDestination
 from p2o_client._options import json_to_flags
-from p2o_client._outputs import Destination
+from p2o_client._outputs import KINDS, Destination
 from p2o_client._results import (
     CheckpointReport,
     Inspection,
@@ -24,7 +24,8 @@ from p2o_client._results import (
     problem_from_json,
     report_from_json,
 )
-from p2o_client._sources import AnyPath, File, Model, as_path, on_disk, scratch_folder
+from p2o_client._sources import File, Model, given_files, on_disk, scratch_folder
+from p2o_client._staged_result import any_of, output_is_input
 
 BUNDLED = Path(__file__).parent / "_bundle/bin/p2o-client"
 _ERRORS = {
@@ -83,6 +84,12 @@ def operand(path: Path) -> str:
     return f"./{path}" if str(path).startswith("-") else str(path)
 
 
+def _require_none_given(outputs: Iterable[Path], *sources: Model | None) -> None:
+    """The program gets only copies of open files and of a dict's, so it cannot protect them."""
+    if output := next(filter(any_of(given_files(*sources)), outputs), None):
+        raise output_is_input(output)
+
+
 class Program:
     """Works in the program's own process or, given a server, through that."""
 
@@ -97,6 +104,8 @@ class Program:
         to: Destination,
         options: Mapping[str, Any],
     ) -> Report:
+        outputs = (to.path_of_kind(kind, to.external_data_name(options)) for kind in KINDS)
+        _require_none_given(outputs, model, params, weights)
         with scratch_folder() as scratch:
             path, exported = on_disk(model, params, scratch)
             files = {
@@ -108,18 +117,20 @@ class Program:
             flags = [
                 word for flag, file in files.items() if file is not None for word in (flag, os.fspath(file))
             ]
-            result = run("convert", operand(path), *flags, *json_to_flags(options, scratch), *self._flags)
+            flags += json_to_flags({**options, "force": bool(to.force)}, scratch)
+            result = run("convert", operand(path), *flags, *self._flags)
         report = report_from_json(result)
         return to.with_paths(report, report.options.get("external_data_name", ""))
 
     def convert_checkpoint(
-        self, source: Model, output: AnyPath, options: Mapping[str, Any]
+        self, source: Model, to: CheckpointDestination, options: Mapping[str, Any]
     ) -> CheckpointReport:
+        _require_none_given([to.path], source, to.bert_config_file)
         with scratch_folder() as scratch:
             path, _ = on_disk(source, None, scratch)
-            flags = ["--output", os.fspath(output), *checkpoint_flags(options, scratch), *self._flags]
-            result = run("checkpoint", operand(path), *flags)
-        return with_paths(checkpoint_report_from_json(result), as_path(output))
+            flags = checkpoint_flags({**options, "force": bool(to.force)}, scratch)
+            result = run("checkpoint", operand(path), "--output", os.fspath(to.output), *flags, *self._flags)
+        return to.with_paths(checkpoint_report_from_json(result))
 
     def inspect(self, model: Model, tensors: bool, options: Mapping[str, Any]) -> Inspection:
         with scratch_folder() as scratch:

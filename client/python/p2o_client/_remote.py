@@ -4,30 +4,19 @@ from __future__ import annotations
 
 import functools
 import re
-import shutil
 from collections.abc import Mapping
-from contextlib import nullcontext
-from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import grpc
 
-from p2o_client._checkpoint_options import FOLDER
-from p2o_client._checkpoint_outputs import open_variable, path_for, staged_folder, with_paths
-from p2o_client._checkpoint_sources import is_read, select_checkpoint, select_to_inspect, with_checkpoint
+from p2o_client._checkpoint_outputs import CheckpointDestination
+from p2o_client._checkpoint_sources import select_checkpoint, select_to_inspect, with_checkpoint
 from p2o_client._credentials import Credentials
 from p2o_client._errors import InvalidInputError, UnsupportedError
 from p2o_client._messages import CLASSES, to_json
-from p2o_client._outputs import (
-    SIDE_FILES,
-    Destination,
-    StagedFiles,
-    names_folder,
-    output_is_input,
-    staged_files,
-)
+from p2o_client._outputs import Destination
+from p2o_client._receiving import OpenFile, receive_checkpoint, receiving_model
 from p2o_client._results import (
-    Artifact,
     Capabilities,
     CheckpointReport,
     Inspection,
@@ -38,7 +27,7 @@ from p2o_client._results import (
     report_from_json,
 )
 from p2o_client._retries import Attempt, with_retries
-from p2o_client._sources import File, Model, Selection, is_archive, opened, path_of, select
+from p2o_client._sources import File, Model, select
 from p2o_client._transfer import Upload, download
 
 _CHANNEL = {
@@ -69,28 +58,16 @@ def _address(typed: str) -> str:
     return match[1]
 
 
-def _external_data_name(options: Mapping[str, Any], to: Destination) -> str:
-    """ONNX allows neither ".." in a location nor a leading "#"."""
-    usual = re.sub(r"^#|(?<=\.)\.|\\", lambda mark: f"%{ord(mark[0]):02X}", f"{to.model.name}.data")
-    return str(options.get("external_data_name") or usual)
-
-
-def _copy_side_files(model: Model, selection: Selection, folder: Path, staged: StagedFiles) -> None:
-    files = selection.files
-    if (path := path_of(model)) and not (path.is_file() and is_archive(path)):
-        source = path if path.is_dir() else path.parent
-        files = {name: source / name for name in SIDE_FILES if (source / name).is_file()}
-        if source.resolve() == folder.resolve():
-            return
-    for name in files.keys() & SIDE_FILES:
-        with opened(files[name]) as original, staged.open(folder / name) as copy:
-            shutil.copyfileobj(original, copy)
-
-
 class Remote:
     def __init__(self, address: str, credentials: Credentials) -> None:
         self._address = _address(address)
         self._credentials = credentials
+        self.credential_files = (
+            credentials.token_file,
+            credentials.tls_ca,
+            credentials.tls_cert,
+            credentials.tls_key,
+        )
         target, options = f"dns:///{self._address}", list(_CHANNEL.items())
         if texts := credentials.tls_texts(address):
             self._channel = grpc.secure_channel(target, grpc.ssl_channel_credentials(*texts), options)
@@ -120,26 +97,24 @@ class Remote:
     ) -> Report:
         selection = select(model, params, with_weights=True)
         files, checkpoint = (selection.files, "") if weights is None else with_checkpoint(selection, weights)
-        data_name = _external_data_name(options, to)
+        data_name = to.external_data_name(options)
         header = {
             "options": {**options, "external_data_name": data_name},
             "graph_file": selection.graph,
             "params_file": selection.weights,
             "checkpoint": checkpoint,
+            "full_listing": True,
         }
 
         def call_once(attempt: Attempt) -> Report:
-            with staged_files(filter(None, map(path_of, files.values()))) as staged:
-                staged.check(to.model)
-                with Upload("ConvertRequest", header, files) as requests:
-                    call = self._method("stream_stream", "Convert")(
-                        attempt.sending(requests), attempt.seconds
-                    )
-                    report = download(
-                        call, attempt.receiving(lambda each: staged.open(to.path_for(each, data_name)))
-                    )
-                if names_folder(to.output):
-                    _copy_side_files(model, selection, to.model.parent, staged)
+            with (
+                receiving_model(
+                    to, options, model, selection, [*files.values(), *self.credential_files]
+                ) as open_file,
+                Upload("ConvertRequest", header, files) as requests,
+            ):
+                call = self._method("stream_stream", "Convert")(attempt.sending(requests), attempt.seconds)
+                report = download(call, attempt.receiving(open_file))
             return to.with_paths(report_from_json(report), data_name)
 
         try:
@@ -152,30 +127,20 @@ class Remote:
             raise
 
     def convert_checkpoint(
-        self, source: Model, output: Path, options: Mapping[str, Any], timeout: float | None
+        self, source: Model, to: CheckpointDestination, options: Mapping[str, Any], timeout: float | None
     ) -> CheckpointReport:
         files, checkpoint = select_checkpoint(source)
-        header = {"options": options, "checkpoint": checkpoint}
-        paths = {path.resolve(): name for name, file in files.items() if (path := path_of(file))}
+        header = {"options": options, "checkpoint": checkpoint, "full_listing": True}
 
         def call_once(attempt: Attempt) -> CheckpointReport:
-            folder = staged_folder(output) if options["format"] == FOLDER else nullcontext(None)
-            with staged_files() as staged, folder as variables:
-
-                def open_file(artifact: Artifact) -> IO[bytes]:
-                    if variables and artifact.kind == "variable":
-                        return open_variable(variables, artifact.name)
-                    return staged.open(path_for(artifact, output))
-
-                staged.check(output)
+            def transfer(open_file: OpenFile) -> CheckpointReport:
                 with Upload("ConvertCheckpointRequest", header, files) as requests:
                     call = self._method("stream_stream", "ConvertCheckpoint")(
                         attempt.sending(requests), attempt.seconds
                     )
-                    report = checkpoint_report_from_json(download(call, attempt.receiving(open_file)))
-                if (name := paths.get(output.resolve())) and is_read(name, report.contents):
-                    raise output_is_input(output)
-            return with_paths(report, output)
+                    return checkpoint_report_from_json(download(call, attempt.receiving(open_file)))
+
+            return receive_checkpoint(to, options, files, checkpoint, self.credential_files, transfer)
 
         return with_retries(call_once, self._address, timeout)
 
@@ -183,7 +148,7 @@ class Remote:
         self, model: Model, tensors: bool, options: Mapping[str, Any], timeout: float | None
     ) -> Inspection:
         files, choice = select_to_inspect(model)
-        header = {"options": options, "list_tensors": tensors, **choice}
+        header = {"options": options, "list_tensors": tensors, "full_listing": True, **choice}
 
         def call_once(attempt: Attempt) -> Inspection:
             with Upload("InspectRequest", header, files) as requests:

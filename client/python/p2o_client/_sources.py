@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, TypeAlias
 
 from p2o_client._errors import InvalidInputError
+from p2o_client._part_files import PartFolder, dead_leftovers, remove
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 File: TypeAlias = AnyPath | bytes | bytearray | memoryview | IO[bytes]
@@ -22,6 +23,7 @@ Model: TypeAlias = File | Mapping[str, File]
 GRAPH_LABEL = "model"
 WEIGHTS_LABEL = "params"
 _CONFIG = "inference.yml"  # It may hold an OCR model's dictionary.
+SIDE_FILES = (_CONFIG, "infer_cfg.yml", "scaler.pkl")  # What PaddleX loads beside inference.onnx.
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,16 @@ class Selection:
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="p2o-") as folder:
-        yield Path(folder)
+    """Unlike tempfile's, it is removed by the next call if this process is killed."""
+    parent = Path(tempfile.gettempdir())
+    for leftover in dead_leftovers(parent):
+        if leftover.suffix in (".part", ".dir"):
+            remove(leftover)
+    folder = PartFolder(parent / "scratch", 0o700)
+    try:
+        yield folder.path
+    finally:
+        folder.discard()
 
 
 def as_path(path: AnyPath) -> Path:
@@ -143,6 +153,24 @@ def _weights(graphs: list[Path], folder: Path) -> list[Path]:
     return named + [f for f in nested if os.access(f, os.R_OK) and head_of(f).startswith(bytes(4))]
 
 
+def companions(model: Model) -> dict[str, File]:
+    """The model's files that a conversion need not read, by name."""
+    if isinstance(model, Mapping):
+        return dict(model)
+    if (path := path_of(model)) is None or (path.is_file() and is_archive(path)):
+        return {}
+    folder = path if path.is_dir() else path.parent
+    return {
+        file.name: file
+        for file in _listing(folder)
+        if file.name in SIDE_FILES or is_named_as_weights(file) or file.name.endswith(".pdiparams.info")
+    }
+
+
+def given_files(*sources: Model | None) -> list[File | None]:
+    return [file for each in sources for file in (each.values() if isinstance(each, Mapping) else [each])]
+
+
 def select(model: Model, params: File | None, with_weights: bool) -> Selection:
     """The files that may be part of the model, so that checkpoints and old results are not uploaded."""
     files: dict[str, File]
@@ -172,3 +200,7 @@ def select(model: Model, params: File | None, with_weights: bool) -> Selection:
     weights = given.name if (given := path_of(params)) else WEIGHTS_LABEL
     weights = f"params/{weights}" if weights in files else weights
     return Selection(files | {weights: params}, graph, weights)
+
+
+def files_of(model: Model, params: File | None) -> list[File]:
+    return [*select(model, params, with_weights=True).files.values(), *companions(model).values()]

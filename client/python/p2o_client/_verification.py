@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,15 +11,15 @@ from p2o_client import _program
 from p2o_client._eager_run import declared_inputs, run_layer
 from p2o_client._errors import InvalidInputError, MismatchError
 from p2o_client._options import ConvertOptions, Shape
-from p2o_client._outputs import staged_files
 from p2o_client._paddle_saving import Layer, SavedLayer, is_layer, saved_if_layer
 from p2o_client._results import Problem, Report, Verification, verification_from_json
 from p2o_client._samples import Arrays, Inputs, Run, Wanted, as_arrays
 from p2o_client._saved_run import run_saved
-from p2o_client._sources import AnyPath, File, Model, as_path, path_of
+from p2o_client._sources import AnyPath, File, Model, as_path, files_of
+from p2o_client._staged_result import any_of, staged_result
 
 
-def _write(runs: list[Run], path: Path, sources: tuple[Path, ...] = ()) -> None:
+def _write(runs: list[Run], path: Path, sources: Sequence[File] = ()) -> None:
     """docs/verify.md defines the keys. A tensor without a name of its own goes by its position."""
     import numpy as np
 
@@ -30,7 +30,7 @@ def _write(runs: list[Run], path: Path, sources: tuple[Path, ...] = ()) -> None:
             for place, (name, array) in enumerate(tensors):
                 key = f"{prefix}{role}/{name}"
                 arrays[key if name and key not in arrays else f"{prefix}{role}/{place}"] = array
-    with staged_files(sources) as staged, staged.open(path) as file:
+    with staged_result(path, any_of(sources)) as result, result.open() as file:
         np.savez(file, **arrays)
 
 
@@ -52,13 +52,13 @@ def record(
         input_shapes: Shapes for the random inputs, by name.
     """
     wanted = Wanted(as_arrays(inputs), input_shapes or {}, seed)
-    sources: tuple[Path, ...] = ()
+    sources: list[File] = []
     if is_layer(model) and input_spec is not None:
         runs = run_layer(model, input_spec if isinstance(input_spec, (list, tuple)) else [input_spec], wanted)
     else:
         with saved_if_layer(model, input_spec) as saved:
             runs = run_saved(saved, params, wanted)
-            sources = tuple(filter(None, (path_of(saved), path_of(params))))
+            sources = files_of(saved, params)
     _write(runs, as_path(output), sources)
     return as_path(output)
 

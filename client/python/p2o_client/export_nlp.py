@@ -10,18 +10,22 @@ import sys
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from p2o_client._conversion import convert
 from p2o_client._errors import Error, InternalError, InvalidInputError, UnavailableError
-from p2o_client._outputs import staged_files
+from p2o_client._options import require_truth
+from p2o_client._outputs import Destination
 from p2o_client._results import Report
 from p2o_client._sources import AnyPath, as_path, scratch_folder
+from p2o_client._staged_result import any_of, real_path, staged_result
 
 __all__ = ["export_nlp"]
 
 _FAMILIES = {"bert": "Bert", "ernie": "Ernie"}
 _INPUTS = ("input_ids", "token_type_ids")
+# What save_pretrained writes, and from_pretrained reads.
+_SAVED = ("*config.json", "*token*.json", "*.index.json", "vocab.txt", "*.pdparams", "*.safetensors")
 
 
 def _wrong(message: str, remedy: str) -> InvalidInputError:
@@ -65,11 +69,19 @@ def _load(folder: Path, family: str) -> tuple[Any, Any]:
     return loads[0], tokenizer
 
 
-def export_nlp(model_type: str, model_path: AnyPath, output_path: AnyPath, **keywords: Any) -> Report:
+def _copy(path: Path, copy: IO[bytes]) -> None:
+    with copy, path.open("rb") as original:
+        shutil.copyfileobj(original, copy)
+
+
+def export_nlp(
+    model_type: str, model_path: AnyPath, output_path: AnyPath, *, force: bool = False, **keywords: Any
+) -> Report:
     """Writes the inference model and `.onnx` at the prefix `output_path`, and the tokenizer beside them.
 
-    `keywords` go to `convert`.
+    `force` is as for `convert`, and `keywords` go to that.
     """
+    require_truth("force", force)
     model_type = model_type.strip().lower()
     if model_type not in _FAMILIES:
         raise InvalidInputError.of("INVALID_OPTION", f"{model_type!r} is neither bert nor ernie")
@@ -83,13 +95,23 @@ def export_nlp(model_type: str, model_path: AnyPath, output_path: AnyPath, **key
 
     specs = [paddle.static.InputSpec([None, None], "int64", name) for name in _INPUTS]
     shapes = {name: ["batch", "length"] for name in _INPUTS}
-    with scratch_folder() as scratch, staged_files() as staged:
+    to = Destination(f"{prefix}.onnx", None, force)
+    is_input = any_of(path for pattern in _SAVED for path in as_path(model_path).glob(pattern))
+    with scratch_folder() as scratch, staged_result(to.model, is_input, force=force) as result:
         paddle.jit.save(model, str(scratch / "model" / prefix.name), specs)
-        tokenizer.save_pretrained(str(scratch / "tokenizer"))
+        if real_path(prefix.parent) != real_path(as_path(model_path)):  # There the tokenizer is already.
+            tokenizer.save_pretrained(str(scratch / "tokenizer"))
         for path in scratch.glob("*/*"):
-            with path.open("rb") as original, staged.open(prefix.parent / path.name) as copy:
-                shutil.copyfileobj(original, copy)
-        return convert(scratch / "model", f"{prefix}.onnx", **{"input_shapes": shapes, **keywords})
+            _copy(path, result.open_side(prefix.parent / path.name))
+        result.check()
+        report = convert(
+            scratch / "model", scratch / to.real_model.name, **{"input_shapes": shapes, **keywords}
+        )
+        saved = to.with_paths(report, report.options.get("external_data_name", ""))
+        for made, artifact in zip(report.artifacts, saved.artifacts, strict=True):
+            assert made.path and artifact.path
+            _copy(made.path, result.open() if made.kind == "model" else result.open_side(artifact.path))
+    return saved
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -105,6 +127,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--opset_version", dest="opset", type=int, metavar="N", help="default: 17")
     parser.add_argument("--fp16", action="store_true", help="store and compute in float16")
     parser.add_argument("--verify", action="store_true", help="compare the result with Paddle first")
+    parser.add_argument("--force", action="store_true", help="replace files that are not the old export's")
     parser.add_argument("--server", metavar="HOST:PORT", help="convert through this p2o-server")
     try:
         report = export_nlp(**vars(parser.parse_args(arguments)))

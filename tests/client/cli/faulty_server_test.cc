@@ -4,6 +4,7 @@
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server_builder.h>
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <functional>
@@ -142,10 +143,10 @@ TEST_F(FaultyServer, TheClientChoosesEveryPath) {
   const std::string digits = "123456789";
   EXPECT_EQ(ReadFolder(folder / "out"), (Files{{"model.onnx", digits},
                                                {"model.onnx.data", digits},
-                                               {"calibration.cache", digits},
+                                               {"model.calibration.cache", digits},
                                                {"model.ranges.json", digits}}));
   EXPECT_THAT(result.out, HasSubstr("  weights    out/model.onnx.data, 9 bytes\n"
-                                    "  cache      out/calibration.cache, 9 bytes\n"
+                                    "  cache      out/model.calibration.cache, 9 bytes\n"
                                     "  ranges     out/model.ranges.json, 9 bytes\n"));
 }
 
@@ -153,7 +154,7 @@ TEST_F(FaultyServer, TheTrtexecLineHasTheRealPaths) {
   Launch launch = Serve([](grpc::ServerContext&, Stream& stream) {
     v1::Report report;
     report.set_trtexec_command("trtexec --onnx=model.onnx --int8 --calib=calibration.cache --shapes=x:1x3");
-    report.mutable_fp16()->set_clamped_elements(2);
+    report.mutable_fp16()->set_flushed_elements(2);
     SendFiles(
         stream,
         {{v1::ARTIFACT_KIND_MODEL, "model.onnx"}, {v1::ARTIFACT_KIND_CALIBRATION_CACHE, "calibration.cache"}},
@@ -164,7 +165,7 @@ TEST_F(FaultyServer, TheTrtexecLineHasTheRealPaths) {
   const Result result = RunToEnd(launch);
   EXPECT_THAT(result.out,
               HasSubstr(R"(trtexec --onnx=out/model.onnx --int8 --calib='Bob'\''s int8/c' --shapes=x:1x3)"));
-  EXPECT_THAT(result.out, HasSubstr("2 weights clamped, 0 flushed to zero"));
+  EXPECT_THAT(result.out, HasSubstr("2 weights flushed to zero"));
   EXPECT_EQ(ReadFile(folder / "Bob's int8/c"), "123456789");
 }
 
@@ -207,11 +208,22 @@ TEST_F(FaultyServer, AServerThatIsGoneIsNoVerdict) {
 
 TEST_F(FaultyServer, TheTimeoutEndsAStalledCall) { ExpectNoVerdict(Serve(Stall, "0.3"), "--timeout"); }
 
+// The file has no name, so only the descriptor shows it.
+bool IsWritingIn(const Process& process, const std::filesystem::path& folder) {
+  std::error_code closed;
+  const auto is_there = [&](const std::filesystem::path& descriptor) {
+    return std::filesystem::read_symlink(descriptor, closed).parent_path() ==
+           std::filesystem::canonical(folder);
+  };
+  return std::ranges::any_of(
+      std::filesystem::directory_iterator("/proc/" + std::to_string(process.pid()) + "/fd"), is_there);
+}
+
 TEST_F(FaultyServer, AnInterruptLeavesNothingBehind) {
   const Launch launch = Serve(Stall);
-  for (const int signal : {SIGINT, SIGTERM}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGKILL}) {
     Process client(launch);
-    ASSERT_TRUE(Eventually([&] { return ReadFolder(folder / "out").size() == 2; }));
+    ASSERT_TRUE(Eventually([&] { return IsWritingIn(client, folder / "out"); }));
     client.Signal(signal);
     EXPECT_EQ(client.Wait(), 128 + signal);
     EXPECT_EQ(ReadFolder(folder / "out"), (Files{{"model.onnx", "old"}}));

@@ -2,10 +2,6 @@
 
 #include <onnx/onnx_pb.h>
 
-#include <array>
-
-#include "cli/staged_files.h"
-#include "engine/base/error.h"
 #include "tests/client/cli/fixture.h"
 
 namespace p2o::test {
@@ -16,7 +12,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Key;
-using testing::Pair;
 using Metadata = std::vector<std::pair<std::string, std::string>>;
 
 onnx::ModelProto ReadModel(const fs::path& path) {
@@ -113,24 +108,10 @@ TEST_P(Client, NoOutputReplacesAnInputOrAnother) {
               HasSubstr("nothing to write"));
 }
 
-TEST(StagedFiles, AFailedRenameUndoesThoseBeforeIt) {
-  const TempFolder folder;
-  WriteFile(folder / "data", "old");
-  const std::array paths = {folder / "data", folder / "cache", folder / "model"};
-  {
-    cli::StagedFiles staged;
-    for (const fs::path& path : paths) staged.Open(path).Copy(*MemoryBytes("new"), 0, 3);
-    fs::create_directory(folder / "model");
-    EXPECT_THROW(staged.Commit(paths), Error);
-  }
-  EXPECT_THAT(ReadFolder(folder.path()), ElementsAre(Pair("data", "old"), Key("model/")));
-}
-
 TEST_P(Client, AFolderGetsTheSideFiles) {
   const Files side = {
       {"inference.yml", "a: 1\r\n"}, {"infer_cfg.yml", "arch: YOLO"}, {"scaler.pkl", "\x80\x04."}};
   WriteFolder(folder / "model", With(side, {{"notes.txt", "private"}}));
-  WriteFile(folder / "out/scaler.pkl", "stale");
   for (const char* model : {"model", "model/inference"}) {
     ExpectModel({"convert", model, "-o", "out/"}, "out/inference.onnx");
     EXPECT_EQ(ReadFolder(folder / "out"), side);

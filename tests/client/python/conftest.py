@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
+import p2o_client
 from samples import CLIENT
 
 
@@ -17,7 +18,7 @@ def leaves_no_temporary_files(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(scratch))
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))
     yield
-    assert not list(scratch.glob("p2o*"))
+    assert not list(scratch.glob("*p2o*"))
 
 
 @pytest.fixture(scope="session")
@@ -42,3 +43,12 @@ def start_server(tmp_path_factory):
 def server(start_server):
     with start_server() as address:
         yield address
+
+
+@pytest.fixture(params=["in process", "program to server", "grpc"])
+def route(request, server):
+    if request.param != "grpc":
+        yield {"server": "" if request.param == "in process" else server}
+        return
+    with p2o_client.Client(server) as client:
+        yield {"server": client}

@@ -70,8 +70,8 @@ def chain_model(folder, *operators):
     return _write_graph(folder, ops, len(ops) + 1, 4)
 
 
-def large_model(folder, mebibytes):
-    """Adds one weight of this size."""
+def large_model(folder, mebibytes, fraction=0.5):
+    """Adds one weight of this size, of which every second element is `fraction`."""
     floats = mebibytes << 18
     weight = {"#": "p", "A": [0, 1, 1, "w"], "OA": [1, 0, 1], "O": _vector(2, floats)}
     add = {"#": "1.add", "A": [], "I": [{"%": 1}, {"%": 2}], "O": [_vector(3, floats)]}
@@ -84,5 +84,5 @@ def large_model(folder, mebibytes):
     with (folder / "inference.pdiparams").open("wb") as file:
         file.write(bytes(16) + struct.pack("<i", len(description)) + description)
         for number in range(mebibytes):
-            file.write(struct.pack("<2f", number, 0.5) * (1 << 17))
+            file.write(struct.pack("<2f", number, fraction) * (1 << 17))
     return folder

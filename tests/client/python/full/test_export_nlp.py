@@ -94,3 +94,17 @@ def test_refuses_what_is_no_such_classifier():
     with pytest.raises(InvalidInputError, match=r"lacks the weight classifier\.weight"):
         export_nlp("bert", "checkpoint", "out/model")
     assert not Path("out").exists()
+
+
+def test_replaces_only_its_own_files():
+    fine_tune("Bert")
+    checkpoint = {path: path.read_bytes() for path in Path("checkpoint").iterdir()}
+    Path("out").mkdir()
+    Path("out/vocab.txt").write_text("another model's")
+    with pytest.raises(InvalidInputError, match=r"vocab\.txt"):
+        export_nlp("bert", "checkpoint", "out/model")
+    assert [path.name for path in Path("out").iterdir()] == ["vocab.txt"]
+    export_nlp("bert", "checkpoint", "out/model", force=True)
+    export_nlp("bert", "checkpoint", "out/model")
+    export_nlp("bert", "checkpoint", "checkpoint/model")
+    assert {path: path.read_bytes() for path in checkpoint} == checkpoint

@@ -1,5 +1,6 @@
 """Static programs and saved models."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -69,6 +70,12 @@ def test_record_keeps_paddles_names():
     assert p2o.record(PDMODEL, "io.npz", {"image": image}) == Path("io.npz")
     assert np.load("io.npz").files == ["input/image", f"output/{PDMODEL_OUTPUT}"]
     assert p2o.verify(p2o.convert(PDMODEL, "out.onnx").model.path, "io.npz").match
+
+
+def test_a_recording_replaces_no_file_of_the_model():
+    shutil.copytree(PDMODEL, "model")
+    with pytest.raises(p2o.InvalidInputError, match="to be read"):
+        p2o.record("model", "model/inference.pdiparams")
 
 
 def test_verifies_a_saved_model():

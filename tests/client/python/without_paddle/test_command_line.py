@@ -112,16 +112,23 @@ def test_absent_weights_are_fine_only_if_there_are_none():
 
 def test_the_external_file_is_named_but_not_forced():
     converts(*USUAL, "--external-data")
-    assert files_under() == ["external_data", "out.onnx"]
+    assert files_under() == ["out.onnx", "out.onnx.data"]
     converts(*FILES, "-s", "sub/out.onnx", "--external_filename", "weights", "--external-data")
     assert files_under("sub") == ["out.onnx", "weights"]
 
 
-def test_the_calibration_cache_goes_to_the_working_folder():
+def test_the_calibration_cache_follows_the_model():
     converts("-m", QUANTIZED, "-s", "out/a.onnx", "-d", "tensorrt")
     converts("-m", QUANTIZED, "-s", "out/b.onnx", "-d", "tensorrt", "--save_calibration_file", "b.cache")
     converts("-m", QUANTIZED, "-s", "out/c.onnx", "--save_calibration_file", "c.cache")
-    assert files_under() == ["b.cache", "calibration.cache", "out", "out/a.onnx", "out/b.onnx", "out/c.onnx"]
+    assert files_under() == [
+        "b.cache",
+        "out",
+        "out/a.calibration.cache",
+        "out/a.onnx",
+        "out/b.onnx",
+        "out/c.onnx",
+    ]
     assert Path("b.cache").read_text().startswith("TRT-")
 
 

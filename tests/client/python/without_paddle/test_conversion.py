@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import pickle
 import shutil
 import subprocess
@@ -23,15 +24,6 @@ from samples import (
     native_bytes,
     run,
 )
-
-
-@pytest.fixture(params=["in process", "program to server", "grpc"])
-def route(request, server):
-    if request.param != "grpc":
-        yield {"server": "" if request.param == "in process" else server}
-        return
-    with p2o.Client(server) as client:
-        yield {"server": client}
 
 
 @pytest.mark.parametrize(
@@ -86,6 +78,14 @@ def test_the_report(route):
     assert p2o.convert(PIR, server="", **report.options) == report
 
 
+def test_a_name_may_hold_what_separates_a_flags_values(route):
+    name = 'a,b="c" d'
+    graph = (PIR / "inference.json").read_text().replace('"image"', json.dumps(name)).encode()
+    options = {"input_shapes": {name: [5, 3, 8, 8]}, "renames": {name: "x,y=z"}}
+    report = p2o.convert(graph, params=PIR / "inference.pdiparams", **options, **route)
+    assert report.inputs == (p2o.TensorInfo("x,y=z", "float32", (5, 3, 8, 8)),)
+
+
 def test_external_data_and_side_files(route):
     shutil.copytree(PIR, "model")
     Path("model/inference.yml").write_text("Global: {}\n")
@@ -98,9 +98,27 @@ def test_external_data_and_side_files(route):
     ]
 
 
+@pytest.mark.parametrize("kind", ["gztar", "zip"])
+def test_side_files_come_from_beside_an_archives_graph(route, kind):
+    for name in ("det", "rec"):
+        shutil.copytree(PIR, Path("zoo", name)).joinpath("inference.yml").write_text(f"name: {name}")
+    both, one = (
+        Path(shutil.make_archive(name, kind, "zoo", base)) for name, base in [("a", "."), ("b", "det")]
+    )
+    for model, name in [
+        (both / "rec", "rec"),
+        (one, "det"),
+        (both / "rec/inference.json", "rec"),
+        (one.read_bytes(), "det"),
+        (both / "rec/inference", "rec"),
+    ]:
+        p2o.convert(model, "out/", **route)
+        assert Path("out/inference.yml").read_text() == f"name: {name}"
+
+
 def test_a_quantized_models_second_file(route):
     for keywords, path in [
-        ({"backend": "tensorrt"}, "out/calibration.cache"),
+        ({"backend": "tensorrt"}, "out/m.calibration.cache"),
         ({"backend": "tensorrt", "calibration_file": "elsewhere/m.cache"}, "elsewhere/m.cache"),
         ({"backend": "others"}, "out/m.ranges.json"),
     ]:
@@ -156,6 +174,12 @@ def test_wrong_input_changes_nothing(route, arguments, reason):
         p2o.convert(**{"model": "model", "output": "kept.onnx"} | arguments, **route)
     assert refusal.value.reason == reason
     assert files_under() == before and Path("kept.onnx").read_text() == "old"
+
+
+@pytest.mark.parametrize("metadata", [{"a=b": "c"}, {"a": "b\0"}, {"a": "b\r\n" * 10_000}])
+def test_the_program_is_given_no_metadata_that_it_would_alter(metadata):
+    with pytest.raises(p2o.InvalidInputError, match="altered"):
+        p2o.convert(PIR, metadata=metadata)
 
 
 def test_a_misspelt_option_is_a_type_error():

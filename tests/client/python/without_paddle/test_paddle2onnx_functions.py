@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import p2o_client as paddle2onnx
-from samples import FLUID, PDMODEL, PDMODEL_OUTPUT, chain_model, files_under, native_bytes
+from samples import FLUID, PDMODEL, PDMODEL_OUTPUT, QUANTIZED, chain_model, files_under, native_bytes
 
 GRAPH, WEIGHTS = str(PDMODEL / "inference.pdmodel"), str(PDMODEL / "inference.pdiparams")
 
@@ -68,6 +68,26 @@ def test_bytes_never_lose_their_weights():
         paddle2onnx.export(GRAPH, WEIGHTS, external_data=True)
     assert b"weights" in paddle2onnx.export(GRAPH, WEIGHTS, external_file="weights", external_data=True)
     assert files_under() == ["weights"]
+
+
+def test_bytes_never_lose_their_calibration():
+    with pytest.raises(paddle2onnx.InvalidInputError, match="calibration_file"):
+        paddle2onnx.export(QUANTIZED, deploy_backend="tensorrt")
+    for version in ("8.6", "9.0"):
+        paddle2onnx.export(
+            QUANTIZED, deploy_backend="tensorrt", calibration_file="c", tensorrt_version=version
+        )
+    assert Path("c").read_text().startswith("TRT-9000")
+
+
+def test_no_keyword_that_matters_is_passed_over():
+    with pytest.raises(paddle2onnx.InvalidInputError, match="absent"):
+        paddle2onnx.export(GRAPH, WEIGHTS, weights="absent.pdparams")
+    with pytest.raises(TypeError, match="export_fp16_model"):
+        paddle2onnx.export(GRAPH, WEIGHTS, export_fp16_models=True)
+    for name in ("enable_optimize", "enable_paddle_fallback"):
+        with pytest.raises(paddle2onnx.InvalidInputError, match="neither"):
+            paddle2onnx.export(GRAPH, WEIGHTS, **{name: "False"})
 
 
 def test_opset_and_absent_weights(caplog):

@@ -5,7 +5,7 @@
 
 #include "engine/archive/expansion.h"
 
-struct z_stream_s;
+struct z_stream_s;  // NOLINT(readability-identifier-naming): zlib's.
 
 namespace p2o {
 

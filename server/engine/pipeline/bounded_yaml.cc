@@ -47,14 +47,7 @@ class Meter final : public std::streambuf, public YAML::EventHandler {
   void OnSequenceEnd() override { Next(-1).OnSequenceEnd(); }
   void OnMapEnd() override { Next(-1).OnMapEnd(); }
 
- private:
-  YAML::EventHandler& Next(int deeper) {
-    marks_ = 0;
-    depth_ += deeper;
-    if (depth_ > kDeepest) throw PastLimit(Format("nests more than {} deep", kDeepest));
-    return handler_;
-  }
-
+ protected:
   int_type underflow() override {
     constexpr size_t kPieceBytes = 4096;
     if (rest_.empty()) return traits_type::eof();
@@ -65,6 +58,14 @@ class Meter final : public std::streambuf, public YAML::EventHandler {
       throw PastLimit(Format("has an item with more than {} brackets, commas and quotes", kMostMarksAhead));
     setg(piece_.data(), piece_.data(), piece_.data() + piece_.size());
     return traits_type::to_int_type(piece_.front());
+  }
+
+ private:
+  YAML::EventHandler& Next(int deeper) {
+    marks_ = 0;
+    depth_ += deeper;
+    if (depth_ > kDeepest) throw PastLimit(Format("nests more than {} deep", kDeepest));
+    return handler_;
   }
 
   std::string_view rest_;

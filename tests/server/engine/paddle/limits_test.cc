@@ -214,5 +214,22 @@ TEST(GraphLimits, LeaveLongLengthsExact) {
   }
 }
 
+TEST(YamlLimits, RefuseWhatWouldFillTheParser) {
+  const auto verdict = [](std::string yaml) {
+    Files files = PirSample();
+    files["inference.yml"] = std::move(yaml);
+    return ConvertFiles(files).reason();
+  };
+  EXPECT_EQ(verdict(Times(64, "[") + Times(64, "]")), "none");
+  EXPECT_EQ(verdict("a: [" + Times(30'000, "'b', ") + "]"), "none");
+  EXPECT_EQ(verdict(Times(70'000, "- 'b'\n")), "none");
+  std::string aliases = "a0: &a0 [b, b]\n";
+  for (int i = 1; i < 100; ++i) aliases += Format("a{0}: &a{0} [*a{1}, *a{1}]\n", i, i - 1);
+  EXPECT_EQ(verdict(aliases), "none");
+  for (const std::string& yaml : {Times(65, "[") + Times(65, "]"), Times(65, "- "), Times(1 << 20, "["),
+                                  "[" + Times(1 << 20, "b,"), std::string((8 << 20) + 1, ' ')})
+    EXPECT_EQ(verdict(yaml), "LIMIT_EXCEEDED") << yaml.substr(0, 8);
+}
+
 }  // namespace
 }  // namespace p2o::testing

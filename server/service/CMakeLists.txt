@@ -13,8 +13,3 @@ find_package(OpenSSL REQUIRED)
 add_executable(p2o-server flags.cc main.cc)
 target_link_libraries(p2o-server PRIVATE p2o_warnings p2o_rpc p2o_access CLI11::CLI11 OpenSSL::Crypto)
 add_dependencies(p2o-server p2o-worker)
-
-find_package(Protobuf CONFIG REQUIRED)
-target_sources(p2o-server PRIVATE health.proto)
-protobuf_generate(TARGET p2o-server IMPORT_DIRS ${CMAKE_CURRENT_SOURCE_DIR})
-target_include_directories(p2o-server SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

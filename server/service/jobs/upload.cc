@@ -20,17 +20,13 @@ Error MalformedRequest(std::string message) {
           "Send one header with each file's name and size, then each file's chunks in order."};
 }
 
-void CheckFileCount(int64_t count, const UploadLimits& limits) {
-  if (count == 0) throw MalformedRequest("the header lists no files");
-  if (count > limits.files) {
+void CheckDeclaredFiles(const std::vector<DeclaredFile>& files, const UploadLimits& limits) {
+  if (files.empty()) throw MalformedRequest("the header lists no files");
+  if (std::ssize(files) > limits.files) {
     throw Error(ErrorKind::kLimitExceeded, "TOO_MANY_FILES",
-                Format("the request has {} files, and the server accepts {}", count, limits.files),
+                Format("the request has {} files, and the server accepts {}", files.size(), limits.files),
                 "Send only the model's files, or raise the server's --max-files.");
   }
-}
-
-void CheckDeclaredFiles(const std::vector<DeclaredFile>& files, const UploadLimits& limits) {
-  CheckFileCount(std::ssize(files), limits);
   std::set<std::string_view> names;
   int64_t room = limits.bytes;
   for (const DeclaredFile& file : files) {

@@ -32,8 +32,7 @@ struct DeclaredFile {
   int64_t size = 0;
 };
 
-// These throw if the files cannot be accepted.
-void CheckFileCount(int64_t count, const UploadLimits& limits);
+// Throws if these files cannot be accepted.
 void CheckDeclaredFiles(const std::vector<DeclaredFile>& files, const UploadLimits& limits);
 // Throws if the file that the caller names as the graph is too large. The engine checks one that it finds.
 void CheckDeclaredGraph(const std::vector<DeclaredFile>& files, std::string_view name, int64_t max_bytes);

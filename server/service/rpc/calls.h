@@ -47,15 +47,14 @@ struct Backend {
   }
 };
 
-using ConvertReactor = grpc::ServerBidiReactor<v1::ConvertRequest, v1::ConvertResponse>;
-using CheckpointReactor =
-    grpc::ServerBidiReactor<v1::ConvertCheckpointRequest, v1::ConvertCheckpointResponse>;
-using InspectReactor = grpc::ServerReadReactor<v1::InspectRequest>;
+// Their messages are encoded; see messages.h.
+using ConvertReactor = grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>;
+using InspectReactor = grpc::ServerReadReactor<grpc::ByteBuffer>;
 
 // The reactors own themselves.
 ConvertReactor* StartConvertCall(const Backend& backend, grpc::CallbackServerContext& context);
-CheckpointReactor* StartCheckpointCall(const Backend& backend, grpc::CallbackServerContext& context);
+ConvertReactor* StartCheckpointCall(const Backend& backend, grpc::CallbackServerContext& context);
 InspectReactor* StartInspectCall(const Backend& backend, grpc::CallbackServerContext& context,
-                                 v1::InspectResponse& response);
+                                 grpc::ByteBuffer& response);
 
 }  // namespace p2o::service

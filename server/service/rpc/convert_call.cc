@@ -16,9 +16,9 @@ using worker::JobEvent;
 
 // A call whose reply is progress, then files, then a report.
 template <typename Request, typename Response>
-class ConversionCall : public JobReactor<grpc::ServerBidiReactor<Request, Response>, Request> {
+class ConversionCall : public JobReactor<ConvertReactor, Request> {
  public:
-  using JobReactor<grpc::ServerBidiReactor<Request, Response>, Request>::JobReactor;
+  using JobReactor<ConvertReactor, Request>::JobReactor;
 
   void OnWriteDone(bool ok) final {
     this->WriteEnded();
@@ -64,7 +64,7 @@ class ConversionCall : public JobReactor<grpc::ServerBidiReactor<Request, Respon
   // little memory, and shows its progress in small steps.
   void SizeNextChunk() {
     const bool keeps_up = Clock::now() - write_started_ < this->stall_timeout() / 16;
-    const int64_t size = std::min(2 * std::ssize(response_.chunk().data()), kChunkBytes);
+    const int64_t size = std::min(2 * last_chunk_bytes_, kChunkBytes);
     if (!keeps_up) {
       chunk_bytes_ = kLeastChunkBytes;
       this->TryChargeChunk(0);
@@ -75,19 +75,22 @@ class ConversionCall : public JobReactor<grpc::ServerBidiReactor<Request, Respon
 
   void WriteNext() {
     if (this->writing()) return;
-    if (response_.has_chunk()) SizeNextChunk();
+    if (last_chunk_bytes_ > 0) SizeNextChunk();
+    Response response;
     if (!progress_.empty()) {
-      *response_.mutable_progress() = std::move(progress_.front());
+      *response.mutable_progress() = std::move(progress_.front());
       progress_.pop_front();
     } else if (!download_) {
       return;
-    } else if (!download_->Next(chunk_bytes_, response_)) {
+    } else if (!download_->Next(chunk_bytes_, response)) {
       this->End(grpc::Status::OK);
       return;
     }
-    this->record().sent_bytes += std::ssize(response_.chunk().data());
+    last_chunk_bytes_ = std::ssize(response.chunk().data());
+    this->record().sent_bytes += last_chunk_bytes_;
+    response_ = Encode(response);
     write_started_ = Clock::now();
-    this->WriteStarted(static_cast<int64_t>(response_.ByteSizeLong()));
+    this->WriteStarted(static_cast<int64_t>(response_.Length()));
     this->StartWrite(&response_);
   }
 
@@ -96,8 +99,9 @@ class ConversionCall : public JobReactor<grpc::ServerBidiReactor<Request, Respon
   std::deque<v1::Artifact> artifacts_;
   std::optional<Download<Response>> download_;
   int64_t chunk_bytes_ = kLeastChunkBytes;
+  int64_t last_chunk_bytes_ = 0;
   Clock::time_point write_started_;
-  Response response_;
+  grpc::ByteBuffer response_;
 };
 
 class ConvertCall final : public ConversionCall<v1::ConvertRequest, v1::ConvertResponse> {
@@ -140,7 +144,7 @@ ConvertReactor* StartConvertCall(const Backend& backend, grpc::CallbackServerCon
   return std::make_shared<ConvertCall>(backend, context)->Start();
 }
 
-CheckpointReactor* StartCheckpointCall(const Backend& backend, grpc::CallbackServerContext& context) {
+ConvertReactor* StartCheckpointCall(const Backend& backend, grpc::CallbackServerContext& context) {
   return std::make_shared<CheckpointCall>(backend, context)->Start();
 }
 

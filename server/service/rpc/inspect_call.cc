@@ -9,7 +9,7 @@ namespace {
 
 class InspectCall final : public JobReactor<InspectReactor, v1::InspectRequest> {
  public:
-  InspectCall(const Backend& backend, grpc::CallbackServerContext& context, v1::InspectResponse& response)
+  InspectCall(const Backend& backend, grpc::CallbackServerContext& context, grpc::ByteBuffer& response)
       : JobReactor("Inspect", backend, context), response_(response) {}
 
  protected:
@@ -24,19 +24,21 @@ class InspectCall final : public JobReactor<InspectReactor, v1::InspectRequest> 
   }
 
   void OnResult(const worker::JobEvent::Success& success, std::unique_ptr<Workspace> workspace) override {
-    SetReport(v1::InspectResponse::kInspectionFieldNumber, success, *workspace, response_);
+    v1::InspectResponse response;
+    SetReport(v1::InspectResponse::kInspectionFieldNumber, success, *workspace, response);
+    response_ = Encode(response);
     workspace.reset();
     EndWithMessage();
   }
 
  private:
-  v1::InspectResponse& response_;
+  grpc::ByteBuffer& response_;
 };
 
 }  // namespace
 
 InspectReactor* StartInspectCall(const Backend& backend, grpc::CallbackServerContext& context,
-                                 v1::InspectResponse& response) {
+                                 grpc::ByteBuffer& response) {
   return std::make_shared<InspectCall>(backend, context, response)->Start();
 }
 

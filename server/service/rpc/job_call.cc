@@ -82,9 +82,14 @@ void JobCall::Step(const std::function<void()>& action) {
   if (const std::optional<Error> error = Attempt(action)) Fail(*error);
 }
 
+int64_t JobCall::most_header_fields() const {
+  constexpr int64_t kOfOptions = 100'000;
+  constexpr int64_t kOfFile = 3;
+  return kOfOptions + kOfFile * backend_.options.upload_limits.files;
+}
+
 void JobCall::Admit(worker::Job job, const FileInfos& files) {
   const ServerOptions& options = backend_.options;
-  CheckFileCount(files.size(), options.upload_limits);
   std::vector<DeclaredFile> declared;
   for (const v1::FileInfo& file : files) declared.push_back({.name = file.name(), .size = file.size()});
   CheckDeclaredFiles(declared, options.upload_limits);

@@ -39,6 +39,8 @@ class JobCall : public std::enable_shared_from_this<JobCall> {
   virtual void OnResult(const worker::JobEvent::Success& success, std::unique_ptr<Workspace> workspace) = 0;
   virtual void OnEnd() {}
 
+  int64_t most_header_fields() const;
+
   // These take the lock.
   void Begin();
   // Runs `action` unless the call has ended. An exception ends the call.
@@ -47,7 +49,6 @@ class JobCall : public std::enable_shared_from_this<JobCall> {
   void Done();
 
   // The rest is for use within a Step.
-  bool is_admitted() const { return workspace_ != nullptr; }
   // `job` has all that the header holds but its files.
   void Admit(worker::Job job, const FileInfos& files);
   void Receive(const v1::Chunk& chunk);

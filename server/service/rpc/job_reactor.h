@@ -5,6 +5,7 @@
 
 #include "engine/pipeline/pipeline.h"
 #include "service/rpc/job_call.h"
+#include "service/rpc/messages.h"
 
 namespace p2o::service {
 
@@ -21,18 +22,19 @@ class JobReactor : public Reactor, public JobCall {
   }
 
   void OnReadDone(bool ok) final {
-    const Request request = std::move(request_);  // A header or a chunk is not kept while the call waits.
-    Step([&] {
-      if (!ok) return EndUpload();
-      if (is_admitted()) {
-        if (!request.has_chunk()) throw MalformedRequest("a message after the first is not a chunk");
-        Receive(request.chunk());
-      } else {
-        if (!request.has_header()) throw MalformedRequest("the first message is not a header");
-        Open(request.header());
-      }
-      ReadNext();
-    });
+    if (!ok) return Step([&] { EndUpload(); });
+    // Outside the call's lock: decoding may wait for another call, which may be about to displace this one.
+    try {
+      Decode<Request>(request_, has_header_ ? kMostChunkFields : most_header_fields(),
+                      [&](const Request& request) {
+                        Step([&] {
+                          Take(request);
+                          ReadNext();
+                        });
+                      });
+    } catch (const std::exception&) {
+      Step([] { throw; });
+    }
   }
 
   void OnCancel() final {
@@ -49,18 +51,23 @@ class JobReactor : public Reactor, public JobCall {
   void SendStatus(const grpc::Status& status) final { this->Finish(status); }
 
  private:
-  void Open(const Header& header) {
-    // Millions of empty entries fit in one message.
-    constexpr size_t kMostOptionBytes = 6 << 20;
-    if (header.options().SpaceUsedLong() > kMostOptionBytes)
-      throw LimitExceeded(Format("the options take more than {} bytes of memory", kMostOptionBytes));
+  void Take(const Request& request) {
+    if (std::exchange(has_header_, true)) {
+      if (!request.has_chunk()) throw MalformedRequest("a message after the first is not a chunk");
+      return Receive(request.chunk());
+    }
+    if (!request.has_header()) throw MalformedRequest("the first message is not a header");
+    const Header& header = request.header();
     worker::Job job = Describe(header);
     if (header.full_listing()) job.set_full_listing(true);
     ValidateOptions(header.options());
     Admit(std::move(job), header.files());
   }
 
-  Request request_;
+  static constexpr int64_t kMostChunkFields = 100;
+
+  grpc::ByteBuffer request_;
+  bool has_header_ = false;
 };
 
 }  // namespace p2o::service

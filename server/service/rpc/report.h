@@ -10,7 +10,6 @@ namespace p2o::service {
 template <typename Response>
 void SetReport(int field_number, const worker::JobEvent::Success& success, const Workspace& workspace,
                Response& response) {
-  response.Clear();
   *response.mutable_omitted() = success.omitted();
   response.mutable_unknown_fields()->AddLengthDelimited(
       field_number, workspace.report().ReadString(0, success.report_bytes()));

@@ -1,6 +1,5 @@
 #include "service/rpc/server.h"
 
-#include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/resource_quota.h>
 #include <grpcpp/security/server_credentials.h>
@@ -15,6 +14,8 @@
 #include "service/machine/machine.h"
 #include "service/rpc/calls.h"
 #include "service/rpc/log.h"
+#include "service/rpc/messages.h"
+#include "service/rpc/reflection.h"
 #include "service/rpc/status.h"
 #include "service/runner/process_runner.h"
 
@@ -53,7 +54,11 @@ v1::ServerLimits AdvertisedLimits(const ServerOptions& options) {
   return limits;
 }
 
-class ConverterService final : public v1::ConverterService::CallbackService {
+using Api = v1::ConverterService;
+using EncodedService = Api::WithRawCallbackMethod_Convert<Api::WithRawCallbackMethod_ConvertCheckpoint<
+    Api::WithRawCallbackMethod_Inspect<Api::WithRawCallbackMethod_GetCapabilities<Api::Service>>>>;
+
+class ConverterService final : public EncodedService {
  public:
   explicit ConverterService(const Backend& backend) : backend_(backend) {
     *capabilities_.mutable_capabilities() = p2o::GetCapabilities();
@@ -64,24 +69,24 @@ class ConverterService final : public v1::ConverterService::CallbackService {
     return StartConvertCall(backend_, *context);
   }
 
-  CheckpointReactor* ConvertCheckpoint(grpc::CallbackServerContext* context) override {
+  ConvertReactor* ConvertCheckpoint(grpc::CallbackServerContext* context) override {
     return StartCheckpointCall(backend_, *context);
   }
 
-  InspectReactor* Inspect(grpc::CallbackServerContext* context, v1::InspectResponse* response) override {
+  InspectReactor* Inspect(grpc::CallbackServerContext* context, grpc::ByteBuffer* response) override {
     return StartInspectCall(backend_, *context, *response);
   }
 
   grpc::ServerUnaryReactor* GetCapabilities(grpc::CallbackServerContext* context,
-                                            const v1::GetCapabilitiesRequest* /*request*/,
-                                            v1::GetCapabilitiesResponse* response) override {
+                                            const grpc::ByteBuffer* /*request*/,
+                                            grpc::ByteBuffer* response) override {
     RequestRecord record = BeginRequest("GetCapabilities", *context);
     grpc::Status status;
     try {
       record.caller = backend_.access.Identify(*context).name;
-      *response = capabilities_;
-      response->mutable_limits()->set_max_spool_bytes(
-          backend_.admission.load().capacity[Resource::kSpoolBytes]);
+      v1::GetCapabilitiesResponse reply = capabilities_;
+      reply.mutable_limits()->set_max_spool_bytes(backend_.admission.load().capacity[Resource::kSpoolBytes]);
+      *response = Encode(reply);
     } catch (const Error& error) {
       status = ToStatus(error);
       record.code = status.error_code();
@@ -123,8 +128,11 @@ void SetUpForTransfers(grpc::ServerBuilder& builder, const ServerOptions& option
   builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 4 << 20);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_FRAME_SIZE, 1 << 20);
-  // Admission does not see health checks and reflection, which need no token.
+  // Admission does not see health checks and reflection, which need no token. Past the quota gRPC ends
+  // streams, so it leaves room for a window and a chunk of every upload.
   builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, std::max(1024, 2 * options.max_calls));
+  builder.SetResourceQuota(grpc::ResourceQuota().Resize(
+      std::max(3 * options.max_message_bytes, int64_t{options.max_queue} * 2 * kMaxMessageBytes)));
   // A waiting caller sends nothing, so pings are how each side learns that the other has gone.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 10'000);
@@ -139,12 +147,12 @@ void SetUpForTransfers(grpc::ServerBuilder& builder, const ServerOptions& option
 class Listener {
  public:
   Listener(grpc::ServerBuilder& builder, std::string_view flag, const std::string& address,
-           const std::shared_ptr<grpc::ServerCredentials>& credentials) {
+           const std::shared_ptr<grpc::ServerCredentials>& credentials, std::vector<std::string> services)
+      : reflection_(std::move(services)) {
+    builder.RegisterCallbackGenericService(&reflection_);
     builder.AddListeningPort(address, credentials, &port_);
     // Otherwise a second server would share the port in silence.
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-    // Only reflection takes a thread for each call, and it needs no token.
-    builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(16));
     server_ = builder.BuildAndStart();
     if (!server_) {
       throw Error(
@@ -167,6 +175,7 @@ class Listener {
   }
 
  private:
+  Reflection reflection_;
   int port_ = 0;
   std::unique_ptr<grpc::Server> server_;
 };
@@ -216,15 +225,18 @@ Server::Server(const ServerOptions& options) : parts_(std::make_unique<Parts>(op
   RequireSpoolFolder(options.spool_dir);
   parts.FitSpoolToDisk();
   grpc::EnableDefaultHealthCheckService(true);
-  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 
   grpc::ServerBuilder builder;
   builder.RegisterService(&parts.service);
   SetUpForTransfers(builder, options);
-  parts.api.emplace(builder, "--listen", options.listen, parts.access.Credentials());
+  parts.api.emplace(builder, "--listen", options.listen, parts.access.Credentials(),
+                    std::vector<std::string>{Api::service_full_name()});
   if (!options.health_listen.empty()) {
     grpc::ServerBuilder plain;
-    parts.probes.emplace(plain, "--health-listen", options.health_listen, grpc::InsecureServerCredentials());
+    plain.SetMaxReceiveMessageSize(4096);
+    plain.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, 64);
+    parts.probes.emplace(plain, "--health-listen", options.health_listen, grpc::InsecureServerCredentials(),
+                         std::vector<std::string>());
   }
 
   parts.chores.Repeat([&parts] {

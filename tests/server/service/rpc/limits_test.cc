@@ -101,6 +101,25 @@ TEST(Limits, BoundTheMemoryOfOptions) {
   EXPECT_EQ(OnHeader(Caller(server.address()), requests[0]).verdict(), "RESOURCE_EXHAUSTED LIMIT_EXCEEDED");
 }
 
+TEST(Limits, NoMethodParsesMillionsOfEmptyFields) {
+  const ServerProcess server;
+  const Caller caller(server.address());
+  std::string fields;
+  for (int i = 0; i < 2'000'000; ++i) fields += {'\x7a', '\0'};
+  const auto peak_kib = [&] {
+    const std::string status = ReadFile(Format("/proc/{}/status", server.pid()));
+    return std::stoi(status.substr(status.find("VmHWM:") + 6));
+  };
+  const int before = peak_kib();
+  for (const char* method :
+       {"/p2o.v1.ConverterService/Convert", "/p2o.v1.ConverterService/ConvertCheckpoint",
+        "/p2o.v1.ConverterService/Inspect", "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo"}) {
+    EXPECT_THROW(caller.Exchange(method, fields), std::runtime_error) << method;
+  }
+  EXPECT_NE(caller.Exchange("/p2o.v1.ConverterService/GetCapabilities", fields), "");
+  EXPECT_LT(peak_kib() - before, 64 << 10);
+}
+
 TEST(Limits, BoundNesting) {
   const auto nested = [](int depth) {
     std::string branch;

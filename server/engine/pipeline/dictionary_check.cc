@@ -98,12 +98,14 @@ void RequireDictionaryFits(std::string_view lines, std::string_view decoder, con
   if (const std::string fault = WhyNoDictionary(entries); !fault.empty())
     throw InvalidDictionary(Format("the dictionary {} is not one: it {}", source, fault));
   const auto [name, fewest, most] = DecoderOf(decoder, classes);
-  const auto fits = [&](int64_t count) {
-    const int64_t added = count - std::ssize(entries);
-    return added >= fewest && added <= most;
-  };
-  if (classes.counts.empty() || std::ranges::any_of(classes.counts, fits)) return;
+  if (classes.counts.empty()) return;
   const int64_t count = std::ranges::max(classes.counts);
+  const auto fits = [&](int64_t length) {
+    const bool is_box = length != count && (length == 4 || length == 8);  // A table's other output.
+    const int64_t added = length - std::ssize(entries);
+    return !is_box && added >= fewest && added <= most;
+  };
+  if (std::ranges::any_of(classes.counts, fits)) return;
   std::string remedy = Format("Text would be decoded wrongly. {}", kDictionaryRemedy);
   if (decoder.empty() && !classes.is_decoded_stepwise)
     remedy += " If the decoder is not CTC, put its name under PostProcess.name in an inference.yml.";

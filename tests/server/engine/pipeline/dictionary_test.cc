@@ -110,6 +110,12 @@ TEST(Dictionary, AConfigWithoutOneStopsNothing) {
   EXPECT_EQ(broken.report.warnings().at(0).reason(), "SIDE_FILE_IGNORED");
 }
 
+TEST(Dictionary, ATablesBoxesAreNoClasses) {
+  const Classes classes{.counts = {8, 20}};
+  EXPECT_NO_THROW(RequireDictionaryFits(Entries(18), "TableLabelDecode", classes, ""));
+  EXPECT_THROW(RequireDictionaryFits(Entries(6), "TableLabelDecode", classes, ""), Error);
+}
+
 // As NRTR, which returns the characters and their probabilities.
 TEST(Dictionary, FindsTheClassesOfAModelThatPicksThemItself) {
   Model model;

@@ -35,7 +35,7 @@ constexpr auto kDecoders = std::to_array<Decoder>({
 
 Decoder DecoderOf(std::string_view name, const Classes& classes) {
   if (name.empty()) return classes.is_decoded_stepwise ? kAnyDecoder : kCtc;
-  const auto found =
+  const auto* const found =
       std::ranges::find_if(kDecoders, [&](const Decoder& each) { return name.ends_with(each.name); });
   return found == kDecoders.end() ? kAnyDecoder : *found;
 }

@@ -93,12 +93,18 @@ bool IsTaken(const fs::path& path) {
 }
 
 fs::path RealPath(const fs::path& path) {
-  std::error_code code;
-  const fs::path real = fs::weakly_canonical(fs::absolute(path), code);
-  if (code) throw BadOutput(path, code.message());
-  // That leaves a link to nothing as it is, and refuses a cycle.
-  const fs::path next = fs::read_symlink(real, code);
-  return code ? real : RealPath(real.parent_path() / next);
+  constexpr int kMostLinks = 40;
+  fs::path real = fs::absolute(path);
+  for (int links = 0; links < kMostLinks; ++links) {
+    std::error_code code;
+    real = fs::weakly_canonical(real, code);
+    if (code) throw BadOutput(path, code.message());
+    // That leaves a link to nothing as it is.
+    const fs::path next = fs::read_symlink(real, code);
+    if (code) return real;
+    real = real.parent_path() / next;
+  }
+  throw BadOutput(path, std::generic_category().message(ELOOP));
 }
 
 void RequireWritable(const fs::path& path, const fs::path& target) {

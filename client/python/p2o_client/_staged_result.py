@@ -67,6 +67,10 @@ class StagedResult:
         if is_folder:
             self._require_new()
         _require_writable(path, self._target)
+        if self._target.is_symlink():
+            raise InvalidInputError.of(
+                "UNWRITABLE_OUTPUT", f'"{path}" is a link in a cycle', "Check the path."
+            )
         self._require_unprotected(path)
 
     def open(self) -> IO[bytes]:

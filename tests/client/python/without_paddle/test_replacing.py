@@ -174,6 +174,19 @@ def test_side_files_lie_beside_what_a_link_leads_to(route):
     assert b"v1.onnx.data" in contents()["v1.onnx"]
 
 
+@pytest.mark.parametrize("target", ["link", "absent/../link"])
+def test_a_link_that_leads_to_itself_is_refused(route, target):
+    Path("link").symlink_to(target)
+    refused("UNWRITABLE_OUTPUT", p2o.convert, "old", "link", **route)
+
+
+def test_side_files_of_a_name_that_is_not_utf8(route):
+    output = os.fsdecode(b"out/#\xc4\xa3\xd0..onnx")
+    for model in ("old", "new"):
+        _, data = p2o.convert(model, output, **DATA, **route).artifacts
+        assert data.path == Path("out/%23%C4%A3%D0.%2Eonnx.data") and data.path.is_file()
+
+
 def test_a_link_at_a_side_files_name_is_not_written_through(route):
     Path("precious").write_bytes(MINE)
     Path("out/m.onnx.data").symlink_to("../precious")

@@ -10,7 +10,7 @@ PYTHON_CLIENT = """
 import ast, sys, p2o_client
 call, address, keywords, *operands = sys.argv[1:]
 try:
-    getattr(p2o_client.Client(address, **ast.literal_eval(keywords)), call)(*operands)
+    print(getattr(p2o_client.Client(address, **ast.literal_eval(keywords)), call)(*operands))
 except p2o_client.Error as error:
     sys.exit(f"{error.reason}: {error}")
 """

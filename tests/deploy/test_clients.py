@@ -1,12 +1,14 @@
-"""What every client does when servers die, and with a token."""
+"""What every client does when servers die, with a long reply, and with a token."""
 
+import json
 import select
+import shutil
 import socket
 
 import pytest
 from clients import example, package, program
 from mortal_server import mortal
-from programs import free_address, local_conversion
+from programs import MODEL, free_address, local_conversion
 
 every_client = pytest.mark.parametrize("client", [program, package, example])
 both_clients = pytest.mark.parametrize("client", [program, package])
@@ -48,6 +50,24 @@ def test_a_job_is_not_carried_past_a_second_dead_server(call, client, name, star
 def test_a_server_that_was_never_reached_is_not_lost(call, client):
     text = call(client, free_address())[1]
     assert "SERVER_UNREACHABLE" in text and "Check that p2o-server runs" in text
+
+
+@both_clients
+@pytest.mark.parametrize("name", ["convert", "inspect"])
+def test_a_listing_past_4_mib_arrives_whole(call, client, name, start_server, tmp_path):
+    file = shutil.copytree(MODEL, tmp_path / "model") / "inference.json"
+    graph = json.loads(file.read_text())
+    operators = graph["program"]["regions"][0]["blocks"][0]["ops"]
+    fetch = json.dumps(operators.pop())
+    for number in range(6000):
+        operators.append(json.loads(fetch))
+        attributes = {each["N"]: each["AT"] for each in operators[-1]["A"]}
+        attributes["name"]["D"], attributes["col"]["D"] = f"result_{number}_".ljust(900, "x"), number
+        for result in operators[-1]["O"]:
+            result["%"] = 1000 + number
+    file.write_text(json.dumps(graph))
+    code, text = call(client, start_server().address, call=name, model=file)
+    assert code == 0 and len(text) > 4 << 20 and "result_5999_" in text
 
 
 @every_client

@@ -58,7 +58,7 @@ TEST_F(ClearToken, GoesNowhereElse) {
                               "unix.invalid:1",
                               "xds:localhost:1"}) {
     const Result result = Call(address);
-    EXPECT_THAT(result.out, HasSubstr("USAGE")) << address;
+    EXPECT_EQ(result.code, 2) << address;
     EXPECT_THAT(result.out, HasSubstr("give --insecure")) << address;
   }
 }

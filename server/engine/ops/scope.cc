@@ -114,6 +114,19 @@ void Scope::CountLowering(const paddle::Block& block) {
   }
 }
 
+// One operand stands for a whole array, so the limit on operands does not see this.
+void Scope::CountJoined(const Value* joined) {
+  constexpr int64_t kFreeElements = 1 << 18;
+  constexpr int64_t kElementsForEach = 16;
+  joined_elements_ += joined->producer() ? std::ssize(joined->producer()->inputs()) : 0;
+  if (joined_elements_ > kFreeElements + kElementsForEach * lowered_once_) {
+    throw Error(ErrorKind::kLimitExceeded, "LIMIT_EXCEEDED",
+                Format("the model joins its lists of tensors so often that it takes more than {} elements",
+                       kFreeElements + kElementsForEach * lowered_once_),
+                "Export the model so that it joins each list once, and slices the result.");
+  }
+}
+
 void Scope::Lower(const paddle::Operation& operation) {
   ThrowIfCancelled(builder_.model().stop());
   const auto results = FlatResults(operation);
@@ -124,6 +137,7 @@ void Scope::Lower(const paddle::Operation& operation) {
   failures_.erase(&operation);
   try {
     const Values values = RunLowering(operation);
+    if (operation.type == "array_to_tensor") CountJoined(values.front());
     const bool may_vary = std::ranges::any_of(values, HasNoRank) && MayVaryInRank(operation, *this);
     for (size_t i = 0; i < results.size(); ++i) {
       if (!results[i] || !variable(*results[i]).is_used) continue;

@@ -43,6 +43,7 @@ class Scope {
   };
 
   void CountLowering(const paddle::Block& block);
+  void CountJoined(const Value* joined);
   void Lower(const paddle::Operation& operation);
   Values RunLowering(const paddle::Operation& operation);
   Value* Adopt(Value* value, paddle::VariableId id);
@@ -57,6 +58,7 @@ class Scope {
   std::unordered_set<const paddle::Block*> lowered_blocks_;
   int64_t lowered_once_ = 0;  // Operations and arguments.
   int64_t lowered_again_ = 0;
+  int64_t joined_elements_ = 0;
 };
 
 // An operation's results as a lowering returns them. An absent port takes one place.

@@ -24,6 +24,26 @@ def fixed_places(x, y):
     return array_read(array, index(2)), array_length(array), tensor_array_to_tensor(array, axis=0)[0]
 
 
+def long_list(x):
+    return create_array("float32", [x + float(i) for i in range(20)])
+
+
+def long_list_edited(x):
+    items = long_list(x)
+    popped = [items.pop(0), items.pop(3), items.pop(14), items.pop()]
+    items.append(-x)
+    items[15] = x * x
+    return popped, paddle.concat(items), paddle.concat(items[2:-1]), items[16]
+
+
+def read_after_each_write(x, place):
+    array, total = create_array("float32", [x, -x, x * x, x]), x
+    for i in range(4, 72):
+        array_write(total * 0.5, index(i), array)
+        total = array_read(array, place + (i - 4)) + x
+    return total, array_read(array, index(2)), array_length(array), tensor_array_to_tensor(array, axis=0)[0]
+
+
 def rewritten(x, y, place):
     return array_write(y, place, create_array("float32", [x, x * 2, x * 3]))
 
@@ -192,6 +212,8 @@ CASES = [
     Case("through_branches", through_branches, jit=True, x=Values([1.0, 2.0]).then([-1.0, -2.0])),
     Case("popped", popped, jit=True, x=Dynamic[2, 3], trips=SOME_TRIPS),
     Case("popped_outside_loops", popped_outside_loops, jit=True, x=Fixed[2, 3]),
+    Case("long_list_edited", long_list_edited, jit=True, x=Fixed[2, 3]),
+    Case("read_after_each_write", read_after_each_write, x=Dynamic[2, 3], place=PLACES),
     Case("sliced", sliced, jit=True, x=Dynamic[2, 3], trips=SOME_TRIPS),
     Case("sliced_outside_loops", sliced_outside_loops, jit=True, x=Fixed[2, 3]),
     Case("relation_scorer", RelationScorer(), x=ROWS),

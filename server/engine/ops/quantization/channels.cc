@@ -7,6 +7,7 @@
 
 #include "engine/base/cancellation.h"
 #include "engine/base/checked_math.h"
+#include "engine/base/derived_source.h"
 #include "engine/ops/quantization/int8_kernels.h"
 
 namespace p2o {
@@ -34,10 +35,14 @@ std::vector<float> OnPiece(const Tensor& tensor, std::optional<int64_t> axis, in
   return values;
 }
 
-class MappedBytes final : public ByteSource {
+class MappedBytes final : public DerivedSource {
  public:
   MappedBytes(Tensor source, std::optional<int64_t> axis, DType dtype, ChannelFunction change)
-      : source_(std::move(source)), axis_(axis), width_(ByteSize(dtype)), change_(std::move(change)) {}
+      : DerivedSource(DepthOf(*source.bytes())),
+        source_(std::move(source)),
+        axis_(axis),
+        width_(ByteSize(dtype)),
+        change_(std::move(change)) {}
 
   int64_t size() const override { return source_.size() * width_; }
 

@@ -86,12 +86,16 @@ Stack Pack(Builder& b, const Array& array) {
   return Join(b, std::move(stacks));
 }
 
+std::optional<Stack> PackedBefore(Builder& b, const Value* wrapped) {
+  const auto note = std::ranges::find(wrapped->uses(), "Packed", [](const Use& use) { return use.node->op; });
+  if (note == wrapped->uses().end()) return std::nullopt;
+  return Unwrap(b, note->node->input(1)).head;
+}
+
 Stack PackOnce(Builder& b, Value* wrapped) {
   const Array array = Unwrap(b, wrapped);
   if (array.tail.count == 0) return Pack(b, array);
-  for (const Use& use : wrapped->uses()) {
-    if (use.node->op == "Packed") return Unwrap(b, use.node->input(1)).head;
-  }
+  if (std::optional<Stack> known = PackedBefore(b, wrapped)) return *std::move(known);
   Builder at_definition(b.model(), *wrapped->producer());
   at_definition.set_origin(b.origin());
   Stack stack = Pack(at_definition, array);

@@ -27,6 +27,8 @@ Value* Length(Builder& b, const Array& array);  // 0-D.
 Stack Pack(Builder& b, const Array& array);
 // The same for a wrapped array, which is packed where it is defined, and only once for all its readers.
 Stack PackOnce(Builder& b, Value* wrapped);
+// What PackOnce has made of an array that has a tail, if anything.
+std::optional<Stack> PackedBefore(Builder& b, const Value* wrapped);
 
 // A head whose elements are not to be had: packing it fails, which IsNeeded reports.
 Stack HiddenHead(Builder& b);

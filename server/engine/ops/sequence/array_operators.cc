@@ -42,8 +42,16 @@ Values ArrayRead(const Op& op, Builder& b) {
   return Read(b, WrappedInput(op, "array"), op.Scalar("i", DType::kInt64));
 }
 
+// Where writes and reads at computed indices take turns, each read would pack the whole tail again.
+Array WithShortTail(Builder& b, const Value* wrapped) {
+  constexpr int64_t kLongestRepacked = 32;
+  Array array = Unwrap(b, wrapped);
+  const auto packed = array.tail.count > kLongestRepacked ? PackedBefore(b, wrapped) : std::nullopt;
+  return packed ? Array{.head = *packed, .head_length = Length(b, array)} : array;
+}
+
 Values ArrayWrite(const Op& op, Builder& b) {
-  Array array = ArrayInput(op, b, "array");
+  Array array = WithShortTail(b, WrappedInput(op, "array"));
   Value* index = op.Scalar("i", DType::kInt64);
   const std::optional<int64_t> place = PlaceInTail(array, index);
   if (!place) return Wrap(b, ArrayOf(b, WriteElement(b, Pack(b, array), index, op.Input("x"))));

@@ -42,6 +42,14 @@ onnx::AttributeProto Attribute(const onnx::NodeProto& node, const std::string& n
   return Named(node.attribute(), name, &onnx::AttributeProto::name);
 }
 
+TEST(CustomOp, RefusesAnAttributeThatIsNotUtf8) {
+  Files files = PdmodelSample();
+  Replace(files.at("inference.pdmodel"), "EXPLICIT", "EXPLICI\xFF");
+  const Outcome outcome = ConvertFiles(files, Options(R"(custom_ops {operator: "conv2d"})"));
+  ASSERT_EQ(outcome.reason(), "UNSUPPORTED_USE");
+  EXPECT_THAT(outcome.error->what(), HasSubstr("padding_algorithm is not UTF-8"));
+}
+
 TEST(CustomOp, OverridesALoweringInEveryFormat) {
   for (const Files& files : {PirSample(), PdmodelSample(), FluidSample()}) {
     const auto model =

@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include "engine/base/cancellation.h"
 #include "engine/base/wire_reader.h"
 
 // The numbers in the switches are the field numbers of Paddle's framework.proto.
@@ -137,9 +138,10 @@ VarDesc ParseVar(WireReader in) {
   return var;
 }
 
-BlockDesc ParseBlock(WireReader in) {
+BlockDesc ParseBlock(WireReader in, const std::stop_token& stop) {
   BlockDesc block;
   while (in.Next()) {
+    ThrowIfCancelled(stop);
     if (in.field() == 3) block.vars.push_back(ParseVar(in.Message()));
     if (in.field() == 4) block.ops.push_back(ParseOp(in.Message()));
   }
@@ -166,11 +168,11 @@ Release TrueWriter(Release stated, std::string_view changes) {
 
 }  // namespace
 
-ProgramDesc ParseProgramDesc(std::string_view bytes) {
+ProgramDesc ParseProgramDesc(std::string_view bytes, const std::stop_token& stop) {
   ProgramDesc program;
   std::string_view changes;
   for (WireReader in(bytes); in.Next();) {
-    if (in.field() == 1) program.blocks.push_back(ParseBlock(in.Message()));
+    if (in.field() == 1) program.blocks.push_back(ParseBlock(in.Message(), stop));
     if (in.field() == 5) changes = in.Bytes();
     if (in.field() != 4) continue;
     for (WireReader version = in.Message(); version.Next();) {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <stop_token>
 #include <string_view>
 #include <vector>
 
@@ -50,7 +51,7 @@ struct ProgramDesc {
 };
 
 // These throw WireError.
-ProgramDesc ParseProgramDesc(std::string_view bytes);
+ProgramDesc ParseProgramDesc(std::string_view bytes, const std::stop_token& stop);
 TensorDesc ParseTensorDesc(std::string_view bytes);
 
 }  // namespace p2o::paddle

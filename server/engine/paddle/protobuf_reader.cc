@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "engine/base/cancellation.h"
 #include "engine/base/error.h"
 #include "engine/paddle/legacy/branches.h"
 #include "engine/paddle/legacy/translate.h"
@@ -30,10 +31,12 @@ int64_t TakeInt(Operation& operation, std::string_view name) {
 
 class Reader {
  public:
-  Reader(ProgramDesc desc, const Limits& limits, const Untranslated& untranslated)
+  Reader(ProgramDesc desc, const Limits& limits, const Untranslated& untranslated,
+         const std::stop_token& stop)
       : desc_(std::move(desc)),
         limits_(limits),
         untranslated_(untranslated),
+        stop_(stop),
         block_is_used_(desc_.blocks.size()) {}
 
   Program Read() && {
@@ -56,6 +59,7 @@ class Reader {
 
  private:
   VariableId Declare(const VarDesc& var) {
+    ThrowIfCancelled(stop_);
     const bool is_weight =
         var.persistable && (var.kind == VarDesc::kTensor || var.kind == VarDesc::kSelectedRows);
     if (const auto known = weights_.find(var.name); is_weight && known != weights_.end())
@@ -109,6 +113,7 @@ class Reader {
   }
 
   Operation ReadOperation(OpDesc& op) {
+    ThrowIfCancelled(stop_);
     Operation operation{.source_type = std::string(op.type), .attributes = std::move(op.attributes)};
     for (const PortDesc& port : op.inputs) {
       Port& input = operation.inputs.emplace_back(std::string(port.name));
@@ -176,6 +181,7 @@ class Reader {
   ProgramDesc desc_;
   const Limits& limits_;
   const Untranslated& untranslated_;
+  const std::stop_token& stop_;
   std::vector<bool> block_is_used_;
   std::vector<std::unordered_map<std::string_view, VariableId>> scopes_;
   std::map<std::string_view, VariableId> weights_;  // A combined file is sorted by name.
@@ -186,8 +192,9 @@ class Reader {
 
 }  // namespace
 
-Program ReadProtobufProgram(std::string_view bytes, const Limits& limits, const Untranslated& untranslated) {
-  return Reader(ParseProgramDesc(bytes), limits, untranslated).Read();
+Program ReadProtobufProgram(std::string_view bytes, const Limits& limits, const Untranslated& untranslated,
+                            const std::stop_token& stop) {
+  return Reader(ParseProgramDesc(bytes, stop), limits, untranslated, stop).Read();
 }
 
 }  // namespace p2o::paddle

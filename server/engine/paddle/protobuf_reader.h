@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stop_token>
 #include <string_view>
 
 #include "engine/base/limits.h"
@@ -10,6 +11,7 @@ namespace p2o::paddle {
 
 // Reads `__model__` or `.pdmodel`. Variables are still overwritten, as in the file. Throws WireError for
 // bytes that are no protobuf message.
-Program ReadProtobufProgram(std::string_view bytes, const Limits& limits, const Untranslated& untranslated);
+Program ReadProtobufProgram(std::string_view bytes, const Limits& limits, const Untranslated& untranslated,
+                            const std::stop_token& stop);
 
 }  // namespace p2o::paddle

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "engine/base/cancellation.h"
 #include "engine/base/wire_reader.h"
 #include "engine/paddle/file_kind.h"
 #include "engine/paddle/frozen_layers.h"
@@ -22,7 +23,7 @@ namespace p2o::paddle {
 namespace {
 
 Program Parse(const ByteSource& file, std::string_view name, const Limits& limits,
-              const Untranslated& untranslated) {
+              const Untranslated& untranslated, const std::stop_token& stop) {
   if (file.size() > limits.graph_bytes) {
     throw LimitExceeded(Format("the graph {} is larger than {} bytes", Quoted(name), limits.graph_bytes));
   }
@@ -33,10 +34,10 @@ Program Parse(const ByteSource& file, std::string_view name, const Limits& limit
   try {
     if (Identify(file) == FileKind::kPirGraph) {
       RequirePirWithinLimits(file, limits);
-      return ReadPirProgram(file.ReadString(0, file.size()), limits, untranslated);
+      return ReadPirProgram(file.ReadString(0, file.size()), limits, untranslated, stop);
     }
     RequireProtobufWithinLimits(file, limits);
-    return ReadProtobufProgram(file.ReadString(0, file.size()), limits, untranslated);
+    return ReadProtobufProgram(file.ReadString(0, file.size()), limits, untranslated, stop);
   } catch (const WireError&) {
     throw damaged("truncated or damaged: it is not valid protobuf", "Download or copy the file again.");
   } catch (const JsonError&) {
@@ -79,13 +80,14 @@ void MarkOverwritten(const Block& block, Program& program) {
 }  // namespace
 
 Program ReadProgram(const FileSet& files, std::string_view graph_file, const Limits& limits,
-                    const Untranslated& untranslated) {
-  Program program = Parse(*files.Find(graph_file), graph_file, limits, untranslated);
+                    const Untranslated& untranslated, const std::stop_token& stop) {
+  Program program = Parse(*files.Find(graph_file), graph_file, limits, untranslated, stop);
   RequireSoundInterface(program, graph_file);
   MarkOverwritten(program.main, program);
-  ToSingleAssignment(program, limits);
+  ToSingleAssignment(program, limits, stop);
   DequantizeBeforeLayers(program);
   MakeLodExplicit(program);
+  ThrowIfCancelled(stop);
   HoistUnchanged(program.main);
   Prune(program);
   NoteStackedArrays(program.main);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "engine/base/cancellation.h"
 #include "engine/base/error.h"
 #include "engine/paddle/tally.h"
 
@@ -38,11 +39,13 @@ void CountCarried(const Block& block, int depth, const Program& program, Tally& 
 
 class Renamer {
  public:
-  explicit Renamer(Program& program) : program_(program), latest_(program.variables.size()) {}
+  Renamer(Program& program, const std::stop_token& stop)
+      : program_(program), stop_(stop), latest_(program.variables.size()) {}
 
   void Rename(Block& block, int depth) {
     for (const VariableId id : block.arguments) Write(id);
     for (Operation& operation : block.operations) {
+      ThrowIfCancelled(stop_);
       if (!operation.blocks.empty()) MakeWritesExplicit(operation, depth);
       for (Port& port : operation.inputs) Read(port.variables);
       for (Block& inner : operation.blocks) RenameInner(inner, operation, depth);
@@ -98,15 +101,16 @@ class Renamer {
   }
 
   Program& program_;
+  const std::stop_token& stop_;
   std::unordered_map<VariableId, VariableId> latest_;
 };
 
 }  // namespace
 
-void ToSingleAssignment(Program& program, const Limits& limits) {
+void ToSingleAssignment(Program& program, const Limits& limits, const std::stop_token& stop) {
   Tally tally(limits);
   CountCarried(program.main, 0, program, tally);
-  Renamer(program).Rename(program.main, 0);
+  Renamer(program, stop).Rename(program.main, 0);
 }
 
 std::vector<VariableId> WrittenStorage(const Operation& operation, const Program& program) {

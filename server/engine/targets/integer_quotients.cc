@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "engine/base/cancellation.h"
 #include "engine/graph/builder.h"
 
 namespace p2o {
@@ -27,6 +28,7 @@ void HideIntegerReciprocals(Model& model) {
   Foldable foldable;
   const auto is_foldable = [&](const Value* x) { return !x || x->constant || foldable.contains(x); };
   ForEachNode(model.graph(), [&](Node& node) {
+    ThrowIfCancelled(model.stop());
     const bool may_fold =
         node.Is("Shape") || node.Is("Size") || std::ranges::all_of(node.inputs(), is_foldable);
     if (!MayBeReciprocal(node, foldable)) {

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "engine/base/cancellation.h"
 #include "engine/base/error.h"
 #include "engine/paddle/json.h"
 #include "engine/paddle/pir/translate.h"
@@ -131,8 +132,8 @@ T Take(Operation& operation, std::string_view name) {
 
 class Reader {
  public:
-  Reader(const Limits& limits, const Untranslated& untranslated)
-      : limits_(limits), untranslated_(untranslated), tally_(limits) {}
+  Reader(const Limits& limits, const Untranslated& untranslated, const std::stop_token& stop)
+      : limits_(limits), untranslated_(untranslated), stop_(stop), tally_(limits) {}
 
   Program Read(Element root) && {
     if (const int64_t version = Integer(root["base_code"]["version"]); version > kNewestVersion) {
@@ -231,6 +232,7 @@ class Reader {
 
   void ReadOperation(Element op, Block& block) {
     const std::string_view kind = Kind(op);
+    ThrowIfCancelled(stop_);
     tally_.Add(Total::kOperators);
     RequireWithin(Extent::kOtherName, kind.size());
     if (kind == "p") {
@@ -334,6 +336,7 @@ class Reader {
 
   const Limits& limits_;
   const Untranslated& untranslated_;
+  const std::stop_token& stop_;
   Tally tally_;
   int depth_ = -1;
   std::unordered_map<int64_t, Ids> values_;
@@ -347,7 +350,8 @@ class Reader {
 
 }  // namespace
 
-Program ReadPirProgram(std::string text, const Limits& limits, const Untranslated& untranslated) {
+Program ReadPirProgram(std::string text, const Limits& limits, const Untranslated& untranslated,
+                       const std::stop_token& stop) {
   simdjson::dom::parser parser;
   parser.number_as_string(true);
   Element root;
@@ -359,7 +363,7 @@ Program ReadPirProgram(std::string text, const Limits& limits, const Untranslate
   if (code == simdjson::MEMALLOC) throw std::bad_alloc();
   if (code != simdjson::SUCCESS) throw JsonError();
   try {
-    return Reader(limits, untranslated).Read(root);
+    return Reader(limits, untranslated, stop).Read(root);
   } catch (const simdjson::simdjson_error& error) {
     throw MalformedGraph(Format("the JSON is not laid out as a PIR program ({})", error.what()));
   } catch (const std::out_of_range&) {

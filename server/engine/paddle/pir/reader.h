@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <stop_token>
 #include <string>
 
 #include "engine/base/limits.h"
@@ -13,6 +14,7 @@ namespace p2o::paddle {
 struct JsonError : std::exception {};
 
 // Reads Paddle 3's `.json`. Operators that work in place still overwrite their operands, as in the file.
-Program ReadPirProgram(std::string text, const Limits& limits, const Untranslated& untranslated);
+Program ReadPirProgram(std::string text, const Limits& limits, const Untranslated& untranslated,
+                       const std::stop_token& stop);
 
 }  // namespace p2o::paddle

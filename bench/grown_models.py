@@ -1,86 +1,62 @@
-"""Writes a model of a given form and size, to see how time and memory grow.
+"""Writes a large, repetitive model, to see how time and memory grow.
 
 Usage: grown_models.py FORM OPERATORS WIDTH FOLDER
 """
 
-import array
-import random
+import functools
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
-from pir_files import Json, operator, parameter, value, weight_header, write_graph
+import grown_steps as steps
+import grown_wirings as wirings
+from grown_program import Program
 
-UNTRANSPOSED = {"transpose_x": ("0.a_bool", False), "transpose_y": ("0.a_bool", False)}
 
+@dataclass(frozen=True)
+class Form:
+    """Some steps in a row, which are the motif, and the way in which that is repeated."""
 
-class Program:
-    """Operators on float32 rows of one width. A value is its number."""
+    wiring: wirings.Wiring
+    motif: list[steps.Step]
 
-    def __init__(self, width: int) -> None:
-        self.width = width
-        self.operators: list[Json] = []
-        self.weights: list[list[int]] = []
-        self.input = self.add(
-            "data",
-            name=("0.a_str", "x"),
-            dtype=("1.a_dtype", "float32"),
-            shape=("1.a_intarray", [-1, width]),
+    def __str__(self) -> str:
+        return f"{', '.join(step.__name__ for step in self.motif)} {self.wiring.__name__}"
+
+    def build(self, repeats: int, width: int) -> tuple[Program, list[int]]:
+        p = Program(width, repeats)
+        return p, self.wiring(
+            p, lambda first: functools.reduce(lambda x, step: step(p, x), self.motif, first)
         )
 
-    def __len__(self) -> int:
-        return len(self.operators) - len(self.weights)
+    def repeats_for(self, operators: int) -> int:
+        """An operand of a long list counts as an operator, where the operators themselves do not repeat."""
+        one, two = (self.build(repeats, 1)[0].count for repeats in (1, 2))
+        return max(operators // max(two - one, 1), 1)
 
-    def add(self, kind: str, *inputs: int, **attributes: tuple[str, object]) -> int:
-        result = value(len(self.operators) + 1, "f32", [-1, self.width])
-        self.operators.append(operator(kind, list(inputs), result, attributes))
-        return len(self.operators)
-
-    def weight(self, rank: int) -> int:
-        shape = [self.width] * rank
-        self.operators.append(
-            parameter(f"w{len(self.weights):08}", value(len(self.operators) + 1, "f32", shape))
-        )
-        self.weights.append(shape)
-        return len(self.operators)
-
-    def save(self, output: int, folder: Path) -> None:
-        self.add("fetch", output, name=("0.a_str", "y"), col=("0.a_i32", 0))
-        write_graph(folder, self.operators)
-        draws = random.Random(0)
-        with (folder / "inference.pdiparams").open("wb") as file:
-            for shape in self.weights:  # No two are equal, or the optimiser would merge them.
-                row = array.array("f", [draws.uniform(-1, 1) for _ in range(self.width)])
-                file.write(weight_header(shape) + row.tobytes() * self.width ** (len(shape) - 1))
+    def save(self, repeats: int, width: int, folder: Path) -> None:
+        program, outputs = self.build(repeats, width)
+        program.save(outputs, folder)
 
 
-def chain(program: Program, last: int) -> int:
-    """Float16 keeps each Exp in float32, so it has Casts to place all along."""
-    for kind in ("tanh", "exp", "sigmoid", "sin"):
-        last = program.add(kind, last)
-    return program.add("add", last, program.weight(1))
-
-
-def fan(program: Program, last: int) -> int:
-    """Every other operator reads the input."""
-    return program.add("add", last, program.add("multiply", program.input, program.weight(1)))
-
-
-def layers(program: Program, last: int) -> int:
-    product = program.add("matmul", last, program.weight(2), **UNTRANSPOSED)
-    return program.add("relu", program.add("add", product, program.weight(1)))
-
-
-FORMS = {"chain": chain, "fan": fan, "layers": layers}
-
-
-def main(form: str, operators: int, width: int, folder: Path) -> None:
-    program = Program(width)
-    last = program.input
-    while len(program) <= operators:
-        last = FORMS[form](program, last)
-    folder.mkdir(parents=True)
-    program.save(last, folder)
-
+FORMS = {
+    "chain": Form(wirings.in_a_row, [steps.activations, steps.bias]),
+    "fan": Form(wirings.summed_in_turn, [steps.gain]),
+    "layers": Form(wirings.in_a_row, [steps.dense]),
+    "quantized": Form(wirings.in_a_row, [steps.quantized]),
+    "siblings": Form(wirings.summed_at_once, [steps.own_attribute]),
+    "branches": Form(wirings.in_a_row, [steps.branch]),
+    "loops": Form(wirings.in_a_row, [steps.loop]),
+    "choices": Form(wirings.selected, [steps.own_attribute]),
+    "carried": Form(wirings.carried_by_one_loop, [steps.same_node]),
+    "slices": Form(wirings.on_slices, [steps.same_node]),
+    "unstacked": Form(wirings.on_unstacked_parts, [steps.same_node]),
+    "interface": Form(wirings.from_own_inputs, [steps.same_node]),
+    "array": Form(wirings.read_at_run_time, [steps.own_attribute]),
+    "turns": Form(wirings.read_after_each_write, [steps.own_attribute]),
+    "table": Form(wirings.in_a_row, [steps.row_of_table]),
+}
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]), Path(sys.argv[4]))
+    form = FORMS[sys.argv[1]]
+    form.save(form.repeats_for(int(sys.argv[2])), int(sys.argv[3]), Path(sys.argv[4]))

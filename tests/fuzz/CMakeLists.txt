@@ -55,3 +55,13 @@ foreach(target bert_config pickle safetensors tensorflow variable)
   p2o_replay(${target})
 endforeach()
 p2o_replay(pipeline examples/tiny-cnn/inference.json ${protobuf_graphs})
+
+if(NOT P2O_SANITIZERS) # They have an `operator new` of their own.
+  find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+  add_executable(fuzz_growth measured_conversion.cc)
+  target_include_directories(fuzz_growth PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(fuzz_growth PRIVATE p2o_pipeline p2o_warnings)
+  add_test(NAME fuzz_growth COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/growth.py
+                                    $<TARGET_FILE:fuzz_growth> --named --draws 20)
+  set_tests_properties(fuzz_growth PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/bench)
+endif()

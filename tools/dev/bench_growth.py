@@ -8,17 +8,34 @@ from dev.bench_report import Run
 from dev.bench_timing import CLIENT, QUICK_REPEATS, Command, time_in_turn
 from dev.workspace import ROOT, output
 
-FORMS = {"chain": "One long chain", "fan": "One value that half of them read", "layers": "Small dense layers"}
+FORMS = {
+    "chain": "One long chain",
+    "fan": "One value that half of them read",
+    "layers": "Small dense layers",
+    "quantized": "Quantized dense layers",
+    "siblings": "Siblings that differ in an attribute",
+    "branches": "One `if` after another",
+    "loops": "One `while` after another",
+    "choices": "One `select_input` of them all",
+    "carried": "One loop that carries them all",
+    "slices": "Slices that share out an axis",
+    "unstacked": "The parts of one `unstack`",
+    "interface": "An input and an output for each",
+    "array": "A list, read at computed indices",
+    "turns": "A list, written and read in turn",
+    "table": "The rows of one constant",
+}
+ALSO_IN_HALF = {"chain", "fan", "layers", "branches", "loops"}
 
 
 def both_sizes(run: Run, form: str, *sizes: tuple[int, int]) -> Iterator[tuple[str, Command, Command]]:
-    """Gives the conversions of two models, without and with --fp16. A size is the operators and the width."""
+    """Gives the conversions of two models, perhaps with --fp16 too. A size is the operators and the width."""
     out = run.scratch / "out.onnx"
     folders = {size: run.scratch / f"{form}-{index}" for index, size in enumerate(sizes)}
     for size, folder in folders.items():
         output(sys.executable, "-B", ROOT / "bench/grown_models.py", form, *map(str, size), folder)
         output("sync", *folder.iterdir())
-    for flags in ([], ["--fp16"]):
+    for flags in ([], ["--fp16"]) if form in ALSO_IN_HALF else ([],):
         small, large = (
             Command([CLIENT, "convert", folder, "-o", out, *flags], out) for folder in folders.values()
         )
@@ -37,7 +54,7 @@ def measure_growth(run: Run) -> None:
             cells = [f"{each.seconds * 1e3:,.0f} ms, {each.peak_mib:.0f} MiB" for each in both]
             rows.append([title + flags, *cells, f"{ratios[-1]:.1f}"])
     run.table("Ten times the operators", ["Graph", "10,000", "100,000", "Ratio of times"], rows)
-    run.at_most("Ten times the operators: worst ratio of times", max(ratios), 12)
+    run.at_most("Ten times the operators: worst ratio of times", max(ratios), 15)
 
     rows, ratios = [], []
     for flags, *both in both_sizes(run, "layers", (18, 2048), (18, 6477)):

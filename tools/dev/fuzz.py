@@ -2,15 +2,18 @@
 
 import re
 import subprocess
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from dev.build import build
 from dev.fuzz_seeds import LARGEST, write_seeds
-from dev.workspace import CORES, ENVIRONMENT, Failure, require, say, succeeds
+from dev.workspace import CORES, ENVIRONMENT, ROOT, Failure, require, say, succeeds
 
 MUTANTS = 10_000
+GROWTH = "growth"  # The target whose graphs are drawn, not mutated.
+MUTANTS_PER_DRAW = 200  # They take about as long.
 
 
 def chosen_targets(seeds: Path, names: list[str]) -> list[str]:
@@ -45,7 +48,18 @@ def fuzz(names: list[str], seconds: int, patterns: list[str]) -> None:
         require(dict(zip(targets, passed, strict=True)))
 
 
+def growth_passes(draws: int, first_seed: int) -> bool:
+    program = build("release", "fuzz_growth") / "bin/fuzz_growth"
+    options = [f"--draws={draws}", f"--seed={first_seed}", "--operators=2000", "--timed"]
+    script = ROOT / "tests/fuzz/growth.py"
+    return succeeds(sys.executable, "-B", script, program, *options, PYTHONPATH=str(ROOT / "bench"))
+
+
 def mutants_pass(names: list[str], count: int, first_seed: int, patterns: list[str]) -> bool:
+    if GROWTH in names:
+        others = [name for name in names if name != GROWTH]
+        grows_well = growth_passes(max(count // MUTANTS_PER_DRAW, 1), first_seed)
+        return (not others or mutants_pass(others, count, first_seed, patterns)) and grows_well
     folder = build("release", "fuzz_replay")
     seeds = folder / "fuzz-seeds"
     write_seeds(seeds, patterns)

@@ -55,7 +55,7 @@ class Conversion {
     stages_.Run(v1::STAGE_READ, [&] {
       const FileSet& files = *source.files;
       const std::string& graph = graph_file_ = paddle::FindGraphFile(files, source.graph_file);
-      program = paddle::ReadProgram(files, graph, control_.limits, CustomOperators(options_));
+      program = paddle::ReadProgram(files, graph, control_.limits, CustomOperators(options_), control_.stop);
       const ChosenWeights weights = AttachChosenWeights(source, graph, options_, control_, program);
       checkpoint::VerifyChecksums(weights.checkpoint, control_.stop);
       report_.set_replaced_weight_count(weights.replaced);

@@ -84,8 +84,8 @@ v1::Inspection Inspect(const ModelSource& source, const InspectOptions& options,
     if (const auto location = CheckpointInPlaceOfModel(source))
       return InspectCheckpoint(*source.files, *location, control);
     const std::string graph = paddle::FindGraphFile(*source.files, source.graph_file);
-    paddle::Program program =
-        paddle::ReadProgram(*source.files, graph, control.limits, CustomOperators(options.conversion));
+    paddle::Program program = paddle::ReadProgram(*source.files, graph, control.limits,
+                                                  CustomOperators(options.conversion), control.stop);
     v1::Inspection inspection = DescribeFile(program);
     if (options.list_tensors) AddTensors(program, inspection);
     try {

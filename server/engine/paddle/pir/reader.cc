@@ -352,6 +352,7 @@ class Reader {
 
 Program ReadPirProgram(std::string text, const Limits& limits, const Untranslated& untranslated,
                        const std::stop_token& stop) {
+  text.reserve(text.size() + simdjson::SIMDJSON_PADDING);  // Here, as simdjson::pad may not throw.
   simdjson::dom::parser parser;
   parser.number_as_string(true);
   Element root;

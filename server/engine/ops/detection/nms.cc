@@ -89,9 +89,9 @@ std::pair<Detections, Value*> KeepBest(const Op& op, Builder& b, const Candidate
   Value* sources = AsMatrix(b, all.sources, 1);
   Value* scores = b.Reshape(survivors, b.ShapeOf(sources));
   const auto [best, places] = Largest(b, scores, AtMost(b, scores, op.Int("keep_top_k")));
-  return {
-      {b.Div(places, b.Length(all.sources, 2)), best, Pick(b, sources, places), b.Greater(best, kNoScore)},
-      places};
+  // ONNX Runtime 1.32 refuses a divisor of 0, even with nothing to divide.
+  Value* labels = b.Div(places, b.Max(b.Length(all.sources, 2), 1));
+  return {{labels, best, Pick(b, sources, places), b.Greater(best, kNoScore)}, places};
 }
 
 Detections SortedBy(Builder& b, const Detections& found, Value* keys, Value* past_all_keys) {

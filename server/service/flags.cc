@@ -138,7 +138,8 @@ void AddAccess(CLI::App& app, AccessOptions& access, bool& allow_anonymous) {
 
 void AddLimits(CLI::App& app, ServerOptions& server) {
   const Group group(app, "LIMITS (a SIZE may be 500MB or 2GiB)");
-  group.Count("max-queue", server.max_queue, 1'000'000, "Calls that may be uploading or awaiting a worker");
+  group.Count("max-queue", server.max_queue, 1'000'000,
+              "Calls that may be uploading or awaiting a worker; default: 64, or fewer with little memory");
   group.Count(
       "max-calls", server.max_calls, 10'000'000,
       "Calls that may be open, with unread replies; default: 256, or twice the queue and the workers");
@@ -200,7 +201,8 @@ bool FitToMachine(ServerOptions& server) {
   server.workers = sizing.workers;
   server.max_job_memory_bytes = sizing.job_memory_bytes;
   server.max_spool_bytes = sizing.spool_bytes;
-  server.max_message_bytes = sizing.message_bytes;
+  server.own_memory_bytes = sizing.own_memory_bytes;
+  if (server.max_queue == 0) server.max_queue = sizing.queue;
   if (server.max_calls == 0) server.max_calls = std::max(256, 2 * (server.max_queue + server.workers));
   // Each of these is one file.
   for (int64_t* bytes : {&server.upload_limits.bytes, &server.max_expanded_bytes, &server.max_output_bytes})

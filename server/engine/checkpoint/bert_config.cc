@@ -32,6 +32,9 @@ Problem Invalid(std::string_view fault) {
 }  // namespace
 
 BertConfig::BertConfig(std::string_view json) {
+  constexpr size_t kMostBytes = 64 << 10;  // A server parses it with the header, outside any worker.
+  if (json.size() > kMostBytes)
+    throw Error(ErrorKind::kInvalidInput, {Invalid(Format("is larger than {} bytes", kMostBytes))});
   simdjson::dom::parser parser;
   simdjson::dom::object config;
   if (const simdjson::error_code code = parser.parse(simdjson::padded_string(json)).get(config)) {

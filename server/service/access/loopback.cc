@@ -10,7 +10,8 @@ namespace p2o::service {
 bool IsLoopback(std::string_view address) {
   constexpr uint8_t kLoopbackNet = 127;
   const size_t colon = address.rfind(':');
-  if (colon == std::string_view::npos || address.find_first_not_of("0123456789", colon + 1) != address.npos)
+  if (colon == std::string_view::npos ||
+      address.find_first_not_of("0123456789", colon + 1) != std::string_view::npos)
     return false;
   const std::string host(address.substr(0, colon));
   if (in_addr v4{}; inet_pton(AF_INET, host.c_str(), &v4) == 1) return ntohl(v4.s_addr) >> 24 == kLoopbackNet;

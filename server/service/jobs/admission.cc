@@ -178,6 +178,13 @@ void Admission::Ticket::Expect(Resource resource, int64_t amount) {
   expected_[resource] = amount;
 }
 
+int64_t Admission::Ticket::CallsOnConnection() const {
+  const std::scoped_lock lock(admission_.mutex_);
+  return std::ranges::count(
+      admission_.tickets_, caller_.connection,
+      [](const Ticket* ticket) -> const std::string& { return ticket->caller_.connection; });
+}
+
 std::vector<Admission::Ticket*> Admission::FindRoom(const Ticket& claimant, Resource resource,
                                                     int64_t amount) const {
   if (claimant.displaced_for_) throw Displaced(*claimant.displaced_for_);

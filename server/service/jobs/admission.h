@@ -67,6 +67,8 @@ class Admission {
     // Notes how much the call will come to hold, and throws if it could not have that now. It grants nothing.
     void Expect(Resource resource, int64_t amount);
 
+    // With this one.
+    int64_t CallsOnConnection() const;
     void set_activity(Activity activity) { activity_ = activity; }
 
    private:

@@ -18,15 +18,16 @@ bool TransferClock::Count(int64_t bytes, Clock::time_point now) {
   return true;
 }
 
-Seconds TransferClock::Silence(Clock::time_point now, const std::function<int64_t()>& connection_bytes) {
+Seconds TransferClock::Silence(Clock::time_point now, const std::function<Connection()>& measure) {
   if (!connection_bytes_) {
     if (now - since_ < patience_) return Seconds(0);
-    connection_bytes_ = connection_bytes();
+    connection_bytes_ = measure().bytes;
     since_ = now;
   } else if (unexplained_ > 0) {
-    if (const int64_t gained = connection_bytes() - *connection_bytes_; gained >= kStepBytes) {
+    const Connection connection = measure();
+    if (const int64_t gained = connection.bytes - *connection_bytes_; gained >= kStepBytes) {
       *connection_bytes_ += gained;
-      unexplained_ -= gained;
+      unexplained_ -= gained / std::max<int64_t>(connection.calls, 1);
       since_ = now;
     }
   }

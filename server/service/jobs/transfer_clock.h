@@ -18,12 +18,17 @@ class TransferClock {
   // It looks at the connection only after `patience`, which a silence does not count.
   TransferClock(Seconds patience, Clock::time_point now) : patience_(patience), since_(now) {}
 
-  // `message_bytes` is the most that the next message can have. Any more on the connection is other calls'.
+  // `message_bytes` is the most that the next message can have. Once the call's share of the connection
+  // has carried that much, the rest was other calls'.
   void Restart(Clock::time_point now, int64_t message_bytes = kMostMessageBytes);
   // A message has arrived or left. Returns whether that completes a step.
   bool Count(int64_t bytes, Clock::time_point now);
-  // Call it often. `connection_bytes` gives a running total.
-  Seconds Silence(Clock::time_point now, const std::function<int64_t()>& connection_bytes);
+  struct Connection {
+    int64_t bytes = 0;  // A running total.
+    int64_t calls = 1;  // Those that share it.
+  };
+  // Call it often.
+  Seconds Silence(Clock::time_point now, const std::function<Connection()>& measure);
 
  private:
   Seconds patience_;

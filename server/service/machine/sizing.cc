@@ -9,7 +9,8 @@ constexpr int64_t kMiB = 1 << 20;
 constexpr int64_t kMostForServer = 1024 * kMiB;
 constexpr int64_t kMostForJob = 4096 * kMiB;
 constexpr int64_t kEnoughForJob =
-    512 * kMiB;  // About 100,000 operators. With less, fewer workers are better.
+    512 * kMiB;                           // About 100,000 operators. With less, fewer workers are better.
+constexpr int64_t kForUpload = 8 * kMiB;  // gRPC's window, and a message.
 constexpr int64_t kLeastForJob = 16 * kMiB;
 
 }  // namespace
@@ -17,7 +18,9 @@ constexpr int64_t kLeastForJob = 16 * kMiB;
 Sizing SizeFor(const Machine& machine, const Wishes& wishes) {
   const int64_t for_server = std::min(kMostForServer, machine.memory_bytes / 4);
   int64_t for_jobs = machine.memory_bytes - for_server;
-  Sizing sizing{.spool_bytes = wishes.spool_bytes, .message_bytes = for_server / 4};
+  Sizing sizing{.spool_bytes = wishes.spool_bytes,
+                .queue = static_cast<int>(std::clamp<int64_t>(for_server / kForUpload, 4, 64)),
+                .own_memory_bytes = for_server};
   if (machine.spools_in_memory) {
     sizing.spool_bytes = std::min(sizing.spool_bytes, machine.memory_bytes / 4);
     for_jobs -= sizing.spool_bytes;

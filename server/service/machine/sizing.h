@@ -17,9 +17,10 @@ struct Wishes {
 struct Sizing {
   int workers = 1;
   int64_t job_memory_bytes = 0;
-  int64_t spool_bytes = 0;     // The disk may lower it further.
-  int64_t message_bytes = 0;   // The server's own memory for headers and replies.
-  bool overcommitted = false;  // The wishes need more memory than there is.
+  int64_t spool_bytes = 0;  // The disk may lower it further.
+  int queue = 1;
+  int64_t own_memory_bytes = 0;  // What jobs leave to the server.
+  bool overcommitted = false;    // The wishes need more memory than there is.
 };
 
 // Chooses what the operator left open, so that the server, its jobs and spools in memory all fit.

@@ -145,7 +145,7 @@ bool Access::LoadClientAuthorities() {
   try {
     authorities = ReadCertificates("--tls-client-ca", options_.tls_client_ca);
   } catch (const Error&) {
-    if (authority_faults_ <= kToleratedFaults && ++authority_faults_ > kToleratedFaults)
+    if (authority_faults_++ == kToleratedFaults)
       Log(Severity::kWarning, "revoked", {{"flag", "--tls-client-ca"}});
     throw;
   }

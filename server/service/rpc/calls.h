@@ -9,6 +9,7 @@
 
 #include "p2o/v1/converter_service.pb.h"
 #include "service/jobs/admission.h"
+#include "service/jobs/transfer_clock.h"
 #include "service/jobs/watchdog.h"
 #include "service/jobs/worker_pool.h"
 #include "service/machine/connection_meter.h"
@@ -20,6 +21,7 @@
 
 namespace p2o::service {
 
+inline constexpr int kMaxMessageBytes = TransferClock::kMostMessageBytes;
 inline constexpr const char* kRequestIdKey = "x-request-id";
 
 // Gives a call its id, which its trailers return.

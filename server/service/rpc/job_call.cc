@@ -111,7 +111,10 @@ void JobCall::Receive(const v1::Chunk& chunk) {
 }
 
 void JobCall::EndUpload() {
-  if (context_.IsCancelled()) return EndAsCancelled();
+  if (context_.IsCancelled()) {
+    EndAsCancelled();
+    return;
+  }
   if (!workspace_) throw MalformedRequest("the call has no header");
   const Upload& upload = workspace_->upload();
   upload.RequireComplete();
@@ -156,7 +159,10 @@ void JobCall::Work(std::unique_ptr<Workspace> workspace) {
   });
   if (error) workspace.reset();  // Before the caller hears, so that its retry finds the room.
   Step([&] {
-    if (error) return Fail(*error, last.failure().problem_count());
+    if (error) {
+      Fail(*error, last.failure().problem_count());
+      return;
+    }
     Enter(Phase::kReply);
     ChargeMemory(last.success().report_bytes() + static_cast<int64_t>(last.SpaceUsedLong()));
     OnResult(last.success(), std::move(workspace));
@@ -264,7 +270,8 @@ void JobCall::WatchTransfer(Clock::time_point now) {
   const bool uploads = phase_ == Phase::kUpload;
   const Seconds silence = transfer_.Silence(now, [&] {
     const ConnectionMeter::Traffic traffic = backend_.meter.Of(record_.peer);
-    return uploads ? traffic.received : traffic.sent;
+    return TransferClock::Connection{.bytes = uploads ? traffic.received : traffic.sent,
+                                     .calls = ticket_ ? ticket_->CallsOnConnection() : 1};
   });
   if (ticket_) {
     const bool has_sent = !uploads || record_.received_bytes > 0;

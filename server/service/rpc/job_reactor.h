@@ -22,16 +22,19 @@ class JobReactor : public Reactor, public JobCall {
   }
 
   void OnReadDone(bool ok) final {
-    if (!ok) return Step([&] { EndUpload(); });
+    if (!ok) {
+      Step([&] { EndUpload(); });
+      return;
+    }
+    const auto take = [&](const Request& request) {
+      Step([&] {
+        std::exchange(has_header_, true) ? TakeChunk(request) : TakeHeader(request);
+        ReadNext();
+      });
+    };
     // Outside the call's lock: decoding may wait for another call, which may be about to displace this one.
     try {
-      Decode<Request>(request_, has_header_ ? kMostChunkFields : most_header_fields(),
-                      [&](const Request& request) {
-                        Step([&] {
-                          Take(request);
-                          ReadNext();
-                        });
-                      });
+      Decode<Request>(request_, has_header_ ? kMostChunkFields : most_header_fields(), take);
     } catch (const std::exception&) {
       Step([] { throw; });
     }
@@ -51,11 +54,12 @@ class JobReactor : public Reactor, public JobCall {
   void SendStatus(const grpc::Status& status) final { this->Finish(status); }
 
  private:
-  void Take(const Request& request) {
-    if (std::exchange(has_header_, true)) {
-      if (!request.has_chunk()) throw MalformedRequest("a message after the first is not a chunk");
-      return Receive(request.chunk());
-    }
+  void TakeChunk(const Request& request) {
+    if (!request.has_chunk()) throw MalformedRequest("a message after the first is not a chunk");
+    Receive(request.chunk());
+  }
+
+  void TakeHeader(const Request& request) {
     if (!request.has_header()) throw MalformedRequest("the first message is not a header");
     const Header& header = request.header();
     worker::Job job = Describe(header);

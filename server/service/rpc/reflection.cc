@@ -3,12 +3,9 @@
 #include <google/protobuf/descriptor.pb.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "service/rpc/health.pb.h"
-#include "service/rpc/messages.h"
 #include "service/rpc/reflection.pb.h"
-#include "service/rpc/status.h"
 
 namespace p2o::service {
 namespace {
@@ -54,50 +51,21 @@ Response Answer(const Request& request, const std::vector<std::string>& services
   return response;
 }
 
-class Conversation final : public grpc::ServerGenericBidiReactor {
- public:
-  explicit Conversation(const std::vector<std::string>& services) : services_(services) {
-    StartRead(&message_);
-  }
-
-  void OnReadDone(bool ok) override {
-    constexpr size_t kMostRequestBytes = 4096;
-    if (!ok) return Finish(grpc::Status::OK);
-    try {
-      if (message_.Length() > kMostRequestBytes) throw LimitExceeded("the request is too long for a name");
-      Decode<Request>(message_, kMostRequestBytes,
-                      [&](const Request& request) { message_ = Encode(Answer(request, services_)); });
-      StartWrite(&message_);
-    } catch (const Error& error) {
-      Finish(ToStatus(error));
-    }
-  }
-
-  void OnWriteDone(bool ok) override {
-    message_.Clear();
-    ok ? StartRead(&message_) : Finish(grpc::Status::CANCELLED);
-  }
-
-  void OnDone() override { delete this; }
-
- private:
-  const std::vector<std::string>& services_;
-  grpc::ByteBuffer message_;
-};
-
 }  // namespace
 
-Reflection::Reflection(std::vector<std::string> services) : services_(std::move(services)) {
+ShortCalls::Methods ReflectionMethods(std::vector<std::string> services) {
   for (const auto* message : {grpc::health::v1::HealthCheckRequest::descriptor(), Request::descriptor()})
-    services_.emplace_back(message->file()->service(0)->full_name());
-}
-
-grpc::ServerGenericBidiReactor* Reflection::CreateReactor(grpc::GenericCallbackServerContext* context) {
-  for (const char* version : {"v1", "v1alpha"}) {  // They differ only in name.
-    if (context->method() == Format("/grpc.reflection.{}.ServerReflection/ServerReflectionInfo", version))
-      return new Conversation(services_);
-  }
-  return CallbackGenericService::CreateReactor(context);
+    services.emplace_back(message->file()->service(0)->full_name());
+  const ShortCalls::Method method{
+      .kind = ShortCalls::Kind::kConversation,
+      .answer = [services](const std::string& encoded) -> ShortCalls::Answer {
+        Request request;
+        if (!request.ParseFromString(encoded))
+          return std::unexpected(grpc::Status(grpc::INVALID_ARGUMENT, "the request is malformed"));
+        return Answer(request, services).SerializeAsString();
+      }};
+  return {{"/grpc.reflection.v1.ServerReflection/ServerReflectionInfo", method},
+          {"/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo", method}};
 }
 
 }  // namespace p2o::service

@@ -1,6 +1,6 @@
 #include "service/rpc/server.h"
 
-#include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/impl/service_type.h>
 #include <grpcpp/resource_quota.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server_builder.h>
@@ -9,20 +9,15 @@
 #include <thread>
 
 #include "engine/pipeline/pipeline.h"
-#include "p2o/v1/converter_service.grpc.pb.h"
-#include "service/jobs/transfer_clock.h"
 #include "service/machine/machine.h"
-#include "service/rpc/calls.h"
+#include "service/rpc/converter_service.h"
+#include "service/rpc/health.h"
 #include "service/rpc/log.h"
-#include "service/rpc/messages.h"
 #include "service/rpc/reflection.h"
-#include "service/rpc/status.h"
 #include "service/runner/process_runner.h"
 
 namespace p2o::service {
 namespace {
-
-constexpr int kMaxMessageBytes = TransferClock::kMostMessageBytes;
 
 worker::JobLimits LimitsOfJobs(const ServerOptions& options) {
   worker::JobLimits limits;
@@ -35,73 +30,6 @@ worker::JobLimits LimitsOfJobs(const ServerOptions& options) {
   limits.set_memory_bytes(options.max_job_memory_bytes);
   return limits;
 }
-
-v1::ServerLimits AdvertisedLimits(const ServerOptions& options) {
-  v1::ServerLimits limits;
-  limits.set_max_upload_bytes(options.upload_limits.bytes);
-  limits.set_max_files(options.upload_limits.files);
-  limits.set_max_message_bytes(kMaxMessageBytes);
-  limits.set_max_expanded_bytes(options.max_expanded_bytes);
-  limits.set_max_graph_bytes(options.graph_limits.graph_bytes);
-  limits.set_max_operators(options.graph_limits.operators);
-  limits.set_max_nesting(options.graph_limits.nesting);
-  limits.set_max_output_bytes(options.max_output_bytes);
-  limits.set_max_calls(options.max_calls);
-  limits.set_max_queue(options.max_queue);
-  limits.set_max_job_memory_bytes(options.isolate_processes ? options.max_job_memory_bytes : 0);
-  limits.set_job_timeout_seconds(options.job_timeout.count());
-  limits.set_stall_timeout_seconds(options.stall_timeout.count());
-  return limits;
-}
-
-using Api = v1::ConverterService;
-using EncodedService = Api::WithRawCallbackMethod_Convert<Api::WithRawCallbackMethod_ConvertCheckpoint<
-    Api::WithRawCallbackMethod_Inspect<Api::WithRawCallbackMethod_GetCapabilities<Api::Service>>>>;
-
-class ConverterService final : public EncodedService {
- public:
-  explicit ConverterService(const Backend& backend) : backend_(backend) {
-    *capabilities_.mutable_capabilities() = p2o::GetCapabilities();
-    *capabilities_.mutable_limits() = AdvertisedLimits(backend.options);
-  }
-
-  ConvertReactor* Convert(grpc::CallbackServerContext* context) override {
-    return StartConvertCall(backend_, *context);
-  }
-
-  ConvertReactor* ConvertCheckpoint(grpc::CallbackServerContext* context) override {
-    return StartCheckpointCall(backend_, *context);
-  }
-
-  InspectReactor* Inspect(grpc::CallbackServerContext* context, grpc::ByteBuffer* response) override {
-    return StartInspectCall(backend_, *context, *response);
-  }
-
-  grpc::ServerUnaryReactor* GetCapabilities(grpc::CallbackServerContext* context,
-                                            const grpc::ByteBuffer* /*request*/,
-                                            grpc::ByteBuffer* response) override {
-    RequestRecord record = BeginRequest("GetCapabilities", *context);
-    grpc::Status status;
-    try {
-      record.caller = backend_.access.Identify(*context).name;
-      v1::GetCapabilitiesResponse reply = capabilities_;
-      reply.mutable_limits()->set_max_spool_bytes(backend_.admission.load().capacity[Resource::kSpoolBytes]);
-      *response = Encode(reply);
-    } catch (const Error& error) {
-      status = ToStatus(error);
-      record.code = status.error_code();
-      record.reason = error.problems().front().reason;
-    }
-    backend_.Account(record);
-    grpc::ServerUnaryReactor* reactor = context->DefaultReactor();
-    reactor->Finish(status);
-    return reactor;
-  }
-
- private:
-  Backend backend_;
-  v1::GetCapabilitiesResponse capabilities_;
-};
 
 std::unique_ptr<Runner> MakeRunner(const ServerOptions& options) {
   if (!options.isolate_processes) return std::make_unique<ThreadRunner>(LimitsOfJobs(options));
@@ -128,11 +56,11 @@ void SetUpForTransfers(grpc::ServerBuilder& builder, const ServerOptions& option
   builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 4 << 20);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_FRAME_SIZE, 1 << 20);
-  // Admission does not see health checks and reflection, which need no token. Past the quota gRPC ends
-  // streams, so it leaves room for a window and a chunk of every upload.
   builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, std::max(1024, 2 * options.max_calls));
+  // A last resort, as past it gRPC ends any stream. It leaves room for a window and a message of every
+  // upload.
   builder.SetResourceQuota(grpc::ResourceQuota().Resize(
-      std::max(3 * options.max_message_bytes, int64_t{options.max_queue} * 2 * kMaxMessageBytes)));
+      std::max(options.own_memory_bytes, int64_t{options.max_queue} * 2 * kMaxMessageBytes)));
   // A waiting caller sends nothing, so pings are how each side learns that the other has gone.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 10'000);
@@ -146,10 +74,13 @@ void SetUpForTransfers(grpc::ServerBuilder& builder, const ServerOptions& option
 // One gRPC port, with health checks and reflection.
 class Listener {
  public:
+  // `methods` and `services` are those besides the two.
   Listener(grpc::ServerBuilder& builder, std::string_view flag, const std::string& address,
-           const std::shared_ptr<grpc::ServerCredentials>& credentials, std::vector<std::string> services)
-      : reflection_(std::move(services)) {
-    builder.RegisterCallbackGenericService(&reflection_);
+           const std::shared_ptr<grpc::ServerCredentials>& credentials, Seconds stall_timeout,
+           ShortCalls::Methods methods = {}, std::vector<std::string> services = {}) {
+    methods.merge(HealthMethods(health_));
+    methods.merge(ReflectionMethods(std::move(services)));
+    builder.RegisterCallbackGenericService(&short_calls_.emplace(std::move(methods), stall_timeout));
     builder.AddListeningPort(address, credentials, &port_);
     // Otherwise a second server would share the port in silence.
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
@@ -159,15 +90,10 @@ class Listener {
           ErrorKind::kIo, "IO_ERROR", Format("cannot listen on {}", address),
           Format("The port is in use, or the address is not this machine's. Choose another with {}.", flag));
     }
-    SetReady(true);
   }
 
   int port() const { return port_; }
-
-  void SetReady(bool ready) const {
-    server_->GetHealthCheckService()->SetServingStatus(v1::ConverterService::service_full_name(), ready);
-  }
-  void FailAllHealthChecks() const { server_->GetHealthCheckService()->Shutdown(); }
+  Health& health() { return health_; }
 
   void Close(Seconds timeout) const {
     server_->Shutdown(std::chrono::system_clock::now() +
@@ -175,7 +101,8 @@ class Listener {
   }
 
  private:
-  Reflection reflection_;
+  Health health_;
+  std::optional<ShortCalls> short_calls_;
   int port_ = 0;
   std::unique_ptr<grpc::Server> server_;
 };
@@ -191,7 +118,7 @@ struct Server::Parts {
   ServerOptions options;
   Access access{options.access};
   Admission admission{
-      {options.max_calls, options.max_queue, options.max_spool_bytes, options.max_message_bytes}};
+      {options.max_calls, options.max_queue, options.max_spool_bytes, options.own_memory_bytes / 4}};
   std::atomic<Clock::time_point> closing_time = Clock::time_point::max();
   ConnectionMeter meter;
   std::unique_ptr<Runner> runner = MakeRunner(options);
@@ -201,15 +128,16 @@ struct Server::Parts {
   Metrics metrics{
       {.pool = pool, .admission = admission, .runner = *runner, .job_timeout = options.job_timeout},
       options.metrics_listen};
-  ConverterService service{{.options = options,
-                            .access = access,
-                            .admission = admission,
-                            .runner = *runner,
-                            .pool = pool,
-                            .watchdog = timeouts,
-                            .meter = meter,
-                            .metrics = metrics,
-                            .closing_time = closing_time}};
+  Backend backend{.options = options,
+                  .access = access,
+                  .admission = admission,
+                  .runner = *runner,
+                  .pool = pool,
+                  .watchdog = timeouts,
+                  .meter = meter,
+                  .metrics = metrics,
+                  .closing_time = closing_time};
+  std::unique_ptr<grpc::Service> service = MakeConverterService(backend);
   std::optional<Listener> probes;
   std::optional<Listener> api;
 
@@ -224,19 +152,18 @@ Server::Server(const ServerOptions& options) : parts_(std::make_unique<Parts>(op
   Parts& parts = *parts_;
   RequireSpoolFolder(options.spool_dir);
   parts.FitSpoolToDisk();
-  grpc::EnableDefaultHealthCheckService(true);
 
   grpc::ServerBuilder builder;
-  builder.RegisterService(&parts.service);
+  builder.RegisterService(parts.service.get());
   SetUpForTransfers(builder, options);
-  parts.api.emplace(builder, "--listen", options.listen, parts.access.Credentials(),
-                    std::vector<std::string>{Api::service_full_name()});
+  parts.api.emplace(builder, "--listen", options.listen, parts.access.Credentials(), options.stall_timeout,
+                    CapabilityMethods(parts.backend), std::vector<std::string>{kConverterService});
   if (!options.health_listen.empty()) {
     grpc::ServerBuilder plain;
     plain.SetMaxReceiveMessageSize(4096);
     plain.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, 64);
     parts.probes.emplace(plain, "--health-listen", options.health_listen, grpc::InsecureServerCredentials(),
-                         std::vector<std::string>());
+                         options.stall_timeout);
   }
 
   parts.chores.Repeat([&parts] {
@@ -259,8 +186,9 @@ Server::Server(const ServerOptions& options) : parts_(std::make_unique<Parts>(op
 
 bool Server::Stop() {
   Parts& parts = *parts_;
-  parts.api->FailAllHealthChecks();
-  if (parts.probes) parts.probes->SetReady(false);
+  parts.api->health().is_alive = false;
+  parts.api->health().is_ready = false;
+  if (parts.probes) parts.probes->health().is_ready = false;
   Log(Severity::kInfo, "draining");
   std::this_thread::sleep_for(parts.options.shutdown_delay);
   // Calls end themselves first, with a status that tells a client that they did not kill the server.

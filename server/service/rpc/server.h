@@ -31,7 +31,7 @@ struct ServerOptions {
   bool isolate_processes = true;
   std::filesystem::path spool_dir;
 
-  int max_queue = 64;
+  int max_queue = 0;
   int max_calls = 0;
   UploadLimits upload_limits;
   Limits graph_limits;
@@ -39,7 +39,7 @@ struct ServerOptions {
   int64_t max_output_bytes = int64_t{64} << 30;
   int64_t max_spool_bytes = int64_t{256} << 30;
   int64_t max_job_memory_bytes = 0;
-  int64_t max_message_bytes = 0;  // Of headers and replies together. It has no flag.
+  int64_t own_memory_bytes = 0;  // What its jobs leave to the server. It has no flag.
   Seconds job_timeout{600};
   Seconds stall_timeout{60};
 

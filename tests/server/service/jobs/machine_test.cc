@@ -52,7 +52,8 @@ TEST(Sizing, DefaultsFitEveryMachine) {
       for (const bool tmpfs : {false, true}) {
         const Sizing sizing = SizeFor({cpus, memory, tmpfs}, {.spool_bytes = 256 * kGiB});
         const int64_t jobs = sizing.workers * sizing.job_memory_bytes;
-        EXPECT_LT(jobs + sizing.message_bytes + (tmpfs ? sizing.spool_bytes : 0), memory);
+        EXPECT_LE(sizing.queue * (8 << 20), sizing.own_memory_bytes);
+        EXPECT_LE(jobs + sizing.own_memory_bytes + (tmpfs ? sizing.spool_bytes : 0), memory);
         EXPECT_TRUE(sizing.workers == cpus || sizing.job_memory_bytes < kGiB) << cpus << " " << memory;
         EXPECT_FALSE(sizing.overcommitted);
       }

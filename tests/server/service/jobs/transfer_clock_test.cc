@@ -9,8 +9,9 @@ constexpr int64_t kStep = TransferClock::kStepBytes;
 
 Clock::time_point At(int seconds) { return Clock::time_point(std::chrono::seconds(seconds)); }
 
-double SilenceAt(TransferClock& clock, int seconds, int64_t connection_bytes) {
-  return clock.Silence(At(seconds), [&] { return connection_bytes; }).count();
+double SilenceAt(TransferClock& clock, int seconds, int64_t connection_bytes, int calls = 1) {
+  return clock.Silence(At(seconds), [&] { return TransferClock::Connection{connection_bytes, calls}; })
+      .count();
 }
 
 TEST(TransferClock, CountsSmallMessagesTogether) {
@@ -27,6 +28,13 @@ TEST(TransferClock, CountsPartOfAMessageButNotOtherCallsForEver) {
   const int steps = TransferClock::kMostMessageBytes / kStep;
   for (int step = 0; step <= steps; ++step) EXPECT_EQ(SilenceAt(clock, 1 + step, step * kStep), 0);
   EXPECT_EQ(SilenceAt(clock, 11 + steps, 1000 * kStep), 10);
+}
+
+TEST(TransferClock, WaitsLongerForAMessageOnASharedConnection) {
+  TransferClock clock(Seconds(1), At(0));
+  for (int step = 0; step <= 16; ++step)
+    EXPECT_EQ(SilenceAt(clock, 1 + step, step * TransferClock::kMostMessageBytes, 16), 0);
+  EXPECT_EQ(SilenceAt(clock, 27, INT32_MAX, 16), 10);
 }
 
 }  // namespace

@@ -88,7 +88,7 @@ TEST(WorkerPool, ATaskMayOwnItsPlaceAndThePoolWaitsForIt) {
       std::this_thread::yield();
       finished = true;
     });
-    place.reset();
+    place = nullptr;
     both.arrive_and_wait();
   }
   EXPECT_TRUE(finished);

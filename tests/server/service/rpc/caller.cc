@@ -15,6 +15,8 @@
 namespace p2o::test {
 namespace {
 
+using Opaque = google::protobuf::Empty;  // It keeps every field, as an unknown one.
+
 void Record(const grpc::Status& status, const grpc::ClientContext& context, Outcome& outcome) {
   for (const auto& [key, value] : context.GetServerTrailingMetadata()) {
     if (key == "x-request-id") outcome.request_id.assign(value.data(), value.size());
@@ -99,6 +101,34 @@ Outcome Caller::Call::Finish() {
   return outcome;
 }
 
+struct Caller::Stream::State {
+  std::string method;
+  grpc::ClientContext context;
+  std::unique_ptr<grpc::ClientReaderWriter<Opaque, Opaque>> stream;
+};
+
+Caller::Stream::Stream(const Caller& caller, const std::string& method)
+    : state_(std::make_unique<State>(method)) {
+  state_->context.set_deadline(std::chrono::system_clock::now() + std::chrono::minutes(2));
+  state_->stream.reset(grpc::internal::ClientReaderWriterFactory<Opaque, Opaque>::Create(
+      caller.connection_->channel.get(), {state_->method.c_str(), grpc::internal::RpcMethod::BIDI_STREAMING},
+      &state_->context));
+}
+
+Caller::Stream::~Stream() = default;
+
+void Caller::Stream::Write(const std::string& request, bool is_last) {
+  Opaque sent;
+  if (!sent.ParseFromString(request)) throw std::runtime_error("malformed request");
+  state_->stream->Write(sent);
+  if (is_last) state_->stream->WritesDone();
+}
+
+std::optional<std::string> Caller::Stream::Read() {
+  Opaque received;
+  return state_->stream->Read(&received) ? std::optional(received.SerializeAsString()) : std::nullopt;
+}
+
 Caller::Caller(const std::string& address, const CallerOptions& options) {
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
@@ -156,7 +186,6 @@ v1::GetCapabilitiesResponse Caller::GetCapabilities() const {
 }
 
 std::string Caller::Exchange(const std::string& method, const std::string& request) const {
-  using Opaque = google::protobuf::Empty;  // It keeps every field, as an unknown one.
   Opaque sent;
   Opaque received;
   if (!sent.ParseFromString(request)) throw std::runtime_error("malformed request");

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -61,6 +62,21 @@ class Caller {
     v1::ConvertResponse Read();
     // Reads to the end of the reply.
     Outcome Finish();
+
+   private:
+    struct State;
+    std::unique_ptr<State> state_;
+  };
+
+  // A call of any method, with serialized messages.
+  class Stream {
+   public:
+    Stream(const Caller& caller, const std::string& method);
+    ~Stream();
+
+    void Write(const std::string& request, bool is_last);
+    // Nothing once the call has ended.
+    std::optional<std::string> Read();
 
    private:
     struct State;

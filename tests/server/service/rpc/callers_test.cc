@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <list>
 
 #include "tests/server/service/harness/faulty_disk.h"
@@ -103,6 +104,32 @@ TEST(Callers, UnreadRepliesCountAndGiveWay) {
   EXPECT_EQ(PoliteVerdict(server), "OK");
   EXPECT_TRUE(Eventually([&] { return server.OpenSpools() == 4; }));
   EXPECT_TRUE(Eventually([&] { return server.Logged("request").size() == 3; }));
+}
+
+TEST(Callers, OnlyAFewStreamsMayLingerWithoutAToken) {
+  const ServerProcess server({"--stall-timeout=600", "--shutdown-delay=600"});
+  const std::string reflection = "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo";
+  const std::string list_services = "\x3a\x01*";
+  const Caller polite(server.address());
+  Caller::Stream browsing(polite, reflection);
+  std::list<Caller::Stream> watches;
+  for (int i = 0; i < 20; ++i) {
+    watches.emplace_back(polite, "/grpc.health.v1.Health/Watch").Write("", /*is_last=*/true);
+    ASSERT_EQ(watches.back().Read(), "\x08\x01");
+  }
+
+  const Caller stranger(server.address());
+  for (const std::string& method : {reflection, std::string("/grpc.health.v1.Health/Check")}) {
+    std::list<Caller::Stream> idle;
+    idle.emplace_back(stranger, method);
+    stranger.GetCapabilities();  // Calls that arrive together begin in any order.
+    for (int i = 0; i < 40; ++i) idle.emplace_back(stranger, method);
+    EXPECT_EQ(idle.front().Read(), std::nullopt);
+  }
+  browsing.Write(list_services, /*is_last=*/false);
+  EXPECT_THAT(browsing.Read(), testing::Optional(testing::HasSubstr("p2o.v1.ConverterService")));
+  server.Signal(SIGTERM);
+  for (Caller::Stream& watch : watches) EXPECT_EQ(watch.Read(), "\x08\x02");
 }
 
 TEST(Callers, AFullSpoolMakesRoomForASmallerCaller) {

@@ -176,7 +176,7 @@ TEST(Log, ThatNobodyReadsLosesLinesAndBlocksNothing) {
   launch.terminal = folder / "log";
   Process server(launch);
   std::string text;
-  for (char next = 0; !(text.contains("serving") && next == '\n') && read(pipe, &next, 1) == 1;) text += next;
+  for (char next = 0; (next != '\n' || !text.contains("serving")) && read(pipe, &next, 1) == 1;) text += next;
   const LogLine serving = ParseLogLine(text.substr(text.rfind('{')));
 
   const Caller caller(serving.at("listen"));

@@ -113,11 +113,23 @@ TEST(Limits, NoMethodParsesMillionsOfEmptyFields) {
   const int before = peak_kib();
   for (const char* method :
        {"/p2o.v1.ConverterService/Convert", "/p2o.v1.ConverterService/ConvertCheckpoint",
-        "/p2o.v1.ConverterService/Inspect", "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo"}) {
+        "/p2o.v1.ConverterService/Inspect", "/p2o.v1.ConverterService/GetCapabilities",
+        "/grpc.health.v1.Health/Check", "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo"}) {
     EXPECT_THROW(caller.Exchange(method, fields), std::runtime_error) << method;
   }
-  EXPECT_NE(caller.Exchange("/p2o.v1.ConverterService/GetCapabilities", fields), "");
   EXPECT_LT(peak_kib() - before, 64 << 10);
+}
+
+TEST(Limits, BoundTheBertConfigThatAHeaderHolds) {
+  v1::ConvertCheckpointRequest request;
+  request.mutable_header()->mutable_options()->set_bert_config("{}" + std::string(64 << 10, ' '));
+  const ServerProcess server;
+  EXPECT_THAT(
+      [&] {
+        Caller(server.address())
+            .Exchange("/p2o.v1.ConverterService/ConvertCheckpoint", request.SerializeAsString());
+      },
+      testing::ThrowsMessage<std::runtime_error>(HasSubstr("larger than 65536 bytes")));
 }
 
 TEST(Limits, BoundNesting) {

@@ -53,7 +53,7 @@ void WriteOnnx(const std::filesystem::path& path, Model& model, int opset,
       Legalize(model, opset, /*exact=*/true, {.optimize = false, .verify = true}, {}, half);
   Names names(*legal.model);
   Skeleton skeleton = BuildSkeleton(*legal.model, names, opset, "test");
-  Check(skeleton);
+  Check(skeleton, {});
   const std::filesystem::path data = path.native() + ".data";
   const OnnxFiles files = LayOut(std::move(skeleton), {.name = data.filename(), .always = true});
   WritePieces(path, files.model);

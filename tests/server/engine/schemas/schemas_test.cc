@@ -42,7 +42,7 @@ Skeleton OneRelu() {
 }
 
 TEST(Check, FindsFaultsOfTheModelItsNodesItsTypesAndItsShapes) {
-  EXPECT_NO_THROW(Check(OneRelu()));
+  EXPECT_NO_THROW(Check(OneRelu(), {}));
   using Model = onnx::ModelProto;
   const std::vector<void (*)(Model&)> faults = {
       [](Model& model) { model.set_ir_version(999); },
@@ -64,7 +64,7 @@ TEST(Check, FindsFaultsOfTheModelItsNodesItsTypesAndItsShapes) {
   for (size_t i = 0; i < faults.size(); ++i) {
     Skeleton skeleton = OneRelu();
     faults[i](skeleton.proto);
-    EXPECT_THROW(Check(skeleton), Error) << i;
+    EXPECT_THROW(Check(skeleton, {}), Error) << i;
   }
 }
 

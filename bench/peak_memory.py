@@ -34,6 +34,7 @@ class Server:
             str(programs / "p2o-server"),
             "--listen=127.0.0.1:0",
             "--metrics-listen=off",
+            "--isolation=thread",  # So that one process holds both the transfer and the job.
             "--log-level=info",
         ]
         with tempfile.NamedTemporaryFile() as log:

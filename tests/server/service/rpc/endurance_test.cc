@@ -115,7 +115,8 @@ TEST(Endurance, SixtyFourClientsLeaveTheServerAsItWas) {
     SendMixedRequests(server, samples, 2000);
     const Holdings after = AtRest(server);
     EXPECT_LT(after.mebibytes, before.mebibytes + 12);  // A heap may keep 8 MiB at its top.
-    EXPECT_EQ(after.descriptors, cold.descriptors);
+    // The second worker starts on demand, and has a socket to itself and one to its fork.
+    EXPECT_LE(after.descriptors, cold.descriptors + (IsolatesProcesses() ? 2 : 0));
   }
   EXPECT_EQ(server.Metric("p2o_worker_crashes_total"), 0);
   server.Signal(SIGTERM);

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "cli/external_data.h"
+#include "engine/paddle/file_kind.h"
 
 namespace p2o::cli {
 namespace {
@@ -100,6 +101,11 @@ bool ModelInput::Needs(const fs::path& file, const v1::ConvertOptions& options) 
   const auto is_file = [&](const std::string& name) { return IsAt(name, file); };
   if (std::ranges::any_of(kPaddleXFiles, is_file)) return true;
   if (ReadDataReferences(file).is_ours) return false;  // An earlier result. Selecting reads the whole graph.
+  if (checkpoint_) {  // It takes the place of the model's files for single weights, which are then unread.
+    const fs::path name = fs::relative(file, files_.PathOf("."));
+    const SharedBytes bytes = name.empty() || *name.begin() == ".." ? nullptr : files_.Find(name.native());
+    if (bytes && paddle::Identify(*bytes) == paddle::FileKind::kWeights) return true;
+  }
   if (own_names_.empty()) {
     const FileSelection selection = SelectForConvert(source(), options);
     own_names_ = selection.names;

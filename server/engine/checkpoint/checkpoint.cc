@@ -24,6 +24,8 @@ void Checkpoint::Add(std::string_view file, Entry entry) {
     throw Unreadable(file, Format("a tensor whose name, {}, is empty or not UTF-8", Quoted(entry.name)),
                      "Save it again with another name.");
   }
+  if (entry.shape.size() > kMaxRank)
+    throw LimitExceeded(Format("{} has more than {} axes", Quoted(entry.name), kMaxRank));
   if (SizeInBytes(*entry.type, entry.shape) != entry.bytes->size()) {
     throw Damaged(file, Format("{} should be {}, but has {} bytes", Quoted(entry.name), TypeText(entry),
                                entry.bytes->size()));

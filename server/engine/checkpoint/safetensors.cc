@@ -21,6 +21,24 @@ Shape Integers(simdjson::dom::array array) {
   return integers;
 }
 
+// Before the header is loaded, as parsing it takes thirty times its size.
+void RequireFewItems(std::string_view file, const ByteSource& header) {
+  constexpr int64_t kPieceBytes = 64 << 10;
+  constexpr int64_t kMostItems = 2'000'000;  // Eight for each tensor that a checkpoint may have.
+  int64_t items = 0;
+  bool in_text = false;
+  bool is_escaped = false;
+  for (int64_t offset = 0; offset < header.size(); offset += kPieceBytes) {
+    for (const char letter : header.ReadString(offset, kPieceBytes)) {
+      if (letter == '"' && !is_escaped) in_text = !in_text;
+      is_escaped = in_text && !is_escaped && letter == '\\';
+      if (!in_text && (letter == ',' || letter == '{')) ++items;
+    }
+    if (items > kMostItems)
+      throw LimitExceeded(Format("the header of {} has more than {} items", Quoted(file), kMostItems));
+  }
+}
+
 void ReadTensors(std::string_view file, simdjson::dom::object header, const SharedBytes& data,
                  Checkpoint& checkpoint) {
   std::vector<std::pair<int64_t, int64_t>> ranges;
@@ -67,6 +85,7 @@ void ReadSafetensors(std::string_view name, const SharedBytes& file, const Limit
   const SharedBytes header = cursor.Range(cursor.Unsigned(8));
   if (const int64_t most = std::min(kLongestHeader, limits.graph_bytes); header->size() > most)
     throw LimitExceeded(Format("the header of {} is larger than {} bytes", Quoted(name), most));
+  RequireFewItems(name, *header);
   try {
     simdjson::dom::parser parser;
     ReadTensors(name, parser.parse(header->ReadString(0, header->size())), cursor.Range(cursor.remaining()),

@@ -14,6 +14,7 @@ namespace {
 
 constexpr int64_t kLargestFile = 8 << 20;
 constexpr int kDeepest = 64;
+constexpr int64_t kMostItems = 500'000;  // yaml-cpp takes a microsecond for each.
 constexpr int64_t kMostMarksAhead = 1 << 17;
 
 Error PastLimit(std::string_view fault) {
@@ -65,6 +66,8 @@ class Meter final : public std::streambuf, public YAML::EventHandler {
     marks_ = 0;
     depth_ += deeper;
     if (depth_ > kDeepest) throw PastLimit(Format("nests more than {} deep", kDeepest));
+    if (deeper >= 0 && ++items_ > kMostItems)
+      throw PastLimit(Format("has more than {} keys and values", kMostItems));
     return handler_;
   }
 
@@ -72,6 +75,7 @@ class Meter final : public std::streambuf, public YAML::EventHandler {
   std::string piece_;
   YAML::EventHandler& handler_;
   int depth_ = 0;
+  int64_t items_ = 0;
   int64_t marks_ = 0;
 };
 

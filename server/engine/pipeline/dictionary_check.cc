@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_set>
 
 #include "engine/base/error.h"
 #include "engine/pipeline/ocr_dictionary.h"
@@ -60,6 +61,8 @@ std::string WhyNoDictionary(std::span<const std::string_view> entries) {
     const std::string_view entry = absl::StripAsciiWhitespace(entries[i]);
     phrases += entry.find_first_of(" \t") != std::string_view::npos || entry.ends_with("\",");
   }
+  if (2 * std::unordered_set(entries.begin(), entries.end()).size() < entries.size())
+    return "repeats most of its lines, or they are empty";
   return 2 * phrases > entries.size() ? "has more than a character on most of its lines" : "";
 }
 

@@ -118,7 +118,8 @@ std::optional<OcrDictionary> ReadAbridged(AbridgedYaml yaml) {
     ParseYaml(yaml.text, finder);
   } catch (const YAML::Exception&) {
     return std::nullopt;
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::kLimitExceeded) throw;
     return std::nullopt;
   }
   return finder.runs.empty() ? std::optional(std::move(finder.dictionary)) : std::nullopt;

@@ -43,32 +43,49 @@ class Census {
     std::optional<Total> total;    // What its items add to.
     std::optional<Extent> extent;  // What their number is.
     size_t items = 0;
+    bool is_name = false;   // It is the attribute that names a variable.
+    size_t data_bytes = 0;  // Of an attribute's text.
   };
 
   // Returns the index of the closing quote, or the size if the text goes on.
   size_t TakeText(std::string_view rest) {
     size_t length = 0;
     for (; length < rest.size() && (is_escaped_ || rest[length] != '"'); ++length) {
+      if (is_escaped_) escape_bytes_ += rest[length] == 'u' ? 5 : 1;
       is_escaped_ = !is_escaped_ && rest[length] == '\\';
       text_ = text_ << 8 | static_cast<uint8_t>(rest[length]);
     }
     in_text_ = length == rest.size();
     text_bytes_ += length;
     if (!in_text_ || text_bytes_ > rest.size()) RequireWithin(Extent::kText, text_bytes_);
+    if (!in_text_) CheckName(text_bytes_ - std::min(text_bytes_, escape_bytes_));
     return length;
+  }
+
+  // A text of at least this many bytes has ended.
+  void CheckName(size_t bytes) {
+    Level& level = open_.back();
+    if (level.is_list && level.key == Key("A")) RequireWithin(Extent::kVariableName, bytes);
+    if (value_of_ == Key("#") || value_of_ == Key("N")) RequireWithin(Extent::kOtherName, bytes);
+    if (value_of_ == Key("N")) level.is_name = text_ == Key("name");
+    if (value_of_ == Key("D") && level.key == Key("AT")) open_[open_.size() - 2].data_bytes = bytes;
   }
 
   void TakeMark(char mark) {
     if (mark == ']' || mark == '}') {
+      if (open_.back().is_name) RequireWithin(Extent::kVariableName, open_.back().data_bytes);
       if (open_.size() > 1) open_.pop_back();
       starts_item_ = false;
       return;
     }
     if (std::exchange(starts_item_, mark == ',')) CountItem();
     if (mark == '[' || mark == '{') Open(mark == '[');
-    if (mark != '"') return;
+    if (mark != '"') {
+      value_of_ = mark == ':' ? text_ : 0;
+      return;
+    }
     in_text_ = true;
-    text_ = text_bytes_ = 0;
+    text_ = text_bytes_ = escape_bytes_ = 0;
   }
 
   void CountItem() {
@@ -111,6 +128,8 @@ class Census {
   bool is_escaped_ = false;
   uint64_t text_ = 0;  // The last 8 bytes of the latest text.
   size_t text_bytes_ = 0;
+  size_t escape_bytes_ = 0;  // The most by which its escapes lengthen it.
+  uint64_t value_of_ = 0;    // Its key, if it is a value in an object.
 };
 
 }  // namespace

@@ -98,6 +98,14 @@ class WideNumbers {
     }
   }
 
+  float GainOfOutputs() const {
+    float gain = 0;
+    for (const Step& step : flow_.steps()) {
+      if (step.role == Role::kInterface) gain = std::max(gain, GainOfOperands(step));
+    }
+    return gain;
+  }
+
  private:
   // Keeps the step if need be, and gives the reach of its results.
   Reach Visit(Step& step, bool is_amplified) {
@@ -231,7 +239,11 @@ bool IsLooseBound(const Use& read) {
   return (read.slot == 1 ? -bound : bound) > kLargestHalf;
 }
 
-void KeepWideNumbers(Flow& flow, HalfSurveys& surveys) { WideNumbers(flow, surveys).Follow(); }
+float KeepWideNumbers(Flow& flow, HalfSurveys& surveys) {
+  WideNumbers numbers(flow, surveys);
+  numbers.Follow();
+  return numbers.GainOfOutputs();
+}
 
 void KeepExactNumbers(Flow& flow) {
   std::vector<const Value*> pending;

@@ -7,8 +7,9 @@
 
 namespace p2o {
 
-// Follows numbers that may leave float16's range forwards, until a step brings them back into it.
-void KeepWideNumbers(Flow& flow, HalfSurveys& surveys);
+// Follows numbers that may leave float16's range forwards, until a step brings them back into it. Gives the
+// factor by which weights that are too large for it still scale an output, or 0.
+float KeepWideNumbers(Flow& flow, HalfSurveys& surveys);
 
 // Follows coordinates, lengths and the like backwards, to the layer that they come from.
 void KeepExactNumbers(Flow& flow);

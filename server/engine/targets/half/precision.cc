@@ -4,7 +4,9 @@
 #include <unordered_set>
 #include <utility>
 
+#include "engine/base/error.h"
 #include "engine/targets/half/fewest_splits.h"
+#include "engine/targets/half/float16.h"
 #include "engine/targets/half/float32_needs.h"
 #include "engine/targets/half/named_nodes.h"
 
@@ -90,7 +92,11 @@ std::vector<Step> ChoosePrecisions(Model& model, int opset, const HalfOptions& o
   Flow flow(model.graph(), opset);
   const std::unordered_set<const Node*> named = NodesNamed(model, options.kept);
   for (Step& step : flow.steps()) step.is_kept |= named.contains(step.node);
-  KeepWideNumbers(flow, surveys);
+  if (const float gain = KeepWideNumbers(flow, surveys); options.interface && gain > kLargestHalf) {
+    throw Error(ErrorKind::kUnsupported, "UNSUPPORTED_TYPE",
+                Format("a weight of {:g} reaches an output, and float16 ends at 65504", gain),
+                "Pass --fp16 rather than --fp16-io.");
+  }
   KeepExactNumbers(flow);
   KeepQuantizedSteps(flow);
   MinimiseCasts(flow, options.interface, model.stop());

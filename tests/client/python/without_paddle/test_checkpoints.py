@@ -358,3 +358,11 @@ def test_only_the_chosen_weights_are_replaced(where):
     assert sorted(each.reason for each in caught.value.problems) == ["MISSING_PARAMETER"] * 6 + [
         "WEIGHTS_MISMATCH"
     ]
+
+
+@pytest.mark.parametrize(("rank", "limit"), [(17, "16 axes"), (3_000_000, "2000000 items")])
+def test_a_shape_past_the_limits_is_not_called_damaged(rank, limit):
+    header = json.dumps({"a": {"dtype": "U8", "shape": [1] * rank, "data_offsets": [0, 1]}}).encode()
+    Path("in.safetensors").write_bytes(struct.pack("<Q", len(header)) + header + b"x")
+    result = run("checkpoint", "in.safetensors", "-o", "out.pt")
+    assert result.returncode == 1 and limit in result.stderr

@@ -21,6 +21,7 @@ from samples import (
     ROOT,
     chain_model,
     files_under,
+    large_model,
     native_bytes,
     run,
 )
@@ -219,3 +220,10 @@ def test_has_every_option_of_the_api():
     assert set(p2o.ConvertOptions.__annotations__) == set(
         CLASSES["p2o.v1.ConvertOptions"].DESCRIPTOR.fields_by_name
     )
+
+
+def test_an_output_that_a_huge_weight_reaches_cannot_be_float16(route):
+    large_model("huge", 1, fraction=1e6)
+    with pytest.raises(p2o.UnsupportedError, match="65504"):
+        p2o.convert("huge", "m.onnx", fp16_io=True, **route)
+    assert p2o.convert("huge", "m.onnx", fp16=True, **route).fp16.float32_nodes == 1

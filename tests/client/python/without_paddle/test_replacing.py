@@ -13,7 +13,7 @@ import pytest
 
 import p2o_client as p2o
 from checkpoint_files import BERT, floats, write_tensors
-from samples import PDMODEL, PIR, QUANTIZED, files_under, large_model, run
+from samples import FLUID, PDMODEL, PIR, QUANTIZED, files_under, large_model, run
 
 MINE = b"the user's own\n" * 100
 CONFIG = json.loads((BERT / "bert_config.json").read_text())
@@ -208,6 +208,11 @@ def test_no_force_replaces_a_file_of_the_model(route, link, name):
     refused(
         "OUTPUT_IS_INPUT", p2o.convert, "old", "out/m.onnx", **DATA, external_data_name="link", **keywords
     )
+
+
+def test_no_force_replaces_a_weight_that_a_checkpoint_stands_in_for(route):
+    shutil.copytree(FLUID, "fluid")
+    refused("OUTPUT_IS_INPUT", p2o.convert, "fluid", "fluid/fc_0.w_0", weights=FLUID, force=True, **route)
 
 
 def test_no_force_replaces_an_input_that_is_given_otherwise(route):

@@ -38,7 +38,7 @@ def test_too_little_room_for_grpc_is_refused(server):
 def test_json_that_memory_cannot_hold_is_not_called_damaged(words):
     graph = next(Path(shutil.copytree(PIR, "model")).glob("*.json"))
     graph.write_bytes(graph.read_bytes().rstrip()[:-1] + b"," + MANY_NUMBERS + b"}")
-    header = b"{" + MANY_NUMBERS + b"}"
+    header = b'{"__metadata__":{"a":"' + b"a" * len(MANY_NUMBERS) + b'"}}'
     Path("w.safetensors").write_bytes(struct.pack("<Q", len(header)) + header)
     result = limited(450_000, *words, "--json")
     assert "more memory than there is" in json.dumps(json.loads(result.stdout))

@@ -93,7 +93,6 @@ struct Row {
   const char* limit;
   int64_t most;  // The largest argument that is within it.
   std::string (*graph)(int64_t);
-  bool is_seen_unloaded = true;
 };
 
 void ExpectRefusedUnloaded(const Row& row, std::string graph) {
@@ -159,13 +158,18 @@ TEST(GraphLimits, HoldForPirOfAnySize) {
        }},
       {"1048576 bytes", 1 << 20, [](int64_t n) { return WithAttribute("a", '"' + Times(n, "a") + '"'); }},
       {"256 levels", 245, [](int64_t n) { return WithAttribute("a", Times(n, "[") + "1" + Times(n, "]")); }},
-      {"256 bytes", 256, [](int64_t n) { return WithAttribute(Times(n, "a"), "1"); }, false},
-      {"256 bytes", 254, [](int64_t n) { return Pir(R"({"#":"1.)" + Times(n, "a") + R"("},)"); }, false},
+      {"256 bytes", 256, [](int64_t n) { return WithAttribute(Times(n, "a"), "1"); }},
+      {"256 bytes", 254, [](int64_t n) { return Pir(R"({"#":"1.)" + Times(n, "a") + R"("},)"); }},
       {"1024 bytes", 1024,
        [](int64_t n) {
          return Pir(Format(R"({{"#":"p","A":[0,1,1,"{}"],"O":{}}},)", Times(n, "a"), Tensor(2, "")));
-       },
-       false},
+       }},
+      {"1024 bytes", 1024,
+       [](int64_t n) {
+         return Pir(
+             Format(R"({{"#":"1.data","A":[{{"AT":{{"#":"0.a_str","D":"{}"}},"N":"name"}}],"O":[{}]}},)",
+                    Times(n, "\\u0061"), Tensor(2, "")));
+       }},
   };
   const std::string padding(4 << 20, ' ');
   for (const Row& row : rows) {
@@ -173,7 +177,7 @@ TEST(GraphLimits, HoldForPirOfAnySize) {
     EXPECT_EQ(Verdict(MemoryBytes(row.graph(row.most))), "read");
     EXPECT_EQ(Verdict(MemoryBytes(row.graph(row.most) + padding)), "read");
     EXPECT_THAT(Verdict(MemoryBytes(row.graph(row.most + 1))), HasSubstr(row.limit));
-    if (row.is_seen_unloaded) ExpectRefusedUnloaded(row, row.graph(row.most + 1) + padding);
+    ExpectRefusedUnloaded(row, row.graph(row.most + 1) + padding);
   }
   ExpectRefusedUnloaded({"list items"}, WithAttribute("a", "[0" + Times(1 << 24, ",0") + "]"));
 }
@@ -226,8 +230,9 @@ TEST(YamlLimits, RefuseWhatWouldFillTheParser) {
   std::string aliases = "a0: &a0 [b, b]\n";
   for (int i = 1; i < 100; ++i) aliases += Format("a{0}: &a{0} [*a{1}, *a{1}]\n", i, i - 1);
   EXPECT_EQ(verdict(aliases), "none");
-  for (const std::string& yaml : {Times(65, "[") + Times(65, "]"), Times(65, "- "), Times(1 << 20, "["),
-                                  "[" + Times(1 << 20, "b,"), std::string((8 << 20) + 1, ' ')})
+  for (const std::string& yaml :
+       {Times(65, "[") + Times(65, "]"), Times(65, "- "), Times(1 << 20, "["), "[" + Times(1 << 20, "b,"),
+        Times(250'001, "a: b\n"), std::string((8 << 20) + 1, ' ')})
     EXPECT_EQ(verdict(yaml), "LIMIT_EXCEEDED") << yaml.substr(0, 8);
 }
 

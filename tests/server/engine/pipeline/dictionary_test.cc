@@ -83,7 +83,8 @@ TEST(Dictionary, AnotherFileOfTheRightLengthIsRefused) {
   for (const std::string& text :
        {"<!DOCTYPE html>\n" + Entries(7), "version https://git-lfs.github.com/spec/v1\n" + Entries(7),
         Config("CTCLabelDecode", 5), Entries(8, "", "\t7\n"), "[\n" + Entries(6, "\"", "\",\n") + "]\n",
-        Entries(7) + "a\u2028b", Entries(7) + std::string(100, 'a')}) {
+        Entries(7) + "a\u2028b", Entries(7) + std::string(100, 'a'), std::string(9, '\n'),
+        Entries(2) + Entries(2) + Entries(2) + Entries(2)}) {
     EXPECT_EQ(Stored(WithDictionary("", text)), "INVALID_DICTIONARY") << text;
   }
   const std::string table = "<thead>\n<td\n>\n" + Entries(5, " colspan=\"", "\"\n");

@@ -7,6 +7,7 @@ from dev.bench import PARTS, bench
 from dev.build import build
 from dev.consumers import CONSUMERS, consumer_results
 from dev.deployment import deployment_passes, record_names
+from dev.faults import faults
 from dev.fuzz import MUTANTS, fuzz, mutants_pass
 from dev.lint import lint
 from dev.model_suite import model_suite
@@ -88,6 +89,7 @@ def make_parser() -> argparse.ArgumentParser:
     commands.add_parser("docs", help="write docs/operators.md and docs/paddle-api.md")
 
     commands.add_parser("models", add_help=False, help="run ../shared/tools/model-suite through a server")
+    commands.add_parser("faults", help="run the scenarios and the cured programs of ../shared/faults")
 
     command = commands.add_parser("lint", help="run the formatters and linters")
     command.add_argument("paths", nargs="*", metavar="PATH", type=Path, help="only these files and folders")
@@ -125,6 +127,8 @@ def main(arguments: list[str]) -> None:
             require({"mutants": mutants_pass(options.targets, options.count, options.seed, options.cases)})
         case "bench":
             bench(options.parts or list(PARTS), options.rounds, options.own_models)
+        case "faults":
+            faults()
         case "names":
             record_names()
         case "census":

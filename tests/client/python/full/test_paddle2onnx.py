@@ -114,5 +114,6 @@ def test_a_quantized_model_gives_the_same_files(backend):
     ]
     words += ["-d", backend]
     theirs, ours = convert(PEERS["131"] / "paddle2onnx", words, "theirs"), convert(CLIENT, words, "ours")
-    assert files_under("ours") == files_under("theirs")
+    renamed = {"calibration.cache": "out/model.calibration.cache"}  # So that two models never share one.
+    assert files_under("ours") == sorted(renamed.get(name, name) for name in files_under("theirs"))
     assert interface(ours) == interface(theirs) and opset(ours) <= opset(theirs)

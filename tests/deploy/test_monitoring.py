@@ -47,7 +47,8 @@ class Prometheus:
 def scraping(server, tools, folder):
     """It loads the rules as they are, and also as the group "fast", in which minutes are seconds."""
     fast = re.sub(r"(\[|for: )(\d+)m", r"\1\2s", ALERTS.read_text()).replace("name: p2o", "name: fast")
-    (folder / "fast.yaml").write_text(fast)
+    # With equal labels both groups would write one series of ALERTS, and the later write could be refused.
+    (folder / "fast.yaml").write_text(fast.replace("severity: ", "severity: fast-"))
     target = {
         "targets": [server.bound("metrics_listen")],
         "labels": {"namespace": "models", "service": "p2o"},
@@ -173,4 +174,4 @@ def test_every_alert_fires_for_its_cause(start_server, slow_upload, tools, tmp_p
         server.process.kill()
         expect("P2oServerDown", "P2oDown")
         assert not untested
-        assert {rule["health"] for rule in prometheus.rules("p2o")} == {"ok"}
+        assert [rule for rule in prometheus.rules("p2o") if rule["health"] != "ok"] == []

@@ -12,7 +12,7 @@
 #include "engine/graph/lazy_floats.h"
 #include "engine/ops/quantization/channels.h"
 #include "engine/ops/quantization/int8_kernels.h"
-#include "engine/targets/half/half_tensors.h"
+#include "engine/precision/half/half_tensors.h"
 #include "open_model.h"
 #include "service/jobs/spool.h"
 #include "service/jobs/worker_pool.h"

@@ -11,7 +11,7 @@
 #include "cli/checkpoint_files.h"
 #include "cli/converter.h"
 #include "cli/model_files.h"
-#include "engine/pipeline/archived_model.h"
+#include "engine/sources/archived_model.h"
 
 namespace p2o::cli {
 

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "engine/targets/half/precision.h"
+#include "engine/precision/half/precision.h"
 #include "verify/imported_model.h"
 #include "verify/session.h"
 

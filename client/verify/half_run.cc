@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "engine/targets/half/float16.h"
+#include "engine/precision/half/float16.h"
 
 namespace p2o::verify {
 namespace {

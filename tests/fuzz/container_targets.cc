@@ -10,7 +10,7 @@
 #include <numeric>
 #include <vector>
 
-#include "engine/pipeline/archived_model.h"
+#include "engine/sources/archived_model.h"
 #include "tests/fuzz/verdict.h"
 #include "verify/npz.h"
 

@@ -13,7 +13,7 @@
 #include "engine/paddle/read_program.h"
 #include "engine/paddle/weight_record.h"
 #include "engine/paddle/weights.h"
-#include "engine/pipeline/ocr_dictionary.h"
+#include "engine/metadata/ocr_dictionary.h"
 #include "tests/fuzz/checkpoint_targets.h"
 #include "tests/fuzz/container_targets.h"
 #include "tests/fuzz/pipeline_target.h"

@@ -9,7 +9,7 @@
 #include <set>
 #include <utility>
 
-#include "engine/pipeline/backend_options.h"
+#include "engine/consumers/choice.h"
 #include "engine/pipeline/pipeline.h"
 #include "tests/oracle/comparison.h"
 #include "tests/oracle/model_interface.h"

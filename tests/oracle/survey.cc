@@ -3,7 +3,7 @@
 #include "engine/ops/registry.h"
 #include "engine/paddle/legacy/translate.h"
 #include "engine/pipeline/pipeline.h"
-#include "engine/targets/opsets.h"
+#include "engine/graph/opsets.h"
 
 namespace p2o::oracle {
 namespace {

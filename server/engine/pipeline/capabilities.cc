@@ -1,6 +1,6 @@
 #include "engine/ops/registry.h"
 #include "engine/pipeline/pipeline.h"
-#include "engine/targets/opsets.h"
+#include "engine/graph/opsets.h"
 
 namespace p2o {
 

@@ -12,12 +12,12 @@
 #include "engine/checkpoint/pytorch.h"
 #include "engine/checkpoint/read.h"
 #include "engine/checkpoint/safetensors.h"
-#include "engine/pipeline/artifacts.h"
-#include "engine/pipeline/checkpoint_contents.h"
-#include "engine/pipeline/only_errors.h"
+#include "engine/report/artifacts.h"
+#include "engine/sources/checkpoint_contents.h"
+#include "engine/base/only_errors.h"
 #include "engine/pipeline/pipeline.h"
-#include "engine/pipeline/stages.h"
-#include "engine/targets/half/half_tensors.h"
+#include "engine/report/stages.h"
+#include "engine/precision/half/half_tensors.h"
 
 namespace p2o {
 namespace {

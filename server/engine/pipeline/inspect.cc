@@ -5,13 +5,13 @@
 #include "engine/paddle/cut.h"
 #include "engine/paddle/model_files.h"
 #include "engine/paddle/read_program.h"
-#include "engine/pipeline/checkpoint_contents.h"
-#include "engine/pipeline/lowering_choices.h"
-#include "engine/pipeline/messages.h"
-#include "engine/pipeline/only_errors.h"
+#include "engine/sources/checkpoint_contents.h"
+#include "engine/options/lowering_choices.h"
+#include "engine/report/messages.h"
+#include "engine/base/only_errors.h"
 #include "engine/pipeline/pipeline.h"
-#include "engine/targets/legalize.h"
-#include "engine/targets/opsets.h"
+#include "engine/legalize/legalize.h"
+#include "engine/graph/opsets.h"
 
 namespace p2o {
 namespace {

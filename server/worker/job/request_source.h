@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "engine/pipeline/archived_model.h"
+#include "engine/sources/archived_model.h"
 #include "worker/job/job.pb.h"
 
 namespace p2o::worker {

@@ -3,7 +3,7 @@
 
 #include <cstdio>
 
-#include "engine/pipeline/archived_model.h"
+#include "engine/sources/archived_model.h"
 #include "tests/server/service/harness/archives.h"
 #include "tests/server/service/harness/models.h"
 

@@ -7,7 +7,7 @@
 
 #include "engine/onnx/checker.h"
 #include "engine/onnx/writer.h"
-#include "engine/targets/legalize.h"
+#include "engine/legalize/legalize.h"
 #include "tests/server/service/harness/temp_folder.h"
 
 namespace p2o::test {

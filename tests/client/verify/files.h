@@ -6,7 +6,7 @@
 #include <string>
 
 #include "engine/graph/model.h"
-#include "engine/targets/half/half_options.h"
+#include "engine/precision/half/half_options.h"
 
 namespace p2o::test {
 

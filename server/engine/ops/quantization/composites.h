@@ -1,7 +1,7 @@
 #pragma once
 
 // Paddle's quantization as three composite nodes. What they become depends on the backend, so they stay whole
-// until targets/quantization/ expands them.
+// until precision/quantization/ expands them.
 
 #include <cstdint>
 #include <optional>

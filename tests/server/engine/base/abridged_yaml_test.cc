@@ -5,7 +5,7 @@
 #include <random>
 
 #include "engine/base/error.h"
-#include "engine/pipeline/ocr_dictionary.h"
+#include "engine/metadata/ocr_dictionary.h"
 
 namespace p2o {
 namespace {

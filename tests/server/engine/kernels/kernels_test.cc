@@ -10,9 +10,9 @@
 #include "engine/checkpoint/transposer.h"
 #include "engine/graph/scaling_kernels.h"
 #include "engine/ops/quantization/int8_kernels.h"
-#include "engine/targets/half/float16.h"
-#include "engine/targets/half/half_kernels.h"
-#include "engine/targets/quantization/rounding.h"
+#include "engine/precision/half/float16.h"
+#include "engine/precision/half/half_kernels.h"
+#include "engine/precision/quantization/rounding.h"
 
 namespace p2o {
 namespace {

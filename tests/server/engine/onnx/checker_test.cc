@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "engine/graph/builder.h"
-#include "engine/targets/legalize.h"
+#include "engine/legalize/legalize.h"
 
 namespace p2o {
 namespace {

@@ -4,7 +4,7 @@
 #include <future>
 #include <vector>
 
-#include "engine/pipeline/hashing_sink.h"
+#include "engine/report/hashing_sink.h"
 #include "tests/server/engine/sample_models.h"
 
 namespace p2o::testing {

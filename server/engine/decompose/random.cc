@@ -1,0 +1,58 @@
+// ONNX Runtime 1.24 has no kernels for the Random operators of opset 22 and later. Dropout's mask is the one
+// source of chance that it has there.
+
+#include <array>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "engine/legalize/early_opsets.h"
+
+namespace p2o {
+namespace {
+
+Value* ResultShape(const Node& node, Builder& b) {
+  return node.input(0) ? b.ShapeOf(node.input(0)) : b.Ints(node.Ints("shape"));
+}
+
+// Uniform in [0, 1), with a coin toss for each binary digit.
+Value* Fractions(const Node& node, Builder& b, Value* shape) {
+  const DType dtype = node.output()->dtype();
+  const int digits =
+      dtype == DType::kFloat64 ? std::numeric_limits<double>::digits : std::numeric_limits<float>::digits;
+  Attributes attributes;
+  if (const auto* seed = node.Find<float>("seed")) attributes.emplace_back("seed", SaturatedInt(*seed));
+  Value* ones = b.Full(b.Concat({shape, b.Ints({digits})}), 1, DType::kFloat32);
+  Value* tosses = b.EmitMany("Dropout", {ones, b.Scalar(0.5, DType::kFloat32), b.Scalar(1, DType::kBool)},
+                             attributes, 2)[1];
+  // The first toss of a run follows the runtime's seed closely, so it gets the least weight.
+  std::vector<double> weights(digits);
+  for (int digit = 0; digit < digits; ++digit) weights[digit] = std::ldexp(1, digit - digits);
+  return b.Reduce("ReduceSum", b.Mul(b.Cast(tosses, dtype), b.Reals(weights, dtype)), {-1}, false);
+}
+
+Values Uniform(const Node& node, Builder& b) {
+  const double low = node.Float("low", 0);
+  return b.Add(b.Mul(Fractions(node, b, ResultShape(node, b)), node.Float("high", 1) - low), low);
+}
+
+// Box and Muller's method.
+Values Normal(const Node& node, Builder& b) {
+  Value* pairs = Fractions(node, b, b.Concat({b.Ints({2}), ResultShape(node, b)}));
+  Value* radius = b.Emit("Sqrt", {b.Mul(b.Emit("Log", {b.Sub(1, b.Gather(pairs, b.Int(0)))}), -2)});
+  Value* standard = b.Mul(radius, b.Emit("Sin", {b.Mul(b.Gather(pairs, b.Int(1)), 2 * std::numbers::pi)}));
+  return b.Add(b.Mul(standard, node.Float("scale", 1)), node.Float("mean", 0));
+}
+
+constexpr auto kDecompositions = std::to_array<Decomposition>({
+    {"RandomNormal", 1, Normal, 22},
+    {"RandomNormalLike", 1, Normal, 22},
+    {"RandomUniform", 1, Uniform, 22},
+    {"RandomUniformLike", 1, Uniform, 22},
+});
+
+}  // namespace
+
+Decompositions RandomDecompositions() { return kDecompositions; }
+
+}  // namespace p2o

@@ -1,0 +1,77 @@
+#include "engine/precision/quantization/quantization.h"
+
+#include "engine/ops/quantization/composites.h"
+#include "engine/precision/quantization/activations.h"
+#include "engine/precision/quantization/int_weight.h"
+#include "engine/precision/quantization/integer_layers.h"
+#include "engine/precision/quantization/placement.h"
+#include "engine/precision/quantization/ranges.h"
+#include "engine/precision/quantization/rounding.h"
+#include "engine/precision/quantization/weights.h"
+
+namespace p2o {
+namespace {
+
+bool HasComposites(Model& model) {
+  bool has_any = false;
+  ForEachNode(model.graph(), [&](const Node& node) { has_any = has_any || CompositeOf(&node); });
+  return has_any;
+}
+
+void WarnOfForm(Model& model, std::string_view difference) {
+  model.Warn(nullptr, "QUANTIZATION_CHANGED", Format("the results will differ from Paddle's: {}", difference),
+             "Check the accuracy on your own data. The default backend computes what Paddle does.");
+}
+
+void WarnOfForm(Model& model, QuantizationForm form) {
+  if (form == QuantizationForm::kTensorRt) {
+    WarnOfForm(model, "TensorRT's form clamps at -128 and sends ties to even, whatever Paddle does");
+  } else if (form != QuantizationForm::kExact) {
+    WarnOfForm(model, "batch norms are folded, and the results of layers are quantized too");
+  }
+}
+
+}  // namespace
+
+void StripQuantization(Model& model, const Target& target) {
+  if (target.form != QuantizationForm::kRangesOnly || !HasComposites(model)) return;
+  WarnOfForm(model, "the graph no longer rounds or clamps its activations");
+  PackWeights(model);
+  ExpandWeights(model, target);
+  AdoptQuantizerRanges(model.graph());
+  ForEachNode(model.graph(), [&](Node& node) {
+    if (CompositeOf(&node) != Composite::kFakeQuantize) return;
+    ReplaceNode(node, Builder(model, node).Cast(node.input(0), DType::kFloat32));
+  });
+}
+
+void ExpandQuantization(Model& model, const Target& target) {
+  const QuantizationForm form = target.form;
+  if (!HasComposites(model)) {
+    const bool wants_pairs = form != QuantizationForm::kExact && form != QuantizationForm::kRangesOnly;
+    if (wants_pairs && !RangedValues(model.graph()).empty()) {
+      model.Warn(nullptr, "OPTION_UNUSED",
+                 "the model records ranges but has no quantizers, so it stays float",
+                 "To get the ranges, pass --backend others, or --backend tensorrt for a calibration cache.");
+    } else if (form == QuantizationForm::kFused) {
+      model.Warn(nullptr, "OPTION_UNUSED", "the model is not quantized", "Leave out --fuse-quantization.");
+    }
+    return;
+  }
+  if (form != QuantizationForm::kRangesOnly) WarnOfForm(model, form);
+  PackWeights(model);
+  if (form == QuantizationForm::kFused || form == QuantizationForm::kRknn) {
+    FoldIntoIntWeights(model);
+    PlacePairs(model, form);
+  }
+  ExpandActivations(model, form);
+  if (form == QuantizationForm::kFused) QuantizeBiases(model);
+  ExpandWeights(model, target);
+  ForEachNode(model.graph(), [&](Node& node) {
+    if (!CompositeOf(&node)) return;
+    Builder b(model, node);
+    ReplaceNode(node, ByArithmetic(node, b));
+  });
+}
+
+}  // namespace p2o

@@ -1,0 +1,17 @@
+#pragma once
+
+// What a quantized model becomes for each backend. A float model passes through unchanged.
+
+#include "engine/graph/model.h"
+#include "engine/consumers/profile.h"
+
+namespace p2o {
+
+// For kRangesOnly, takes the quantizers out, so that the optimiser can fuse across them. Weights keep their
+// rounded values, and each other tensor that was quantized gets its range.
+void StripQuantization(Model& model, const Target& target);
+
+// Replaces every composite node with ONNX's own.
+void ExpandQuantization(Model& model, const Target& target);
+
+}  // namespace p2o

@@ -18,4 +18,4 @@ target_link_libraries(bench-fairness PRIVATE p2o_warnings p2o_chunks p2o_pipelin
 add_executable(bench-load load.cc $<TARGET_OBJECTS:p2o_remote>)
 target_link_libraries(bench-load PRIVATE p2o_warnings p2o_access p2o_chunks p2o_cli p2o_stubs absl::log_globals)
 add_executable(bench-stages stages.cc)
-target_link_libraries(bench-stages PRIVATE p2o_warnings p2o_pipeline p2o_targets p2o_jobs benchmark::benchmark)
+target_link_libraries(bench-stages PRIVATE p2o_warnings p2o_pipeline p2o_precision p2o_jobs benchmark::benchmark)

@@ -9,6 +9,7 @@ find_package(yaml-cpp CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 
 # Each folder is one library, and depends only on those before it.
-foreach(folder base archive graph paddle ops passes targets onnx checkpoint pipeline)
+foreach(folder base archive graph paddle ops passes onnx checkpoint decompose consumers legalize precision
+               options metadata report sources pipeline)
   add_subdirectory(${folder})
 endforeach()

@@ -9,7 +9,7 @@
 #include <set>
 #include <utility>
 
-#include "engine/consumers/choice.h"
+#include "engine/options/consumer_choice.h"
 #include "engine/pipeline/pipeline.h"
 #include "tests/oracle/comparison.h"
 #include "tests/oracle/model_interface.h"
@@ -40,9 +40,7 @@ std::optional<std::string> ConvertModel(const FileSet& files, const Recording& r
   v1::ConvertOptions options;
   if (!google::protobuf::TextFormat::ParseFromString(recording.options, &options))
     throw Mismatch("the case's options are not a ConvertOptions message");
-  if (const Target target = TargetOf(options);
-      variant.opset < target.min_opset() || variant.opset > target.max_opset())
-    return std::nullopt;
+  if (!ProfileOf(options).opsets.Has(variant.opset)) return std::nullopt;
   options.set_opset(variant.opset);
   options.set_exact_opset(true);
   options.set_no_optimize(!variant.optimize);

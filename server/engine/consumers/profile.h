@@ -1,42 +1,74 @@
 #pragma once
 
-#include <compare>
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
+#include "engine/consumers/quirk.h"
 #include "engine/graph/opsets.h"
 
 namespace p2o {
 
-enum class Backend : uint8_t { kOnnxRuntime, kTensorRt, kRknn, kOthers };
+class Names;
 
 // What Paddle's quantization becomes. docs/quantization.md compares them.
 enum class QuantizationForm : uint8_t {
-  kExact,       // Q/DQ just where Paddle has them.
-  kFused,       // The pairs that ONNX Runtime turns into integer kernels.
-  kTensorRt,    // Plain int8 pairs on the inputs of layers.
-  kRknn,        // int8 pairs on every tensor.
-  kRangesOnly,  // A float graph, whose values carry their ranges.
+  kExact,        // Q/DQ just where Paddle has them.
+  kFused,        // The pairs that a CPU runtime turns into integer kernels.
+  kLayerInputs,  // Plain int8 pairs on the inputs of layers.
+  kEverywhere,   // int8 pairs on every tensor.
+  kRangesOnly,   // A float graph, whose values carry their ranges.
 };
 
-struct TensorRtVersion {
-  int major = 8;
-  int minor = 6;
-  int patch = 0;
-
-  auto operator<=>(const TensorRtVersion&) const = default;
-};
-
-// The consumer that a model is written for.
-struct Target {
-  Backend backend = Backend::kOnnxRuntime;
+struct Quantization {
   QuantizationForm form = QuantizationForm::kExact;
-  TensorRtVersion tensorrt;
+  bool stores_float_weights = false;  // Each goes through a pair, as the consumer takes no int8 constants.
+  std::string_view without_range;     // What becomes of a convolution that has none. It completes "so ...".
+};
 
-  int min_opset() const;
-  int max_opset() const;
-  // For messages, such as "TensorRT 8.6".
-  std::string name() const;
+// The values that a side file lists, each with its Value::range.
+using Ranged = std::span<const Value* const>;
+
+// What a consumer gets beside the model. Each may be empty.
+struct SideFiles {
+  std::string calibration_cache;
+  std::string ranges;
+  std::string build_command;
+};
+
+// The names by which a report, and so a build command, knows the files.
+inline constexpr std::string_view kModelLabel = "model.onnx";
+inline constexpr std::string_view kCacheLabel = "calibration.cache";
+
+// All that the engine knows of the consumer that a model is written for.
+struct Profile {
+  std::string name;                           // For messages.
+  Between<Release> versions = {{}, kNewest};  // The file must serve each of them.
+  Between<int> opsets = {kMinOpset, kMaxOpset};
+
+  std::vector<Quirk> quirks;  // The first whose cure changes a node wins.
+  // Whether it computes an operand in this type. If not, the node is widened, between casts.
+  bool (*has_kernel)(const Node&, size_t slot, DType, int opset) = nullptr;
+  // Guards that need the whole graph. They run once it has been simplified for the last time.
+  std::vector<void (*)(Model&)> graph_guards;
+  // What it rejects is a warning rather than a refusal, as its users have plugins and can cut the graph.
+  bool only_warns = false;
+  // Warns of what concerns no single node.
+  void (*review)(Model&, const Profile&) = nullptr;
+
+  Quantization quantization;
+
+  // Either may be empty. The first runs before the model's Names are made, and the second once they are final.
+  std::function<void(Model&, Ranged)> prepare_names;
+  std::function<SideFiles(Model&, Names&, Ranged)> side_files;
+
+  // Appends the rows that some of `versions` have.
+  void Add(std::span<const Quirk> rows);
+  // Appends a row that rejects each operator, if some of `versions` lack them.
+  void Lacks(std::span<const std::string_view> ops, Between<Release> lacking = {{}, kNewest});
 };
 
 }  // namespace p2o

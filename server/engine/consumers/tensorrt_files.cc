@@ -9,13 +9,10 @@
 #include <utility>
 
 #include "engine/base/quoting.h"
-#include "engine/legalize/objections.h"
-#include "engine/precision/quantization/ranges.h"
+#include "engine/onnx/names.h"
 
 namespace p2o {
 namespace {
-
-constexpr std::string_view kCacheLabel = "calibration.cache";
 
 // The cache has no quoting, and its readers split and trim its lines.
 bool FitsCache(std::string_view name) {
@@ -58,20 +55,13 @@ void RenameUnfit(Model& model, const std::vector<const Value*>& listed) {
 
 // A header with NV_TENSORRT_VERSION, then a line for each tensor: its name, and the bits of its float32
 // scale.
-std::string CalibrationCache(const std::vector<const Value*>& values, Names& names, TensorRtVersion version) {
+std::string CalibrationCache(Ranged values, Names& names, Release version) {
   const int number =
       version.major * (version.major >= 10 ? 10000 : 1000) + version.minor * 100 + version.patch;
   std::string text = Format("TRT-{}-EntropyCalibration2\n", number);
   for (const Value* value : values)
     text += Format("{}: {:08x}\n", names.Of(value), std::bit_cast<uint32_t>(*value->range / INT8_MAX));
   return text;
-}
-
-std::string RangesJson(const std::vector<const Value*>& values, Names& names) {
-  std::string text;
-  for (const Value* value : values)
-    text += Format("{}\n  {}: {}", text.empty() ? '{' : ',', JsonString(names.Of(value)), *value->range);
-  return text + "\n}\n";
 }
 
 // The least, the usual and the largest length to suggest for a free axis. The file does not say.
@@ -115,14 +105,12 @@ std::string ShapeFlags(const Graph& graph, Names& names) {
 }
 
 // From version 11 on, the graph alone sets each precision.
-std::string PrecisionFlags(Model& model, const Target& target, const v1::ConvertOptions& options,
-                           bool has_cache) {
-  if (target.tensorrt.major >= 11) return "";
+std::string PrecisionFlags(Model& model, Release version, bool is_half, bool has_cache) {
+  if (version.major >= 11) return "";
   bool has_pairs = false;
   ForEachNode(model.graph(), [&](const Node& node) { has_pairs = has_pairs || node.Is("DequantizeLinear"); });
-  const bool is_half = options.fp16() || options.fp16_io();
   // Otherwise TensorRT chooses each layer's precision, whatever the Casts say.
-  if (is_half && target.tensorrt.major >= 10 && !has_cache) return " --stronglyTyped";
+  if (is_half && version.major >= 10 && !has_cache) return " --stronglyTyped";
   if (is_half) {
     model.Warn(
         nullptr, "BACKEND_UNSUPPORTED",
@@ -137,38 +125,20 @@ std::string PrecisionFlags(Model& model, const Target& target, const v1::Convert
 
 }  // namespace
 
-void PrepareBackendFiles(Model& model, const Target& target) {
-  std::vector<const Value*> listed;
-  if (target.form == QuantizationForm::kRangesOnly) {
-    SpreadRanges(model.graph());
-    listed = RangedValues(model.graph());
-  }
-  if (target.backend != Backend::kTensorRt) return;  // JSON holds any name.
+void PrepareTensorRtNames(Model& model, Ranged ranged) {
+  std::vector<const Value*> listed(std::from_range, ranged);
   for (const Value* input : model.graph().inputs) {
     if (input->name.contains('\0')) listed.push_back(input);  // No command can hold that.
   }
   if (!listed.empty()) RenameUnfit(model, listed);
 }
 
-void AddBackendFiles(Model& model, Names& names, const Target& target, const v1::ConvertOptions& options,
-                     Artifacts& artifacts, v1::Report& report) {
-  WarnOfObjections(model, target);
-  std::vector<const Value*> ranged;
-  if (target.form == QuantizationForm::kRangesOnly) ranged = RangedValues(model.graph());
-  if (target.backend != Backend::kTensorRt) {
-    if (!ranged.empty())
-      artifacts.Add(v1::ARTIFACT_KIND_TENSOR_RANGES, "model.ranges.json", RangesJson(ranged, names));
-    return;
-  }
-  if (!ranged.empty()) {
-    WarnOfMissingRanges(model, "TensorRT runs it in float");
-    artifacts.Add(v1::ARTIFACT_KIND_CALIBRATION_CACHE, std::string(kCacheLabel),
-                  CalibrationCache(ranged, names, target.tensorrt));
-  }
+SideFiles TensorRtFiles(Model& model, Names& names, Ranged ranged, Release version, bool is_half) {
   WarnOfUnreadableInputs(model, names);
-  report.set_trtexec_command(Format("trtexec --onnx={} --saveEngine=model.engine{}{}", kModelLabel,
-                                    PrecisionFlags(model, target, options, !ranged.empty()),
-                                    ShapeFlags(model.graph(), names)));
+  return {.calibration_cache = ranged.empty() ? "" : CalibrationCache(ranged, names, version),
+          .build_command = Format("trtexec --onnx={} --saveEngine=model.engine{}{}", kModelLabel,
+                                  PrecisionFlags(model, version, is_half, !ranged.empty()),
+                                  ShapeFlags(model.graph(), names))};
 }
 
 }  // namespace p2o

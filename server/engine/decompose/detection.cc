@@ -1,7 +1,7 @@
-#include <array>
+#include "engine/decompose/detection.h"
+
 #include <limits>
 
-#include "engine/legalize/early_opsets.h"
 
 // Both operators become a loop over the boxes, in which each pass reads only the window that its box covers.
 // Done for all boxes at once, they would need gigabytes for an R-CNN.
@@ -71,7 +71,22 @@ Span SampledSpan(const Node& node, Builder& b, Value* box, int64_t axis, int64_t
   });
 }
 
-Values RoiAlign(const Node& node, Builder& b) {
+// The shares are flags. `box` is an image and two corners, in whole cells.
+Span BinnedSpan(const Node& node, Builder& b, Value* box, int64_t axis, int64_t bins) {
+  Value* start = b.Gather(box, b.Int(axis + 1));
+  Value* bin_size = b.Div(b.Max(b.Add(b.Sub(b.Gather(box, b.Int(axis + 3)), start), 1), 1), bins);
+  Value* numbers = b.Unsqueeze(Count(b, bins, box->dtype()), {1});
+  Value* low = b.Add(b.Emit("Floor", {b.Mul(numbers, bin_size)}), start);
+  Value* high = b.Add(b.Emit("Ceil", {b.Mul(b.Add(numbers, 1), bin_size)}), start);
+  return Cover(b, low, high, b.Length(node.input(0), 3 - axis), [&](Value* positions) {
+    Value* is_past_start = b.GreaterOrEqual(positions, low);
+    return b.And(is_past_start, b.Less(positions, high));
+  });
+}
+
+}  // namespace
+
+Values RoiAlignInLoop(const Node& node, Builder& b) {
   const bool is_aligned = node.String("coordinate_transformation_mode", "half_pixel") == "half_pixel";
   Value* boxes = b.Sub(b.Mul(node.input(1), node.Float("spatial_scale", 1)), is_aligned ? 0.5 : 0.0);
   const int64_t rows = node.Int("output_height", 1);
@@ -88,24 +103,11 @@ Values RoiAlign(const Node& node, Builder& b) {
 
 // Shifting the boxes would not do: the early RoiAlign also widens any box to one cell.
 Values AlignedRoiAlign(const Node& node, Builder& b) {
-  return node.String("coordinate_transformation_mode", "half_pixel") == "half_pixel" ? RoiAlign(node, b)
+  return node.String("coordinate_transformation_mode", "half_pixel") == "half_pixel" ? RoiAlignInLoop(node, b)
                                                                                      : Values();
 }
 
-// The shares are flags. `box` is an image and two corners, in whole cells.
-Span BinnedSpan(const Node& node, Builder& b, Value* box, int64_t axis, int64_t bins) {
-  Value* start = b.Gather(box, b.Int(axis + 1));
-  Value* bin_size = b.Div(b.Max(b.Add(b.Sub(b.Gather(box, b.Int(axis + 3)), start), 1), 1), bins);
-  Value* numbers = b.Unsqueeze(Count(b, bins, box->dtype()), {1});
-  Value* low = b.Add(b.Emit("Floor", {b.Mul(numbers, bin_size)}), start);
-  Value* high = b.Add(b.Emit("Ceil", {b.Mul(b.Add(numbers, 1), bin_size)}), start);
-  return Cover(b, low, high, b.Length(node.input(0), 3 - axis), [&](Value* positions) {
-    Value* is_past_start = b.GreaterOrEqual(positions, low);
-    return b.And(is_past_start, b.Less(positions, high));
-  });
-}
-
-Values MaxRoiPool(const Node& node, Builder& b) {
+Values MaxRoiPoolInLoop(const Node& node, Builder& b) {
   constexpr double kNothing = -std::numeric_limits<double>::infinity();
   const double scale = node.Float("spatial_scale", 1);
   Value* scaled = b.Mul(node.input(1), b.Reals({1, scale, scale, scale, scale}, node.input(1)->dtype()));
@@ -125,16 +127,5 @@ Values MaxRoiPool(const Node& node, Builder& b) {
     return b.Where(b.Equal(largest, kNothing), 0, largest);
   });
 }
-
-// ONNX Runtime has no kernels for the versions that opset 22 brought.
-constexpr auto kDecompositions = std::to_array<Decomposition>({
-    {"MaxRoiPool", 0, MaxRoiPool, 22},
-    {"RoiAlign", 10, RoiAlign, 22},
-    {"RoiAlign", 16, AlignedRoiAlign},
-});
-
-}  // namespace
-
-Decompositions DetectionDecompositions() { return kDecompositions; }
 
 }  // namespace p2o

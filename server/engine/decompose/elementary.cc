@@ -1,26 +1,28 @@
+#include "engine/decompose/elementary.h"
+
 #include <algorithm>
-#include <array>
 
-#include "engine/legalize/early_opsets.h"
-
-// The operators that Rockchip lists as unsupported, said with those that it lists as supported.
 
 namespace p2o {
 namespace {
 
-Values Neg(const Node& node, Builder& b) { return b.Mul(node.input(0), -1); }
+Value* AsReal(Builder& b, Value* flags) { return b.Cast(flags, DType::kFloat32); }
 
-Values Abs(const Node& node, Builder& b) {
+}  // namespace
+
+Values NegByProduct(const Node& node, Builder& b) { return b.Mul(node.input(0), -1); }
+
+Values AbsByMax(const Node& node, Builder& b) {
   Value* x = node.input(0);
   return x->dtype() == DType::kUint8 ? x : b.Max(x, b.Neg(x));
 }
 
-Values Reciprocal(const Node& node, Builder& b) { return b.Div(1, node.input(0)); }
+Values ReciprocalByDiv(const Node& node, Builder& b) { return b.Div(1, node.input(0)); }
 
-Values Ceil(const Node& node, Builder& b) { return b.Neg(b.Emit("Floor", {b.Neg(node.input(0))})); }
+Values CeilByFloor(const Node& node, Builder& b) { return b.Neg(b.Emit("Floor", {b.Neg(node.input(0))})); }
 
 // The fraction is exact, unlike the sum of the number and a half.
-Values Round(const Node& node, Builder& b) {
+Values RoundByFloor(const Node& node, Builder& b) {
   Value* x = node.input(0);
   Value* below = b.Emit("Floor", {x});
   Value* fraction = b.Sub(x, below);
@@ -29,27 +31,25 @@ Values Round(const Node& node, Builder& b) {
   return b.Add(below, b.Cast(goes_up, x->dtype()));
 }
 
-Values Sign(const Node& node, Builder& b) {
+Values SignByComparing(const Node& node, Builder& b) {
   Value* x = node.input(0);
   return b.Sub(b.Cast(b.Greater(x, 0), x->dtype()), b.Cast(b.Less(x, 0), x->dtype()));
 }
 
-Values Sum(const Node& node, Builder& b) {
+Values SumByAdding(const Node& node, Builder& b) {
   Value* sum = node.input(0);
   for (Value* term : std::span(node.inputs()).subspan(1)) sum = b.Add(sum, term);
   return node.Is("Mean") ? b.Div(sum, std::ssize(node.inputs())) : sum;
 }
 
-Value* AsReal(Builder& b, Value* flags) { return b.Cast(flags, DType::kFloat32); }
+Values NotByComparing(const Node& node, Builder& b) { return b.Less(AsReal(b, node.input(0)), 0.5); }
 
-Values Not(const Node& node, Builder& b) { return b.Less(AsReal(b, node.input(0)), 0.5); }
-
-Values Or(const Node& node, Builder& b) {
+Values OrByCounting(const Node& node, Builder& b) {
   Value* count = b.Add(AsReal(b, node.input(0)), AsReal(b, node.input(1)));
   return node.Is("Xor") ? b.Equal(count, 1) : b.Greater(count, 0.5);
 }
 
-Values IsNan(const Node& node, Builder& b) { return b.Not(b.Equal(node.input(0), node.input(0))); }
+Values IsNanByComparing(const Node& node, Builder& b) { return b.Not(b.Equal(node.input(0), node.input(0))); }
 
 // Over one short axis, such as the corners of a sampled point.
 Values ShortProduct(const Node& node, Builder& b) {
@@ -63,64 +63,34 @@ Values ShortProduct(const Node& node, Builder& b) {
   return node.Int("keepdims", 1) != 0 ? product : b.Squeeze(product, *axes);
 }
 
-Values Tan(const Node& node, Builder& b) {
+Values TanFormula(const Node& node, Builder& b) {
   return b.Div(b.Emit("Sin", {node.input(0)}), b.Emit("Cos", {node.input(0)}));
 }
 
-Values Softsign(const Node& node, Builder& b) {
+Values SoftsignFormula(const Node& node, Builder& b) {
   return b.Div(node.input(0), b.Add(b.Emit("Abs", {node.input(0)}), 1));
 }
 
-Values Selu(const Node& node, Builder& b) {
+Values SeluFormula(const Node& node, Builder& b) {
   Value* elu = b.Emit("Elu", {node.input(0)}, {{"alpha", node.Float("alpha", 1.6732632F)}});
   return b.Mul(elu, node.Float("gamma", 1.050701F));
 }
 
-Values Celu(const Node& node, Builder& b) {
+Values CeluFormula(const Node& node, Builder& b) {
   const float alpha = node.Float("alpha", 1);
   return b.Mul(b.Emit("Elu", {b.Div(node.input(0), alpha)}), alpha);
 }
 
-Values ThresholdedRelu(const Node& node, Builder& b) {
+Values ThresholdedReluFormula(const Node& node, Builder& b) {
   return b.Where(b.Greater(node.input(0), node.Float("alpha", 1)), node.input(0), 0);
 }
 
-Values Norm(const Node& node, Builder& b) {
+Values NormFormula(const Node& node, Builder& b) {
   Value* x = node.input(0);
   if (!IsFloat(x->dtype())) return {};
   Value* terms = node.Is("ReduceL1") ? b.Emit("Abs", {x}) : b.Mul(x, x);
   Value* sum = b.Emit("ReduceSum", {terms, node.input(1)}, node.attributes);
   return node.Is("ReduceL2") ? b.Emit("Sqrt", {sum}) : sum;
 }
-
-constexpr int kNever = INT_MAX;
-
-constexpr auto kDecompositions = std::to_array<Decomposition>({
-    {"Abs", kNever, Abs},
-    {"Ceil", kNever, Ceil},
-    {"Celu", kNever, Celu},
-    {"IsNaN", kNever, IsNan},
-    {"Mean", kNever, Sum},
-    {"Neg", kNever, Neg},
-    {"Not", kNever, Not},
-    {"Or", kNever, Or},
-    {"Reciprocal", kNever, Reciprocal},
-    {"ReduceL1", kNever, Norm},
-    {"ReduceL2", kNever, Norm},
-    {"ReduceProd", kNever, ShortProduct},
-    {"ReduceSumSquare", kNever, Norm},
-    {"Round", kNever, Round},
-    {"Selu", kNever, Selu},
-    {"Sign", kNever, Sign},
-    {"Softsign", kNever, Softsign},
-    {"Sum", kNever, Sum},
-    {"Tan", kNever, Tan},
-    {"ThresholdedRelu", kNever, ThresholdedRelu},
-    {"Xor", kNever, Or},
-});
-
-}  // namespace
-
-Decompositions RknnDecompositions() { return kDecompositions; }
 
 }  // namespace p2o

@@ -1,14 +1,11 @@
+#include "engine/decompose/integer_reductions.h"
+
 #include <algorithm>
-#include <array>
 #include <bit>
 
 #include "engine/graph/rearrangement.h"
 #include "engine/ops/computed_axis.h"
 #include "engine/ops/math/lines.h"
-#include "engine/legalize/early_opsets.h"
-
-// ONNX Runtime 1.32 reduces integers in float64, so a sum or a product is rounded from 2^53 on, and saturates
-// where Paddle's wraps. Its Add, Mul and CumSum are exact.
 
 namespace p2o {
 namespace {
@@ -100,29 +97,24 @@ Value* OnEachAxis(const Node& node, Builder& b, AxisReduction reduce) {
 }
 
 // A count of flags is exact as it is.
-template <AxisReduction Reduce>
-Values ExactSum(const Node& node, Builder& b) {
+Values ExactSum(const Node& node, Builder& b, AxisReduction reduce) {
   if (!ReducesIntegers(node)) return {};
   const int64_t exact_bits = node.output()->dtype() == DType::kInt64 ? 53 : 31;
   if (MagnitudeBits(node.input(0)) + CountBits(node) <= exact_bits) return {};
-  return OnEachAxis(node, b, Reduce);
+  return OnEachAxis(node, b, reduce);
 }
 
-// So is a product of lengths.
+}  // namespace
+
+// A product of lengths is exact as it is.
 Values ExactProduct(const Node& node, Builder& b) {
   const std::optional<std::vector<Dim>>& result = node.output()->elements;
   if (!ReducesIntegers(node) || (result && std::ranges::all_of(*result, &Dim::is_length))) return {};
   return OnEachAxis(node, b, ProductOfHalves);
 }
 
-constexpr auto kDecompositions = std::to_array<Decomposition>({
-    {"ReduceProd", INT_MAX, ExactProduct},
-    {"ReduceSum", 11, ExactSum<SumOfHalves>},
-    {"ReduceSum", INT_MAX, ExactSum<LastRunningSum>},
-});
+Values ExactSumOfHalves(const Node& node, Builder& b) { return ExactSum(node, b, SumOfHalves); }
 
-}  // namespace
-
-Decompositions IntegerReductionDecompositions() { return kDecompositions; }
+Values ExactRunningSum(const Node& node, Builder& b) { return ExactSum(node, b, LastRunningSum); }
 
 }  // namespace p2o

@@ -1,11 +1,28 @@
+#include "engine/decompose/math.h"
+
 #include <algorithm>
-#include <array>
 #include <utility>
 
-#include "engine/legalize/early_opsets.h"
 
 namespace p2o {
 namespace {
+
+// Takes both numbers apart along a new last axis. The sign bit is no power of two, and goes separately.
+Value* CommonBits(Builder& b, Value* x, Value* y, DType dtype) {
+  const bool is_signed = dtype != DType::kUint8;
+  std::vector<int64_t> powers = Indices(0, 8 * ByteSize(dtype) - is_signed);
+  for (int64_t& power : powers) power = int64_t{1} << power;
+  const int64_t sign_bit = -powers.back() * 2;
+  const auto sign_of = [&](Value* number) { return b.Cast(b.Less(number, 0), DType::kInt64); };
+  const auto bits_of = [&](Value* number) {
+    Value* unsigned_part = b.Sub(number, b.Mul(sign_of(number), sign_bit));
+    return b.Emit("Mod", {b.Div(b.Unsqueeze(unsigned_part, {-1}), b.Ints(powers)), b.Int(2)});
+  };
+  Value* common = b.Reduce("ReduceSum", b.Mul(b.Mul(bits_of(x), bits_of(y)), b.Ints(powers)), {-1}, false);
+  return b.Add(common, b.Mul(b.Mul(sign_of(x), sign_of(y)), sign_bit));
+}
+
+}  // namespace
 
 // Negating the opposite comparison would be wrong for NaN.
 Values OrEqual(const Node& node, Builder& b) {
@@ -31,32 +48,22 @@ Values ClipOtherTypes(const Node& node, Builder& b) {
   return node.input(2) ? b.Min(x, node.input(2)) : x;
 }
 
-// ONNX Runtime's vectorised kernels compare the low halves of int64 as signed, and so go wrong from 2^31 on.
-// Less and Greater do not. No length is that large.
-template <Values (*ByComparing)(const Node&, Builder&)>
-Values IfLargeInt64(const Node& node, Builder& b) {
+bool MayPassInt32(const Node& node) {
   const auto is_known = [](const Value* x) {
     const auto is_modest = [](Dim dim) {
       return dim.is_symbol() || (dim.is_number() && std::in_range<int32_t>(dim.value()));
     };
     return !x || (x->elements && std::ranges::all_of(*x->elements, is_modest));
   };
-  if (node.output()->dtype() != DType::kInt64 || std::ranges::all_of(node.inputs(), is_known)) return {};
-  return ByComparing(node, b);
+  return node.output()->dtype() == DType::kInt64 && !std::ranges::all_of(node.inputs(), is_known);
 }
 
-Values Sign(const Node& node, Builder& b) {
-  Value* x = node.input(0);
-  return b.Sub(b.Cast(b.Greater(x, 0), x->dtype()), b.Cast(b.Less(x, 0), x->dtype()));
-}
-
-// ONNX Runtime fuses x * Sigmoid(x) into an operator that has no float64 kernel.
 Values Float64Sigmoid(const Node& node, Builder& b) {
   Value* x = node.input(0);
   return x->dtype() == DType::kFloat64 ? b.Div(1, b.Add(b.Emit("Exp", {b.Neg(x)}), 1)) : Values();
 }
 
-// Integers go through float64, as they do in Paddle and in ONNX Runtime.
+// Integers go through float64, as they do in Paddle.
 Values PowOfOneType(const Node& node, Builder& b) {
   const DType dtype = node.input(0)->dtype();
   const DType real = IsFloat(dtype) ? dtype : DType::kFloat64;
@@ -64,23 +71,8 @@ Values PowOfOneType(const Node& node, Builder& b) {
   return b.Cast(b.Pow(b.Cast(node.input(0), real), b.Cast(node.input(1), real)), dtype);
 }
 
-// Takes both numbers apart along a new last axis. The sign bit is no power of two, and goes separately.
-Value* CommonBits(Builder& b, Value* x, Value* y, DType dtype) {
-  const bool is_signed = dtype != DType::kUint8;
-  std::vector<int64_t> powers = Indices(0, 8 * ByteSize(dtype) - is_signed);
-  for (int64_t& power : powers) power = int64_t{1} << power;
-  const int64_t sign_bit = -powers.back() * 2;
-  const auto sign_of = [&](Value* number) { return b.Cast(b.Less(number, 0), DType::kInt64); };
-  const auto bits_of = [&](Value* number) {
-    Value* unsigned_part = b.Sub(number, b.Mul(sign_of(number), sign_bit));
-    return b.Emit("Mod", {b.Div(b.Unsqueeze(unsigned_part, {-1}), b.Ints(powers)), b.Int(2)});
-  };
-  Value* common = b.Reduce("ReduceSum", b.Mul(b.Mul(bits_of(x), bits_of(y)), b.Ints(powers)), {-1}, false);
-  return b.Add(common, b.Mul(b.Mul(sign_of(x), sign_of(y)), sign_bit));
-}
-
 // x + y counts the common bits twice, and the others once.
-Values Bitwise(const Node& node, Builder& b) {
+Values BitwiseByArithmetic(const Node& node, Builder& b) {
   const DType dtype = node.output()->dtype();
   Value* x = b.Cast(node.input(0), DType::kInt64);
   Value* y = b.Cast(node.input(1), DType::kInt64);
@@ -89,30 +81,8 @@ Values Bitwise(const Node& node, Builder& b) {
   return b.Cast(b.Add(b.Sub(x, common), node.op == "BitwiseOr" ? y : b.Sub(y, common)), dtype);
 }
 
-Values BitwiseNot(const Node& node, Builder& b) {
+Values NotBySubtracting(const Node& node, Builder& b) {
   return b.Sub(node.output()->dtype() == DType::kUint8 ? UINT8_MAX : -1, node.input(0));
 }
-
-constexpr auto kDecompositions = std::to_array<Decomposition>({
-    {"BitwiseAnd", 18, Bitwise},
-    {"BitwiseNot", 18, BitwiseNot},
-    {"BitwiseOr", 18, Bitwise},
-    {"BitwiseXor", 18, Bitwise},
-    {"Clip", 12, ClipOtherTypes},
-    {"Clip", INT_MAX, IfLargeInt64<ClipOtherTypes>},
-    {"GreaterOrEqual", 12, OrEqual},
-    {"LessOrEqual", 12, OrEqual},
-    {"Max", 12, IntegerExtreme},
-    {"Max", INT_MAX, IfLargeInt64<IntegerExtreme>},
-    {"Min", 12, IntegerExtreme},
-    {"Min", INT_MAX, IfLargeInt64<IntegerExtreme>},
-    {"Pow", 12, PowOfOneType},
-    {"Sigmoid", INT_MAX, Float64Sigmoid},
-    {"Sign", INT_MAX, IfLargeInt64<Sign>},
-});
-
-}  // namespace
-
-Decompositions MathDecompositions() { return kDecompositions; }
 
 }  // namespace p2o

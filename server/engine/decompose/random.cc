@@ -1,12 +1,9 @@
-// ONNX Runtime 1.24 has no kernels for the Random operators of opset 22 and later. Dropout's mask is the one
-// source of chance that it has there.
+#include "engine/decompose/random.h"
 
-#include <array>
 #include <cmath>
 #include <limits>
 #include <numbers>
 
-#include "engine/legalize/early_opsets.h"
 
 namespace p2o {
 namespace {
@@ -31,28 +28,19 @@ Value* Fractions(const Node& node, Builder& b, Value* shape) {
   return b.Reduce("ReduceSum", b.Mul(b.Cast(tosses, dtype), b.Reals(weights, dtype)), {-1}, false);
 }
 
-Values Uniform(const Node& node, Builder& b) {
+}  // namespace
+
+Values UniformByTosses(const Node& node, Builder& b) {
   const double low = node.Float("low", 0);
   return b.Add(b.Mul(Fractions(node, b, ResultShape(node, b)), node.Float("high", 1) - low), low);
 }
 
 // Box and Muller's method.
-Values Normal(const Node& node, Builder& b) {
+Values NormalByTosses(const Node& node, Builder& b) {
   Value* pairs = Fractions(node, b, b.Concat({b.Ints({2}), ResultShape(node, b)}));
   Value* radius = b.Emit("Sqrt", {b.Mul(b.Emit("Log", {b.Sub(1, b.Gather(pairs, b.Int(0)))}), -2)});
   Value* standard = b.Mul(radius, b.Emit("Sin", {b.Mul(b.Gather(pairs, b.Int(1)), 2 * std::numbers::pi)}));
   return b.Add(b.Mul(standard, node.Float("scale", 1)), node.Float("mean", 0));
 }
-
-constexpr auto kDecompositions = std::to_array<Decomposition>({
-    {"RandomNormal", 1, Normal, 22},
-    {"RandomNormalLike", 1, Normal, 22},
-    {"RandomUniform", 1, Uniform, 22},
-    {"RandomUniformLike", 1, Uniform, 22},
-});
-
-}  // namespace
-
-Decompositions RandomDecompositions() { return kDecompositions; }
 
 }  // namespace p2o

@@ -1,9 +1,9 @@
-#include <array>
+#include "engine/decompose/spectral.h"
+
 #include <bit>
 #include <cmath>
 #include <numbers>
 
-#include "engine/legalize/early_opsets.h"
 
 namespace p2o {
 namespace {
@@ -22,14 +22,16 @@ Value* UnitRoots(Builder& b, Value* length, DType dtype) {
     }
     return b.Constant(Tensor::FromReals(dtype, {count, 2}, roots));
   }
-  // ONNX Runtime has a float64 kernel only for the sine.
+  // Of the two, only the sine has a float64 kernel everywhere.
   Value* turns = b.Div(b.Cast(b.Iota(length), DType::kFloat64), b.Cast(length, DType::kFloat64));
   turns = b.Add(b.Unsqueeze(turns, {1}), b.Reals({0.25, 0.5}, DType::kFloat64));
   return b.Cast(b.Emit("Sin", {b.Mul(turns, kTurn)}), dtype);
 }
 
+}  // namespace
+
 // A product with the transform's matrix, which the graph builds from the roots so that the file stays small.
-Values Dft(const Node& node, Builder& b) {
+Values DftByMatrix(const Node& node, Builder& b) {
   const int64_t axis = node.input(2)->AsInts().value().at(0);
   if (node.input(1) || node.Int("inverse", 0) != 0) return {};
   Value* z = b.MoveAxis(node.input(0), axis, -2);
@@ -51,7 +53,6 @@ Values Dft(const Node& node, Builder& b) {
   return b.MoveAxis(spectrum, -2, axis);
 }
 
-// Unless the length is a power of two, ONNX Runtime's method loses more digits the longer the signal is.
 Values DftInFloat64(const Node& node, Builder& b) {
   Value* z = node.input(0);
   const Dim length = z->dim(node.input(2)->AsInts().value().at(0));
@@ -61,14 +62,5 @@ Values DftInFloat64(const Node& node, Builder& b) {
   return b.Cast(b.Emit("DFT", {b.Cast(z, DType::kFloat64), node.input(1), node.input(2)}, node.attributes),
                 z->dtype());
 }
-
-constexpr auto kDecompositions = std::to_array<Decomposition>({
-    {"DFT", 17, Dft},
-    {"DFT", INT_MAX, DftInFloat64},
-});
-
-}  // namespace
-
-Decompositions SpectralDecompositions() { return kDecompositions; }
 
 }  // namespace p2o

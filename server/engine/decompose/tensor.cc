@@ -1,11 +1,45 @@
+#include "engine/decompose/tensor.h"
+
 #include <algorithm>
-#include <array>
 
 #include "engine/ops/reshaping.h"
-#include "engine/legalize/early_opsets.h"
 
 namespace p2o {
 namespace {
+
+// For each update of a scattering node, the place of its target in row-major order.
+Value* Targets(const Node& node, Builder& b) {
+  Value* x = node.input(0);
+  Value* places = ReshapeExactly(b, b.Iota(b.Emit("Size", {x})), b.ShapeOf(x));
+  if (node.Is("ScatterND")) return b.AsVector(b.Emit("GatherND", {places, node.input(1)}));
+  return b.AsVector(b.Emit("GatherElements", {places, node.input(1)}, {{"axis", node.Int("axis", 0)}}));
+}
+
+// Each round applies one of the updates that wait for each element, so memory stays linear. An update that
+// must wait, or is done, goes to a spare element at the end.
+Value* ScatterInRounds(const Node& node, Builder& b, std::string_view combine) {
+  Value* x = node.input(0);
+  Value* updates = b.AsVector(node.input(2));
+  Value* spare = b.Emit("Size", {x});
+  Value* padded = b.Concat({b.AsVector(x), b.Full({1}, 0, x->dtype())});
+  Value* unclaimed = b.Full(b.ShapeOf(padded), 0, DType::kInt64);
+  Value* numbers = b.Iota(b.ShapeOf(updates));
+  const auto round = [&](Value* /*pass*/, const Values& carried) {
+    Value* flat = carried[0];
+    Value* waiting = carried[1];
+    Value* claims = b.Emit("ScatterElements", {unclaimed, waiting, numbers});
+    Value* has_turn = b.Equal(b.Gather(claims, waiting), numbers);
+    Value* targets = b.Where(has_turn, waiting, spare);
+    flat = b.Emit("ScatterElements", {flat, targets, b.Binary(combine, b.Gather(flat, targets), updates)});
+    waiting = b.Where(has_turn, spare, waiting);
+    Value* left = b.Reduce("ReduceSum", b.Cast(b.Less(waiting, spare), DType::kInt64), {0}, false);
+    return LoopStep{.condition = b.Greater(left, 0), .carried = {flat, waiting}};
+  };
+  Value* flat = b.Loop(nullptr, b.Scalar(1, DType::kBool), {padded, Targets(node, b)}, round).front();
+  return ReshapeExactly(b, b.Slice(flat, {0}, {0}, {-1}), b.ShapeOf(x));
+}
+
+}  // namespace
 
 Values SplitAtRunTime(const Node& node, Builder& b) {
   if (!node.input(1) || node.input(1)->constant) return {};
@@ -19,7 +53,6 @@ Values SplitAtRunTime(const Node& node, Builder& b) {
   return parts;
 }
 
-// With `num_outputs`, ONNX Runtime rejects an axis of length 0.
 Values SplitByLengths(const Node& node, Builder& b) {
   const int64_t axis = node.Int("axis", 0);
   const Dim length = node.input(0)->dim(axis);
@@ -28,7 +61,6 @@ Values SplitByLengths(const Node& node, Builder& b) {
   return b.Split(node.input(0), axis, b.Expand(b.Div(b.Length(node.input(0), axis), parts), {parts}));
 }
 
-// ONNX Runtime's own kernel reads outside the tensor when it wraps more than once.
 Values WrappingPad(const Node& node, Builder& b) {
   if (node.String("mode", "") != "wrap" || node.input(3)) return {};
   Value* x = node.input(0);
@@ -61,15 +93,6 @@ Values ReshapeToZeros(const Node& node, Builder& b) {
   return b.Reshape(b.Expand(b.Reshape(node.input(0), row), zeros), shape);
 }
 
-// For each update of a scattering node, the place of its target in row-major order.
-Value* Targets(const Node& node, Builder& b) {
-  Value* x = node.input(0);
-  Value* places = ReshapeExactly(b, b.Iota(b.Emit("Size", {x})), b.ShapeOf(x));
-  if (node.Is("ScatterND")) return b.AsVector(b.Emit("GatherND", {places, node.input(1)}));
-  return b.AsVector(b.Emit("GatherElements", {places, node.input(1)}, {{"axis", node.Int("axis", 0)}}));
-}
-
-// ONNX Runtime's ScatterND runs in parallel, and may lose one of two updates to the same element.
 Values ScatterOneByOne(const Node& node, Builder& b) {
   const std::string reduction = node.String("reduction", "none");
   if (reduction == "none") return {};
@@ -77,30 +100,6 @@ Values ScatterOneByOne(const Node& node, Builder& b) {
       b.Emit("ScatterElements", {b.AsVector(node.input(0)), Targets(node, b), b.AsVector(node.input(2))},
              {{"reduction", reduction}});
   return ReshapeExactly(b, flat, b.ShapeOf(node.input(0)));
-}
-
-// Each round applies one of the updates that wait for each element, so memory stays linear. An update that
-// must wait, or is done, goes to a spare element at the end.
-Value* ScatterInRounds(const Node& node, Builder& b, std::string_view combine) {
-  Value* x = node.input(0);
-  Value* updates = b.AsVector(node.input(2));
-  Value* spare = b.Emit("Size", {x});
-  Value* padded = b.Concat({b.AsVector(x), b.Full({1}, 0, x->dtype())});
-  Value* unclaimed = b.Full(b.ShapeOf(padded), 0, DType::kInt64);
-  Value* numbers = b.Iota(b.ShapeOf(updates));
-  const auto round = [&](Value* /*pass*/, const Values& carried) {
-    Value* flat = carried[0];
-    Value* waiting = carried[1];
-    Value* claims = b.Emit("ScatterElements", {unclaimed, waiting, numbers});
-    Value* has_turn = b.Equal(b.Gather(claims, waiting), numbers);
-    Value* targets = b.Where(has_turn, waiting, spare);
-    flat = b.Emit("ScatterElements", {flat, targets, b.Binary(combine, b.Gather(flat, targets), updates)});
-    waiting = b.Where(has_turn, spare, waiting);
-    Value* left = b.Reduce("ReduceSum", b.Cast(b.Less(waiting, spare), DType::kInt64), {0}, false);
-    return LoopStep{.condition = b.Greater(left, 0), .carried = {flat, waiting}};
-  };
-  Value* flat = b.Loop(nullptr, b.Scalar(1, DType::kBool), {padded, Targets(node, b)}, round).front();
-  return ReshapeExactly(b, b.Slice(flat, {0}, {0}, {-1}), b.ShapeOf(x));
 }
 
 Values ScatterSumOrProduct(const Node& node, Builder& b) {
@@ -115,7 +114,6 @@ Values ScatterExtreme(const Node& node, Builder& b) {
   return ScatterInRounds(node, b, reduction == "max" ? "Max" : "Min");
 }
 
-// ONNX Runtime has a kernel for float16, which fails when it meets a reduction.
 Values ScatterInFloat32(const Node& node, Builder& b) {
   if (node.input(0)->dtype() != DType::kFloat16 || node.String("reduction", "none") == "none") return {};
   Value* wide =
@@ -144,25 +142,5 @@ Values ExpandedScalar(const Node& node, Builder& b) {
   if (fill == nullptr) return {};
   return b.Emit("Expand", {b.Constant(fill->Reshaped({})), node.input(0)});
 }
-
-constexpr int kNever = INT32_MAX;
-
-constexpr auto kDecompositions = std::to_array<Decomposition>({
-    {"ConstantOfShape", 9, ExpandedScalar},
-    {"Gather", 11, GatherFromEnd},
-    {"Pad", kNever, WrappingPad},
-    {"Reshape", 14, ReshapeToZeros},
-    {"ScatterElements", kNever, ScatterInFloat32},
-    {"ScatterElements", 16, ScatterSumOrProduct},
-    {"ScatterElements", 18, ScatterExtreme},
-    {"ScatterND", kNever, ScatterOneByOne},
-    {"Split", 13, SplitAtRunTime},
-    {"Split", 0, SplitByLengths, 18},
-    {"Trilu", 14, MaskedTriangle},
-});
-
-}  // namespace
-
-Decompositions TensorDecompositions() { return kDecompositions; }
 
 }  // namespace p2o

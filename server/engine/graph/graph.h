@@ -15,9 +15,6 @@ namespace p2o {
 
 class Graph;
 
-// Every node of the standard domain means what it means at this opset, until the graph is respelled.
-inline constexpr int kDialectOpset = 22;
-
 // The Paddle operator that a node stands for.
 struct Origin {
   std::string op;        // As the file names it, or as PIR does if the reader added it.

@@ -6,6 +6,7 @@
 #include "engine/graph/derived_lengths.h"
 #include "engine/graph/onnx_inference.h"
 #include "engine/graph/operand_checks.h"
+#include "engine/graph/opsets.h"
 #include "engine/graph/schema.h"
 #include "engine/graph/slicing.h"
 

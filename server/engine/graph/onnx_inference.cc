@@ -7,6 +7,7 @@
 #include <deque>
 
 #include "engine/base/error.h"
+#include "engine/graph/opsets.h"
 #include "engine/graph/schema_registry.h"
 #include "engine/graph/to_proto.h"
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/base/error.h"
+#include "engine/graph/opsets.h"
 #include "engine/graph/schema_registry.h"
 
 namespace p2o {

@@ -1,53 +1,50 @@
 #include "engine/legalize/early_opsets.h"
 
-#include "engine/precision/quantization/weights.h"
+#include <array>
+
+#include "engine/consumers/conditions.h"
+#include "engine/decompose/detection.h"
+#include "engine/decompose/math.h"
+#include "engine/decompose/network.h"
+#include "engine/decompose/spectral.h"
+#include "engine/decompose/tensor.h"
 
 namespace p2o {
 namespace {
 
-Values Apply(Decompositions family, const Node& node, Builder& b, int opset) {
-  for (const Decomposition& rule : family) {
-    if ((opset >= rule.native_since && opset < rule.missing_since) || !node.Is(rule.op)) continue;
-    if (Values results = rule.decompose(node, b); !results.empty()) return results;
-  }
-  return {};
-}
-
-// The opset whose decompositions the node gets: an early one, if the target lacks a later operator.
-int UsableOpset(const Node& node, int opset, const Target& target) {
-  constexpr int kEarly = 12;
-  const bool is_rknn = target.backend == Backend::kRknn;
-  const bool is_tensorrt = target.backend == Backend::kTensorRt;
-  const bool is_old_tensorrt = is_tensorrt && target.tensorrt < TensorRtVersion{8, 6};
-  const bool is_lacking = (node.op.starts_with("Bitwise") && (is_rknn || is_tensorrt)) ||
-                          ((node.Is("Trilu") || node.Is("GridSample")) && (is_rknn || is_old_tensorrt)) ||
-                          (node.Is("LayerNormalization") && is_old_tensorrt);
-  return is_lacking ? kEarly : opset;
-}
+constexpr auto kQuirks = std::to_array<Quirk>({
+    {.op = "BitwiseAnd", .opsets = Before(18), .cure = BitwiseByArithmetic},
+    {.op = "BitwiseNot", .opsets = Before(18), .cure = NotBySubtracting},
+    {.op = "BitwiseOr", .opsets = Before(18), .cure = BitwiseByArithmetic},
+    {.op = "BitwiseXor", .opsets = Before(18), .cure = BitwiseByArithmetic},
+    {.op = "Clip", .opsets = Before(12), .cure = ClipOtherTypes},
+    {.op = "ConstantOfShape", .opsets = Before(9), .cure = ExpandedScalar},
+    {.op = "DFT", .opsets = Before(17), .cure = DftByMatrix},
+    {.op = "Gather", .opsets = Before(11), .cure = GatherFromEnd},
+    {.op = "Gelu", .opsets = Before(20), .cure = GeluFormula},
+    {.op = "GreaterOrEqual", .opsets = Before(12), .cure = OrEqual},
+    {.op = "GridSample", .opsets = Before(16), .cure = GridSampleByGathering},
+    {.op = "GridSample", .when = IsNoImage, .opsets = Before(20), .cure = GridSampleByGathering},
+    {.op = "HardSwish", .opsets = Before(14), .cure = HardSwishFormula},
+    {.op = "Hardmax", .opsets = Before(13), .cure = OnLastAxis},
+    {.op = "LayerNormalization", .opsets = Before(17), .cure = LayerNormalizationFormula},
+    {.op = "LessOrEqual", .opsets = Before(12), .cure = OrEqual},
+    {.op = "LogSoftmax", .opsets = Before(13), .cure = OnLastAxis},
+    {.op = "Max", .opsets = Before(12), .cure = IntegerExtreme},
+    {.op = "Min", .opsets = Before(12), .cure = IntegerExtreme},
+    {.op = "Pow", .opsets = Before(12), .cure = PowOfOneType},
+    {.op = "Reshape", .opsets = Before(14), .cure = ReshapeToZeros},
+    {.op = "RoiAlign", .opsets = Before(10), .cure = RoiAlignInLoop},
+    {.op = "RoiAlign", .opsets = Before(16), .cure = AlignedRoiAlign},
+    {.op = "ScatterElements", .opsets = Before(16), .cure = ScatterSumOrProduct},
+    {.op = "ScatterElements", .opsets = Before(18), .cure = ScatterExtreme},
+    {.op = "Softmax", .opsets = Before(13), .cure = OnLastAxis},
+    {.op = "Split", .opsets = Before(13), .cure = SplitAtRunTime},
+    {.op = "Trilu", .opsets = Before(14), .cure = MaskedTriangle},
+});
 
 }  // namespace
 
-Values Decompose(const Node& node, Builder& b, int opset, const Target& target) {
-  // The other forms exist to be recognised, so for them the opset is raised.
-  if (opset < 13 && target.form == QuantizationForm::kExact) {
-    if (Value* result = DequantizeWithoutAxis(node, b)) return result;
-  }
-  // The accelerators have reductions of their own, and reject the loops that would stand in for them.
-  const bool is_accelerator = target.backend == Backend::kRknn || target.backend == Backend::kTensorRt;
-  for (const Decompositions family : {
-           target.backend == Backend::kRknn ? RknnDecompositions() : Decompositions(),
-           DetectionDecompositions(),
-           is_accelerator ? Decompositions() : IntegerReductionDecompositions(),
-           MathDecompositions(),
-           NetworkDecompositions(),
-           RandomDecompositions(),
-           SpectralDecompositions(),
-           TensorDecompositions(),
-       }) {
-    if (Values results = Apply(family, node, b, UsableOpset(node, opset, target)); !results.empty())
-      return results;
-  }
-  return {};
-}
+std::span<const Quirk> EarlyOpsetQuirks() { return kQuirks; }
 
 }  // namespace p2o

@@ -5,13 +5,10 @@
 
 #include "engine/base/cancellation.h"
 #include "engine/graph/node_names.h"
-#include "engine/graph/schema.h"
 #include "engine/graph/verify.h"
-#include "engine/legalize/early_opsets.h"
-#include "engine/precision/half/narrow.h"
-#include "engine/decompose/integer_quotients.h"
+#include "engine/legalize/objections.h"
 #include "engine/legalize/own_outputs.h"
-#include "engine/precision/quantization/quantization.h"
+#include "engine/legalize/quirks.h"
 #include "engine/legalize/respell.h"
 #include "engine/legalize/supported_types.h"
 
@@ -42,15 +39,16 @@ class Attempt {
   }
 
   // A replacement may itself need replacing, so this repeats until nothing changes.
-  void Rewrite(const Target& target) {
+  void Rewrite(const Profile& profile) {
     constexpr int kMostRounds = 16;
+    const Quirks quirks(profile, opset_);
     for (int round = 0; round < kMostRounds; ++round) {
       bool changed = false;
       problems_.clear();
       OnEachNode([&](Node& node) {
         Builder b(model_, node);
-        Values results = Decompose(node, b, opset_, target);
-        if (results.empty()) results = InSupportedTypes(node, b, opset_);
+        Values results = quirks.Cure(node, b);
+        if (results.empty()) results = InSupportedTypes(node, b, profile, opset_);
         if (results.empty()) return;
         ReplaceNode(node, results);
         changed = true;
@@ -66,23 +64,16 @@ class Attempt {
   std::vector<Problem> problems_;
 };
 
-std::vector<Problem> Fit(Model& model, int opset, const SimplifyOptions& options, const Target& target,
-                         const std::optional<HalfOptions>& half, std::optional<HalfSummary>& summary) {
+std::vector<Problem> Fit(Model& model, int opset, const SimplifyOptions& options, const Profile& profile) {
   Attempt attempt(model, opset);
-  attempt.Rewrite(target);
+  attempt.Rewrite(profile);
   Simplify(model, options);
-  HideIntegerReciprocals(model);
-  NameNodes(model.graph());  // Here, so that they have the same names with and without FP16.
-  if (half) summary = NarrowToHalf(model, opset, *half);
+  for (const auto guard : profile.graph_guards) guard(model);
+  NameNodes(model.graph());  // Here, so that they have the same names in every precision.
   OwnOutputs(model);
   attempt.OnEachNode([&](Node& node) {
-    if (!node.domain.empty()) return;
-    Respell(node, model, opset);
-    DropDefaultAttributes(node, opset);
-    if (const auto violation = SchemaViolation(node, opset))
-      throw Unsupported(Format("ONNX's {} {} there", node.op, *violation));
+    if (node.domain.empty()) RequireSpelling(node, model, opset);
   });
-  if (options.verify) Verify(model.graph(), "respelling");
   return attempt.problems();
 }
 
@@ -94,28 +85,25 @@ Problem RaisedWarning(const std::vector<Problem>& objections, int asked, int ops
   return warning;
 }
 
-int NearestReadOpset(Model& model, int asked, const Target& target) {
-  const int opset = std::clamp(asked, target.min_opset(), target.max_opset());
+int NearestReadOpset(Model& model, int asked, const Profile& profile) {
+  const int opset = std::clamp(asked, profile.opsets.first, profile.opsets.last);
   if (opset == asked) return opset;
   model.Warn(nullptr, opset > asked ? "OPSET_RAISED" : "OPSET_LOWERED",
              Format("the opset is {} rather than {}, because {} reads opsets {} to {}", opset, asked,
-                    target.name(), target.min_opset(), target.max_opset()),
+                    profile.name, profile.opsets.first, profile.opsets.last),
              "To refuse such a model instead, pass --exact-opset.");
   return opset;
 }
 
 }  // namespace
 
-LegalModel Legalize(Model& model, int opset, bool exact, const SimplifyOptions& options, const Target& target,
-                    const std::optional<HalfOptions>& half) {
-  opset = NearestReadOpset(model, opset, target);
-  ExpandQuantization(model, target);
+LegalModel Legalize(Model& model, int opset, bool exact, const SimplifyOptions& options, const Profile& profile) {
+  opset = NearestReadOpset(model, opset, profile);
   std::vector<Problem> first_objections;
   std::vector<Problem> last_objections;
-  for (int tried = opset; tried <= target.max_opset(); ++tried) {
+  for (int tried = opset; tried <= profile.opsets.last; ++tried) {
     std::unique_ptr<Model> copy = model.Clone();
-    std::optional<HalfSummary> summary;
-    std::vector<Problem> problems = Fit(*copy, tried, options, target, half, summary);
+    std::vector<Problem> problems = Fit(*copy, tried, options, profile);
     if (!problems.empty()) {
       if (tried == opset) first_objections = problems;
       last_objections = std::move(problems);
@@ -127,14 +115,31 @@ LegalModel Legalize(Model& model, int opset, bool exact, const SimplifyOptions& 
       break;
     }
     if (tried > opset) copy->warnings.push_back(RaisedWarning(last_objections, opset, tried));
-    return {std::move(copy), tried, summary};
+    return {std::move(copy), tried};
   }
-  if (target.max_opset() < kMaxOpset) {
+  if (profile.opsets.last < kMaxOpset) {
     for (Problem& problem : last_objections)
       problem.remedy =
-          Format("{} reads no higher opset. End the model before it with --outputs.", target.name());
+          Format("{} reads no higher opset. End the model before it with --outputs.", profile.name);
   }
   throw Error(ErrorKind::kUnsupported, exact ? first_objections : last_objections);
+}
+
+void Finalize(const LegalModel& legal, const SimplifyOptions& options, const Profile& profile) {
+  Model& model = *legal.model;
+  const Quirks quirks(profile, legal.opset);
+  ForEachNode(model.graph(), [&](Node& node) {
+    ThrowIfCancelled(model.stop());
+    Builder b(model, node);
+    quirks.Guard(node, b);
+  });
+  OwnOutputs(model);
+  RaiseObjections(model, profile, quirks);
+  ForEachNode(model.graph(), [&](Node& node) {
+    ThrowIfCancelled(model.stop());
+    if (node.domain.empty()) Respell(node, model, legal.opset);
+  });
+  if (options.verify) Verify(model.graph(), "respelling");
 }
 
 }  // namespace p2o

@@ -1,11 +1,12 @@
 #pragma once
 
-#include "engine/graph/model.h"
 #include "engine/consumers/profile.h"
+#include "engine/legalize/quirks.h"
 
 namespace p2o {
 
-// Warns of whatever in the final graph the target's own tools will reject, and of the option that cures it.
-void WarnOfObjections(Model& model, const Target& target);
+// Refuses whatever in the final graph the consumer would reject or get wrong, and names the option that cures
+// it. What a profile that only warns would reject becomes a warning.
+void RaiseObjections(Model& model, const Profile& profile, const Quirks& quirks);
 
 }  // namespace p2o

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
-#include "engine/graph/builder.h"
+#include "engine/graph/schema.h"
 
 namespace p2o {
 namespace {
@@ -70,54 +71,13 @@ void If(Node& node, Model& /*model*/, int /*opset*/) {
   }
 }
 
-// ONNX Runtime fuses a Transpose into MatMul, and then has no float64 kernel for the pair. And it crashes if
-// it starts to fuse one of the first axis across a Cast, as it puts around float16, and finds that the ranks
-// differ.
-bool FusesBadly(const Value* x, const Value* other) {
-  const Node* source = x->producer();
-  if (source && source->Is("Transpose") && x->dtype() == DType::kFloat64) return true;
-  const bool is_cast = source && source->Is("Cast");
-  if (is_cast) source = source->input(0)->producer();
-  if (!source || !source->Is("Transpose") || (!is_cast && x->dtype() != DType::kFloat16)) return false;
-  const std::vector<int64_t> order = source->Ints("perm");
-  return order.size() > 2 && order.front() == 1 && (!other->type.shape || other->rank() != std::ssize(order));
-}
-
-// A sum of one term keeps such a pair apart.
-void MatMul(Node& node, Model& model, int /*opset*/) {
-  for (const size_t slot : {0, 1}) {
-    Value* x = node.input(slot);
-    if (!FusesBadly(x, node.input(1 - slot))) continue;
-    Builder b(model, node);
-    node.SetInput(slot, b.Emit("Sum", {x}));
-  }
-}
-
 void NoBroadcast(Node& node, Model& /*model*/, int /*opset*/) {
   for (const Value* input : node.inputs()) {
     if (!input->type.shape || input->type != node.input(0)->type) throw Cannot(node, "does not broadcast");
   }
 }
 
-// ONNX Runtime merges padding with zeros into the pool that follows. A maximum then ignores those zeros, a
-// mean miscounts them from opset 19, and a wide margin fails to load. It does not merge negative zeros,
-// except where the value is an attribute: there a sum of one term stands between.
-void KeepApartFromPool(Node& pad, Model& model, int opset) {
-  Value* padded = pad.output();
-  Node* pool = padded->uses().size() == 1 ? padded->uses().front().node : nullptr;
-  if (!pool || !(pool->Is("MaxPool") || pool->Is("AveragePool")) || !IsFloat(padded->dtype())) return;
-  if (pad.String("mode", "constant") != "constant" || (pad.input(2) && pad.input(2)->AsReal() != 0)) return;
-  Builder b(model, *pool);
-  if (opset < 11) {
-    pool->SetInput(0, b.Emit("Sum", {padded}));
-  } else {
-    pad.SetInput(2, b.Scalar(-0.0, padded->dtype()));
-  }
-}
-
-void Pad(Node& node, Model& model, int opset) {
-  KeepApartFromPool(node, model, opset);
-  if (opset >= 19) return;
+void Pad(Node& node, Model& /*model*/, int opset) {
   if (node.String("mode", "") == "wrap") throw Cannot(node, "does not wrap");
   if (opset >= 11) return;
   IntsToAttribute(node, 1, "pads");
@@ -183,10 +143,9 @@ constexpr auto kChanges = std::to_array<Change>({
     {"Gather", 11, Gather},
     {"GridSample", 20, GridSample},
     {"If", 11, If},
-    {"MatMul", INT32_MAX, MatMul},
     {"Max", 8, NoBroadcast},
     {"Min", 8, NoBroadcast},
-    {"Pad", INT32_MAX, Pad},
+    {"Pad", 19, Pad},
     {"ReduceL1", 18, Axes},
     {"ReduceL2", 18, Axes},
     {"ReduceLogSum", 18, Axes},
@@ -216,6 +175,18 @@ void Respell(Node& node, Model& model, int opset) {
   }
   const auto* change = std::ranges::find(kChanges, node.op, &Change::op);
   if (change != kChanges.end() && opset < change->dialect_since) change->respell(node, model, opset);
+  DropDefaultAttributes(node, opset);
+}
+
+void RequireSpelling(Node& node, Model& model, int opset) {
+  std::string op = node.op;
+  Attributes attributes = node.attributes;
+  Values inputs = node.inputs();
+  Respell(node, model, opset);
+  if (const auto violation = SchemaViolation(node, opset)) throw Cannot(node, *violation);
+  node.op = std::move(op);
+  node.attributes = std::move(attributes);
+  if (node.inputs() != inputs) node.SetInputs(std::move(inputs));
 }
 
 }  // namespace p2o

@@ -8,4 +8,8 @@ namespace p2o {
 // older form would mean something else, or needs a constant that is computed at run time.
 void Respell(Node& node, Model& model, int opset);
 
+// Throws as Respell does, and if the opset's schema would refuse the result. Otherwise it leaves the node in
+// the dialect.
+void RequireSpelling(Node& node, Model& model, int opset);
+
 }  // namespace p2o

@@ -1,3 +1,4 @@
+#include "engine/options/consumer_choice.h"
 #include "engine/ops/registry.h"
 #include "engine/pipeline/pipeline.h"
 #include "engine/graph/opsets.h"
@@ -15,9 +16,7 @@ v1::Capabilities GetCapabilities() {
   for (const std::string& name : SupportedOperators()) capabilities.add_operators(name);
   capabilities.add_formats(v1::MODEL_FORMAT_PROTOBUF);
   capabilities.add_formats(v1::MODEL_FORMAT_PIR);
-  for (const v1::Backend backend :
-       {v1::BACKEND_ONNXRUNTIME, v1::BACKEND_TENSORRT, v1::BACKEND_RKNN, v1::BACKEND_OTHERS})
-    capabilities.add_backends(backend);
+  for (const v1::Backend backend : Backends()) capabilities.add_backends(backend);
   return capabilities;
 }
 

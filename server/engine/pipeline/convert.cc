@@ -6,8 +6,7 @@
 #include "engine/paddle/model_files.h"
 #include "engine/paddle/read_program.h"
 #include "engine/report/artifacts.h"
-#include "engine/consumers/tensorrt_files.h"
-#include "engine/consumers/choice.h"
+#include "engine/options/consumer_choice.h"
 #include "engine/sources/chosen_weights.h"
 #include "engine/options/half_choices.h"
 #include "engine/options/lowering_choices.h"
@@ -15,9 +14,8 @@
 #include "engine/metadata/metadata.h"
 #include "engine/base/only_errors.h"
 #include "engine/pipeline/pipeline.h"
-#include "engine/options/renames.h"
 #include "engine/report/stages.h"
-#include "engine/legalize/legalize.h"
+#include "engine/pipeline/translation.h"
 #include "engine/graph/opsets.h"
 #include "engine/precision/quantization/quantization.h"
 
@@ -27,12 +25,13 @@ namespace {
 class Conversion {
  public:
   Conversion(const v1::ConvertOptions& options, const JobControl& control)
-      : options_(options), control_(control), target_(TargetOf(options)) {}
+      : options_(options), control_(control), profile_(ProfileOf(options)) {}
 
   v1::Report Run(const ModelSource& source, const OpenArtifact& open) && {
     const LegalModel legal = BuildModel(source);
     AddMetadata(*legal.model, options_, *source.files, graph_file_, declared_outputs_);
-    PrepareBackendFiles(*legal.model, target_);
+    const std::vector<const Value*> ranged = RangesToList(*legal.model, profile_.quantization);
+    if (profile_.prepare_names) profile_.prepare_names(*legal.model, ranged);
     Names names(*legal.model);
     Skeleton skeleton;
     stages_.Run(v1::STAGE_CHECK, [&] {
@@ -40,7 +39,7 @@ class Conversion {
       if (!options_.no_check()) Check(skeleton, control_.stop);
     });
     report_.set_ir_version(skeleton.proto.ir_version());
-    AddBackendFiles(*legal.model, names, target_, options_, artifacts_, report_);
+    if (profile_.side_files) artifacts_.AddSideFiles(profile_.side_files(*legal.model, names, ranged), report_);
     Describe(legal, names);
     stages_.Run(v1::STAGE_WRITE, [&] {
       artifacts_.AddModel(std::move(skeleton), report_);
@@ -65,27 +64,18 @@ class Conversion {
     for (const paddle::VariableId id : program.main.results)
       declared_outputs_.push_back(program.variables[id]);
     Model model(control_.limits, control_.stop);
-    stages_.Run(v1::STAGE_LOWER, [&] {
-      LowerAsChosen(program, options_, model);
-      Rename(options_, model);
-      StripQuantization(model, target_);
-    });
     const SimplifyOptions simplify{.optimize = !options_.no_optimize(), .verify = control_.verify_graphs};
-    stages_.Run(v1::STAGE_SIMPLIFY, [&] { Optimize(model, simplify); });
-    LegalModel legal{};
-    stages_.Run(v1::STAGE_LEGALIZE, [&] {
-      legal = Legalize(model, FirstOpset(options_, target_), options_.exact_opset(), simplify, target_,
-                       HalfChoices(options_));
-    });
-    return legal;
+    Translation translation = Translate(program, options_, profile_, simplify, stages_, model);
+    half_ = translation.half;
+    return std::move(translation.legal);
   }
 
   void Describe(const LegalModel& legal, Names& names) {
     report_.set_converter_version(Version());
     *report_.mutable_options() = WithLoweringDefaults(options_);
-    ResolveBackendOptions(*report_.mutable_options());
+    ResolveConsumerOptions(profile_, *report_.mutable_options());
     report_.mutable_options()->set_opset(legal.opset);
-    if (legal.half) DescribeHalf(*legal.half, report_);
+    if (half_) DescribeHalf(*half_, report_);
     Graph& graph = legal.model->graph();
     for (const Value* input : graph.inputs) *report_.add_inputs() = ToMessage(input, names);
     for (const Value* output : graph.outputs()) *report_.add_outputs() = ToMessage(output, names);
@@ -95,9 +85,10 @@ class Conversion {
 
   const v1::ConvertOptions& options_;
   const JobControl& control_;
-  const Target target_;
+  const Profile profile_;
   std::string graph_file_;
   std::vector<paddle::Variable> declared_outputs_;  // Before any cut.
+  std::optional<HalfSummary> half_;
   Artifacts artifacts_;
   v1::Report report_;
   const Stages stages_{control_, *report_.mutable_stage_times()};
@@ -111,7 +102,7 @@ void ValidateOptions(const v1::ConvertOptions& options) {
                         Format("Choose an opset from {} to {}.", kMinOpset, kMaxOpset));
   }
   ValidateLoweringChoices(options);
-  TargetOf(options);
+  ProfileOf(options);
   ValidateHalfChoices(options);
   ValidateMetadata(options);
   ValidateExternalDataName(options.external_data_name());

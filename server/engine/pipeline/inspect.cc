@@ -10,8 +10,8 @@
 #include "engine/report/messages.h"
 #include "engine/base/only_errors.h"
 #include "engine/pipeline/pipeline.h"
-#include "engine/legalize/legalize.h"
-#include "engine/graph/opsets.h"
+#include "engine/options/consumer_choice.h"
+#include "engine/pipeline/translation.h"
 
 namespace p2o {
 namespace {
@@ -57,16 +57,22 @@ void AddTensors(const paddle::Program& program, v1::Inspection& inspection) {
   }
 }
 
-// A conversion that stops before the checker. It knows the outputs' shapes better than the file does.
-void Rehearse(paddle::Program& program, const v1::ConvertOptions& options, const JobControl& control,
-              v1::Inspection& inspection) {
+// The graph that would be written knows the outputs' shapes better than the file does.
+void DescribeResult(paddle::Program& program, v1::ConvertOptions options, const JobControl& control,
+                    v1::Inspection& inspection) {
+  // The reply has Paddle's names, and only the weights' values tell what float16 can hold.
+  options.clear_renames();
+  options.clear_fp16();
+  options.clear_fp16_io();
+  const Profile profile = ProfileOf(options);
+  const SimplifyOptions simplify{
+      .optimize = !options.no_optimize(), .verify = control.verify_graphs, .has_weights = false};
+  const JobControl silent{.stop = control.stop};
+  google::protobuf::RepeatedPtrField<v1::StageTime> times;
   Model model(control.limits, control.stop);
-  LowerAsChosen(program, options, model);
-  const SimplifyOptions simplify{.verify = control.verify_graphs, .has_weights = false};
-  Optimize(model, simplify);
-  const LegalModel legal = Legalize(model, kMinOpset, /*exact=*/false, simplify);
-  inspection.set_lowest_opset(legal.opset);
+  const LegalModel legal = Translate(program, options, profile, simplify, Stages(silent, times), model).legal;
   Names names(*legal.model);
+  for (const Problem& warning : legal.model->warnings) *inspection.add_warnings() = ToMessage(warning);
   inspection.clear_inputs();
   // Integer weights, which are unknown here, follow the real inputs.
   for (const Value* input : std::span(legal.model->graph().inputs).first(program.main.arguments.size()))
@@ -74,6 +80,7 @@ void Rehearse(paddle::Program& program, const v1::ConvertOptions& options, const
   inspection.clear_outputs();
   for (const Value* output : legal.model->graph().outputs())
     *inspection.add_outputs() = ToMessage(output, names);
+  inspection.set_lowest_opset(Legalize(model, profile.opsets.first, /*exact=*/false, simplify, profile).opset);
 }
 
 }  // namespace
@@ -89,7 +96,7 @@ v1::Inspection Inspect(const ModelSource& source, const InspectOptions& options,
     v1::Inspection inspection = DescribeFile(program);
     if (options.list_tensors) AddTensors(program, inspection);
     try {
-      Rehearse(program, options.conversion, control, inspection);
+      DescribeResult(program, options.conversion, control, inspection);
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::kUnsupported && error.kind() != ErrorKind::kInvalidInput) throw;
       for (const Problem& problem : error.problems()) *inspection.add_problems() = ToMessage(problem);

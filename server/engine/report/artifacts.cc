@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "engine/base/invalid_option.h"
+#include "engine/consumers/profile.h"
 #include "engine/onnx/writer.h"
 #include "engine/report/hashing_sink.h"
 
@@ -31,6 +32,13 @@ void Artifacts::Add(v1::ArtifactKind kind, std::string name, std::string bytes) 
 
 void Artifacts::Add(v1::ArtifactKind kind, std::string name, std::vector<SharedBytes> pieces) {
   files_.emplace(kind, File{std::move(name), std::move(pieces)});
+}
+
+void Artifacts::AddSideFiles(SideFiles files, v1::Report& report) {
+  if (!files.calibration_cache.empty())
+    Add(v1::ARTIFACT_KIND_CALIBRATION_CACHE, std::string(kCacheLabel), std::move(files.calibration_cache));
+  if (!files.ranges.empty()) Add(v1::ARTIFACT_KIND_TENSOR_RANGES, "model.ranges.json", std::move(files.ranges));
+  report.set_trtexec_command(std::move(files.build_command));
 }
 
 void Artifacts::AddModel(Skeleton skeleton, v1::Report& report) {

@@ -6,15 +6,13 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/pipeline/pipeline.h"
+#include "engine/report/job.h"
 #include "engine/report/stages.h"
 
 namespace p2o {
 
+struct SideFiles;
 struct Skeleton;
-
-// The label of the ONNX file in a report.
-inline constexpr std::string_view kModelLabel = "model.onnx";
 
 // The files of one result. They are collected first, so that none is opened before all are certain.
 class Artifacts {
@@ -22,6 +20,7 @@ class Artifacts {
   // A small file, such as a calibration cache.
   void Add(v1::ArtifactKind kind, std::string name, std::string bytes);
   void Add(v1::ArtifactKind kind, std::string name, std::vector<SharedBytes> pieces);
+  void AddSideFiles(SideFiles files, v1::Report& report);
   // The ONNX file and, if it needs them or the report's options ask, its external data.
   void AddModel(Skeleton skeleton, v1::Report& report);
 

@@ -1,6 +1,6 @@
 #include "engine/report/messages.h"
 
-#include "engine/pipeline/pipeline.h"
+#include "engine/report/job.h"
 
 namespace p2o {
 

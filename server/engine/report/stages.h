@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "engine/pipeline/pipeline.h"
+#include "engine/report/job.h"
 
 namespace p2o {
 

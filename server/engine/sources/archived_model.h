@@ -4,7 +4,8 @@
 #include <string_view>
 
 #include "engine/archive/unpack.h"
-#include "engine/pipeline/pipeline.h"
+#include "engine/report/job.h"
+#include "engine/sources/model_source.h"
 
 namespace p2o {
 

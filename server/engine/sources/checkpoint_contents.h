@@ -4,7 +4,9 @@
 
 #include "engine/checkpoint/checkpoint.h"
 #include "engine/checkpoint/locate.h"
-#include "engine/pipeline/pipeline.h"
+#include "engine/report/job.h"
+#include "engine/sources/model_source.h"
+#include "p2o/v1/checkpoint.pb.h"
 
 namespace p2o {
 

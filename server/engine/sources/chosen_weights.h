@@ -6,7 +6,8 @@
 
 #include "engine/checkpoint/checkpoint.h"
 #include "engine/paddle/program.h"
-#include "engine/pipeline/pipeline.h"
+#include "engine/report/job.h"
+#include "engine/sources/model_source.h"
 
 namespace p2o {
 

@@ -7,7 +7,9 @@
 
 #include "engine/onnx/checker.h"
 #include "engine/onnx/writer.h"
+#include "engine/consumers/profiles.h"
 #include "engine/legalize/legalize.h"
+#include "engine/precision/half/narrow.h"
 #include "tests/server/service/harness/temp_folder.h"
 
 namespace p2o::test {
@@ -49,8 +51,11 @@ void WriteNpz(const std::filesystem::path& path, const Tensors& tensors) {
 
 void WriteOnnx(const std::filesystem::path& path, Model& model, int opset,
                const std::optional<HalfOptions>& half) {
-  const LegalModel legal =
-      Legalize(model, opset, /*exact=*/true, {.optimize = false, .verify = true}, {}, half);
+  const SimplifyOptions simplify{.optimize = false, .verify = true};
+  const Profile profile = OnnxRuntimeProfile();
+  const LegalModel legal = Legalize(model, opset, /*exact=*/true, simplify, profile);
+  if (half) NarrowToHalf(*legal.model, opset, *half);
+  Finalize(legal, simplify, profile);
   Names names(*legal.model);
   Skeleton skeleton = BuildSkeleton(*legal.model, names, opset, "test");
   Check(skeleton, {});

@@ -5,11 +5,11 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/graph/composite.h"
+
 namespace p2o {
 namespace {
 
-// No custom operator can have this domain, because of the space.
-constexpr std::string_view kDomain = "p2o composite";
 constexpr auto kNames = std::to_array<std::string_view>({"Quantize", "Dequantize", "FakeQuantize"});
 
 }  // namespace
@@ -30,12 +30,12 @@ Value* EmitComposite(Builder& b, Composite kind, Value* x, Grid grid) {
     range = b.AsVector(range);
     attributes.emplace_back("axis", x->Axis(*grid.axis));
   }
-  return b.EmitForeign(kDomain, kNames.at(std::to_underlying(kind)), {x, range}, std::move(attributes),
+  return b.EmitForeign(kCompositeDomain, kNames.at(std::to_underlying(kind)), {x, range}, std::move(attributes),
                        {{DType::kFloat32, x->type.shape}})[0];
 }
 
 std::optional<Composite> CompositeOf(const Node* node) {
-  if (!node || node->domain != kDomain) return std::nullopt;
+  if (!node || node->domain != kCompositeDomain) return std::nullopt;
   return static_cast<Composite>(std::ranges::find(kNames, node->op) - kNames.begin());
 }
 

@@ -8,7 +8,7 @@
 namespace p2o {
 namespace {
 
-// ONNX Runtime rewrites what it finds around bare pairs, inexactly. Between two, it quantizes a layer's bias
+// A runtime rewrites what it finds around bare pairs, inexactly. Between two, it quantizes a layer's bias
 // and weight, and drops a pair that follows another. After one, it multiplies by int8 matrices with a kernel
 // that saturates on x86 without VNNI.
 class RuntimeRewrites {
@@ -60,12 +60,12 @@ Value* ExactPair(Builder& b, Value* x, const Grid& grid, float range, bool has_m
   return b.Emit("DequantizeLinear", {integers, scale, zero});
 }
 
-// What cannot be negative gets all 256 values. The saturation then does a rectifier's work, and ONNX Runtime
+// What cannot be negative gets all 256 values. The saturation then does a rectifier's work, and a runtime
 // fuses only if that node is gone.
 Value* NonNegativePair(Builder& b, Value* x, float range, QuantizationForm form) {
   const std::optional<float> bound = RectifierBound(x->producer());
   const float step = std::min(range, bound.value_or(range)) / UINT8_MAX;
-  if (form == QuantizationForm::kRknn) return Pair(b, x, step, DType::kInt8, INT8_MIN);
+  if (form == QuantizationForm::kEverywhere) return Pair(b, x, step, DType::kInt8, INT8_MIN);
   return Pair(b, bound ? x->producer()->input(0) : x, step, DType::kUint8, 0);
 }
 
@@ -91,7 +91,7 @@ void ExpandActivations(Model& model, QuantizationForm form) {
     } else if (is_narrow) {
       // The accelerators have no operators on bare int8.
       result = Pair(b, b.Clip(x, -*range - (grid.is_symmetric ? 0 : step), *range), step, DType::kInt8, 0);
-    } else if (is_non_negative && form != QuantizationForm::kTensorRt) {
+    } else if (is_non_negative && form != QuantizationForm::kLayerInputs) {
       result = NonNegativePair(b, x, *range, form);
     } else if (form == QuantizationForm::kFused) {
       result = Pair(b, x, step, DType::kUint8, 128);

@@ -17,7 +17,7 @@ bool IsFullPair(const Node* node) { return PairRange(node) && GridOf(*node).leve
 
 bool IsQuantized(const Value* value) { return IsFullPair(value->producer()) || IntWeightOf(value); }
 
-// Besides the layers, ONNX Runtime has integer kernels for these.
+// Besides the layers, CPU runtimes have integer kernels for these.
 bool HasIntegerKernel(const Node& node) {
   return OnlySelects(node) || node.Is("Add") || node.Is("Mul") || node.Is("Concat") ||
          node.Is("AveragePool") || node.Is("GlobalAveragePool") || node.Is("Sigmoid") ||
@@ -119,14 +119,14 @@ class Placer {
 
 }  // namespace
 
-void PlacePairs(Model& model, QuantizationForm form) {
-  const bool is_rknn = form == QuantizationForm::kRknn;
+void PlacePairs(Model& model, const Quantization& quantization) {
+  const bool everywhere = quantization.form == QuantizationForm::kEverywhere;
   AdoptQuantizerRanges(model.graph());
   RemovePairsBeforeRectifiers(model.graph());
   SpreadRanges(model.graph());
-  WarnOfMissingRanges(model, is_rknn ? "the toolkit may fail to build it" : "it runs in float");
-  Placer(model, is_rknn).Place(model.graph());
-  if (is_rknn) QuantizeRemainingWeights(model);
+  WarnOfMissingRanges(model, quantization.without_range);
+  Placer(model, everywhere).Place(model.graph());
+  if (everywhere) QuantizeRemainingWeights(model);
 }
 
 }  // namespace p2o

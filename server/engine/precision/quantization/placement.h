@@ -6,7 +6,7 @@
 namespace p2o {
 
 // Adds a FakeQuantize after results whose range is known, and has every reader of such a result read that.
-// kFused adds them where that makes an integer kernel of ONNX Runtime's, and kRknn everywhere.
-void PlacePairs(Model& model, QuantizationForm form);
+// kFused adds them where that makes an integer kernel.
+void PlacePairs(Model& model, const Quantization& quantization);
 
 }  // namespace p2o

@@ -24,8 +24,8 @@ void WarnOfForm(Model& model, std::string_view difference) {
 }
 
 void WarnOfForm(Model& model, QuantizationForm form) {
-  if (form == QuantizationForm::kTensorRt) {
-    WarnOfForm(model, "TensorRT's form clamps at -128 and sends ties to even, whatever Paddle does");
+  if (form == QuantizationForm::kLayerInputs) {
+    WarnOfForm(model, "this form clamps at -128 and sends ties to even, whatever Paddle does");
   } else if (form != QuantizationForm::kExact) {
     WarnOfForm(model, "batch norms are folded, and the results of layers are quantized too");
   }
@@ -33,11 +33,11 @@ void WarnOfForm(Model& model, QuantizationForm form) {
 
 }  // namespace
 
-void StripQuantization(Model& model, const Target& target) {
-  if (target.form != QuantizationForm::kRangesOnly || !HasComposites(model)) return;
+void StripQuantization(Model& model, const Quantization& quantization) {
+  if (quantization.form != QuantizationForm::kRangesOnly || !HasComposites(model)) return;
   WarnOfForm(model, "the graph no longer rounds or clamps its activations");
   PackWeights(model);
-  ExpandWeights(model, target);
+  ExpandWeights(model, quantization);
   AdoptQuantizerRanges(model.graph());
   ForEachNode(model.graph(), [&](Node& node) {
     if (CompositeOf(&node) != Composite::kFakeQuantize) return;
@@ -45,14 +45,14 @@ void StripQuantization(Model& model, const Target& target) {
   });
 }
 
-void ExpandQuantization(Model& model, const Target& target) {
-  const QuantizationForm form = target.form;
+void ExpandQuantization(Model& model, const Quantization& quantization) {
+  const QuantizationForm form = quantization.form;
   if (!HasComposites(model)) {
     const bool wants_pairs = form != QuantizationForm::kExact && form != QuantizationForm::kRangesOnly;
     if (wants_pairs && !RangedValues(model.graph()).empty()) {
       model.Warn(nullptr, "OPTION_UNUSED",
                  "the model records ranges but has no quantizers, so it stays float",
-                 "To get the ranges, pass --backend others, or --backend tensorrt for a calibration cache.");
+                 "To get the ranges in a file of their own, pass --backend others.");
     } else if (form == QuantizationForm::kFused) {
       model.Warn(nullptr, "OPTION_UNUSED", "the model is not quantized", "Leave out --fuse-quantization.");
     }
@@ -60,18 +60,27 @@ void ExpandQuantization(Model& model, const Target& target) {
   }
   if (form != QuantizationForm::kRangesOnly) WarnOfForm(model, form);
   PackWeights(model);
-  if (form == QuantizationForm::kFused || form == QuantizationForm::kRknn) {
+  if (form == QuantizationForm::kFused || form == QuantizationForm::kEverywhere) {
     FoldIntoIntWeights(model);
-    PlacePairs(model, form);
+    PlacePairs(model, quantization);
   }
   ExpandActivations(model, form);
   if (form == QuantizationForm::kFused) QuantizeBiases(model);
-  ExpandWeights(model, target);
+  ExpandWeights(model, quantization);
   ForEachNode(model.graph(), [&](Node& node) {
     if (!CompositeOf(&node)) return;
     Builder b(model, node);
     ReplaceNode(node, ByArithmetic(node, b));
   });
+}
+
+std::vector<const Value*> RangesToList(Model& model, const Quantization& quantization) {
+  if (quantization.form != QuantizationForm::kRangesOnly) return {};
+  SpreadRanges(model.graph());
+  std::vector<const Value*> values = RangedValues(model.graph());
+  if (!values.empty() && !quantization.without_range.empty())
+    WarnOfMissingRanges(model, quantization.without_range);
+  return values;
 }
 
 }  // namespace p2o

@@ -9,9 +9,12 @@ namespace p2o {
 
 // For kRangesOnly, takes the quantizers out, so that the optimiser can fuse across them. Weights keep their
 // rounded values, and each other tensor that was quantized gets its range.
-void StripQuantization(Model& model, const Target& target);
+void StripQuantization(Model& model, const Quantization& quantization);
 
 // Replaces every composite node with ONNX's own.
-void ExpandQuantization(Model& model, const Target& target);
+void ExpandQuantization(Model& model, const Quantization& quantization);
+
+// For kRangesOnly, completes the ranges of the final graph, and gives the values that have one.
+std::vector<const Value*> RangesToList(Model& model, const Quantization& quantization);
 
 }  // namespace p2o

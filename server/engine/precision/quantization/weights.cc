@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "engine/decompose/dequantization.h"
 #include "engine/ops/quantization/channels.h"
 #include "engine/ops/quantization/composites.h"
 #include "engine/passes/rewriting.h"
@@ -17,8 +18,8 @@ Value* Steps(Builder& b, const IntWeight& weight) {
   return weight.axis ? steps : b.AsScalar(steps);
 }
 
-// `op` is QuantizeLinear or DequantizeLinear. TensorRT's default for the axis is not ONNX's, so it is
-// written.
+// `op` is QuantizeLinear or DequantizeLinear. Not every consumer has ONNX's default for the axis, so it
+// is written.
 Value* Linear(Builder& b, std::string_view op, Value* x, const IntWeight& weight, DType storage) {
   Value* steps = Steps(b, weight);
   const std::vector<int64_t> zeros(weight.steps.size(), storage == DType::kUint8 ? 128 : 0);
@@ -28,13 +29,7 @@ Value* Linear(Builder& b, std::string_view op, Value* x, const IntWeight& weight
                 attributes);
 }
 
-Value* ScaledAfterwards(Builder& b, Value* integers, Value* steps, std::optional<int64_t> axis) {
-  Value* reals =
-      b.Emit("DequantizeLinear", {integers, b.Scalar(1, DType::kFloat32), b.Scalar(0, DType::kInt8)});
-  return b.Mul(reals, AlongAxis(b, steps, integers, axis));
-}
-
-// ONNX Runtime's kernel for uint8 times int8 saturates on x86 without VNNI. That for two uint8 never does.
+// The usual kernel for uint8 times int8 saturates on x86 without VNNI. That for two uint8 never does.
 Tensor AsUint8(const Tensor& integers) {
   return MapChannels(integers, {}, DType::kUint8, [](std::span<float> values, const Channels&) {
     for (float& value : values) value += 128;
@@ -44,10 +39,10 @@ Tensor AsUint8(const Tensor& integers) {
 // What is stored for a weight, and the nodes that make floats of it.
 class Expander {
  public:
-  explicit Expander(const Target& target) : target_(target) {}
+  explicit Expander(const Quantization& quantization) : quantization_(quantization) {}
 
   Value* Expand(const Node& node, IntWeight weight, Builder& b) {
-    const QuantizationForm form = target_.form;
+    const QuantizationForm form = quantization_.form;
     if (form == QuantizationForm::kExact) {
       if (MultipliesFloats(node.output()))
         return ScaledAfterwards(b, node.input(0), Steps(b, weight), weight.axis);
@@ -62,16 +57,14 @@ class Expander {
     weight = WithPositiveSteps(weight);
     if (form == QuantizationForm::kFused)
       return Linear(b, "DequantizeLinear", store(AsUint8(weight.integers)), weight, DType::kUint8);
-    // Older versions take no int8 constants.
-    const bool stores_floats = form == QuantizationForm::kTensorRt && target_.tensorrt.major < 10;
-    Value* integers = stores_floats
+    Value* integers = quantization_.stores_float_weights
                           ? Linear(b, "QuantizeLinear", store(RealsOf(weight)), weight, DType::kInt8)
                           : store(weight.integers);
     return Linear(b, "DequantizeLinear", integers, weight, DType::kInt8);
   }
 
  private:
-  // ONNX Runtime would quantize that other operand by itself, and be off by about 1%.
+  // A runtime would quantize that other operand by itself, and be off by about 1%.
   bool MultipliesFloats(const Value* weight) {
     return std::ranges::any_of(weight->uses(), [&](const Use& use) {
       if (use.slot != 1 || (!use.node->Is("MatMul") && !use.node->Is("Gemm"))) return false;
@@ -91,7 +84,7 @@ class Expander {
     return x;
   }
 
-  Target target_;
+  Quantization quantization_;
   // Not the operand itself, which may be a weight that is yet to be replaced.
   std::unordered_map<const Value*, const Value*> first_steps_;
   std::map<std::pair<const Value*, std::vector<double>>, Value*> stored_;
@@ -99,19 +92,14 @@ class Expander {
 
 }  // namespace
 
-void ExpandWeights(Model& model, const Target& target) {
-  Expander expander(target);
+void ExpandWeights(Model& model, const Quantization& quantization) {
+  Expander expander(quantization);
   ForEachNode(model.graph(), [&](Node& node) {
     const std::optional<IntWeight> weight = CompositeOf(&node) ? IntWeightOf(node.output()) : std::nullopt;
     if (!weight) return;
     Builder b(model, node);
     ReplaceNode(node, expander.Expand(node, *weight, b));
   });
-}
-
-Value* DequantizeWithoutAxis(const Node& node, Builder& b) {
-  const auto* axis = node.Is("DequantizeLinear") ? node.Find<int64_t>("axis") : nullptr;
-  return axis ? ScaledAfterwards(b, node.input(0), node.input(1), *axis) : nullptr;
 }
 
 }  // namespace p2o

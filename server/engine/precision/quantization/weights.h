@@ -5,10 +5,7 @@
 
 namespace p2o {
 
-// Writes each IntWeight as the target wants it. The activations must have been expanded.
-void ExpandWeights(Model& model, const Target& target);
-
-// Says a DequantizeLinear that has an axis for the opsets before 13. Null for any other node.
-Value* DequantizeWithoutAxis(const Node& node, Builder& b);
+// Writes each IntWeight as the consumer wants it. The activations must have been expanded.
+void ExpandWeights(Model& model, const Quantization& quantization);
 
 }  // namespace p2o

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "engine/graph/builder.h"
+#include "engine/consumers/profiles.h"
 #include "engine/legalize/legalize.h"
-#include "engine/legalize/objections.h"
 #include "tests/server/engine/converted.h"
 
 namespace p2o::testing {
@@ -80,22 +80,22 @@ TEST(Backends, NameTheCureForAFreeLength) {
   EXPECT_THAT(converted.report.warnings(0).remedy(), HasSubstr("--input-shape image=N,3,8,8"));
 }
 
-// The model of one ONNX operator, as if `paddle_op` had been lowered to it, fitted to the target.
-LegalModel OneNode(const std::string& op, const std::string& paddle_op, const Target& target) {
+// The model of one ONNX operator, as if `paddle_op` had been lowered to it, fitted to the profile.
+LegalModel OneNode(const std::string& op, const std::string& paddle_op, const Profile& profile) {
   Model model;
   Builder b(model);
   b.set_origin(model.NewOrigin({paddle_op, "y"}));
   model.graph().inputs = model.NewValue({DType::kFloat32, Shape{3, 3}});
   model.graph().end().SetInputs(b.Emit(op, model.graph().inputs));
   model.output_names = {"y"};
-  LegalModel legal = Legalize(model, 17, true, {}, target);
-  WarnOfObjections(*legal.model, target);
+  LegalModel legal = Legalize(model, 17, true, {}, profile);
+  Finalize(legal, {}, profile);
   return legal;
 }
 
 TEST(Backends, WarnOfWhatTheyRejectAndOfItsCure) {
-  const Target rknn{Backend::kRknn};
-  const Target tensorrt{Backend::kTensorRt};
+  const Profile rknn = RknnProfile();
+  const Profile tensorrt = TensorRtProfile();
   const auto cured_by = [](const std::string& option) {
     return AllOf(Field(&Problem::reason, "BACKEND_UNSUPPORTED"), Field(&Problem::remedy, HasSubstr(option)));
   };
@@ -104,16 +104,16 @@ TEST(Backends, WarnOfWhatTheyRejectAndOfItsCure) {
   EXPECT_THAT(OneNode("Det", "det", tensorrt).model->warnings, Contains(cured_by("--outputs")));
   EXPECT_THAT(OneNode("NonZero", "nonzero", tensorrt).model->warnings, IsEmpty());
   EXPECT_THAT(
-      OneNode("NonZero", "nonzero", {.backend = Backend::kTensorRt, .tensorrt = {8, 4}}).model->warnings,
+      OneNode("NonZero", "nonzero", TensorRtProfile({.tensorrt_version = "8.4"})).model->warnings,
       SizeIs(1));
-  EXPECT_THAT(OneNode("Det", "det", {}).model->warnings, IsEmpty());
+  EXPECT_THAT(OneNode("Det", "det", OnnxRuntimeProfile()).model->warnings, IsEmpty());
 }
 
 TEST(Backends, RknnGetsNoneOfWhatCanBeSaidOtherwise) {
   const std::vector<std::string> lacking = {"Abs",  "Ceil", "Neg",      "Reciprocal", "Round",
                                             "Selu", "Sign", "Softsign", "Tan",        "Trilu"};
   for (const std::string& op : lacking) {
-    const LegalModel legal = OneNode(op, op, {Backend::kRknn});
+    const LegalModel legal = OneNode(op, op, RknnProfile());
     for (const Node& node : legal.model->graph().nodes())
       EXPECT_THAT(lacking, ::testing::Not(Contains(node.op))) << op;
     EXPECT_THAT(legal.model->warnings, IsEmpty()) << op;

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "engine/graph/builder.h"
+#include "engine/consumers/profiles.h"
 #include "engine/legalize/legalize.h"
 
 namespace p2o {
@@ -15,10 +16,10 @@ class IntegersTest : public ::testing::Test {
     return model.graph().inputs.emplace_back(model.NewValue({dtype, model.symbols().FromDeclared(shape)}));
   }
 
-  int64_t Reductions(const Values& outputs, int opset, const Target& target = {}) {
+  int64_t Reductions(const Values& outputs, int opset, const Profile& profile = OnnxRuntimeProfile()) {
     model.graph().end().SetInputs(outputs);
     model.output_names.assign(outputs.size(), "y");
-    const LegalModel legal = Legalize(model, opset, /*exact=*/true, {.verify = true}, target);
+    const LegalModel legal = Legalize(model, opset, /*exact=*/true, {.verify = true}, profile);
     int64_t count = 0;
     ForEachNode(legal.model->graph(), [&](const Node& node) { count += node.op.starts_with("Reduce"); });
     return count;
@@ -45,7 +46,7 @@ TEST_F(IntegersTest, SumsAndProductsOfAnyNumbersAreSpelledOut) {
     }
   }
   for (const int opset : {11, 18}) EXPECT_EQ(Reductions(results, opset), 0) << opset;
-  EXPECT_EQ(Reductions(results, 17, {.backend = Backend::kTensorRt}), std::ssize(results));
+  EXPECT_EQ(Reductions(results, 17, TensorRtProfile()), std::ssize(results));
 }
 
 TEST_F(IntegersTest, AFixedAxisNeedsNoHigherOpset) {

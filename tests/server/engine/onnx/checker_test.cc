@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "engine/graph/builder.h"
+#include "engine/consumers/profiles.h"
 #include "engine/legalize/legalize.h"
 
 namespace p2o {
@@ -19,7 +20,8 @@ class CheckerTest : public ::testing::Test {
   Skeleton SkeletonOf(const Values& outputs) {
     model.graph().end().SetInputs(outputs);
     model.output_names.assign(outputs.size(), "y");
-    const LegalModel legal = Legalize(model, 17, /*exact=*/true, {});
+    const LegalModel legal = Legalize(model, 17, /*exact=*/true, {}, OnnxRuntimeProfile());
+    Finalize(legal, {}, OnnxRuntimeProfile());
     Names names(*legal.model);
     return BuildSkeleton(*legal.model, names, legal.opset, "");
   }

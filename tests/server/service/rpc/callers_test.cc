@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <future>
 #include <list>
 
 #include "tests/server/service/harness/faulty_disk.h"
@@ -121,10 +122,14 @@ TEST(Callers, OnlyAFewStreamsMayLingerWithoutAToken) {
   const Caller stranger(server.address());
   for (const std::string& method : {reflection, std::string("/grpc.health.v1.Health/Check")}) {
     std::list<Caller::Stream> idle;
-    idle.emplace_back(stranger, method);
-    stranger.GetCapabilities();  // Calls that arrive together begin in any order.
-    for (int i = 0; i < 40; ++i) idle.emplace_back(stranger, method);
-    EXPECT_EQ(idle.front().Read(), std::nullopt);
+    Caller::Stream first(stranger, method);
+    auto reply = std::async(std::launch::async, [&] { return first.Read(); });
+    // A busy server begins calls in any order, so newer ones keep coming until the first is surely old.
+    EXPECT_TRUE(Eventually([&] {
+      idle.emplace_back(stranger, method);
+      return idle.size() >= 40 && reply.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    }));
+    EXPECT_EQ(reply.get(), std::nullopt);
   }
   browsing.Write(list_services, /*is_last=*/false);
   EXPECT_THAT(browsing.Read(), testing::Optional(testing::HasSubstr("p2o.v1.ConverterService")));

@@ -1,0 +1,57 @@
+// Spellings that one runtime needs and that cost the others nothing, so that a file serves wherever it is
+// loaded. They also keep every backend's file fit for `verify`, which runs it in ONNX Runtime.
+
+#include <array>
+
+#include "engine/consumers/conditions.h"
+#include "engine/consumers/onnxruntime_kernels.h"
+#include "engine/consumers/profiles.h"
+#include "engine/decompose/elementary.h"
+#include "engine/decompose/integer_quotients.h"
+#include "engine/decompose/math.h"
+#include "engine/decompose/network.h"
+#include "engine/decompose/separation.h"
+#include "engine/decompose/tensor.h"
+
+namespace p2o {
+namespace {
+
+constexpr auto kQuirks = std::to_array<Quirk>({
+    // ONNX Runtime's vectorised kernels compare the low halves of int64 as signed. Less and Greater do not.
+    {.op = "Clip", .when = MayPassInt32, .cure = ClipOtherTypes, .shown_by = "arithmetic_types"},
+    {.op = "Max", .when = MayPassInt32, .cure = IntegerExtreme, .shown_by = "arithmetic_types"},
+    {.op = "Min", .when = MayPassInt32, .cure = IntegerExtreme, .shown_by = "arithmetic_types"},
+    {.op = "Sign", .when = MayPassInt32, .cure = SignByComparing, .shown_by = "arithmetic_types"},
+    // It fuses x * Sigmoid(x) into an operator that has no float64 kernel.
+    {.op = "Sigmoid", .cure = Float64Sigmoid, .shown_by = "activation"},
+    {.op = "GridSample",
+     .when = Takes<DType::kFloat64>,
+     .opsets = Before(20),
+     .cure = GridSampleByGathering,
+     .shown_by = "sampling"},
+    // It reads outside the tensor when it wraps more than once.
+    {.op = "Pad", .cure = WrappingPad, .shown_by = "padding"},
+    // Its kernel for float16 fails when it meets a reduction.
+    {.op = "ScatterElements", .cure = ScatterInFloat32, .shown_by = "scattering"},
+    // It runs in parallel, and may lose one of two updates to the same element.
+    {.op = "ScatterND", .cure = ScatterOneByOne, .shown_by = "scattering"},
+    // With `num_outputs`, it rejects an axis of length 0.
+    {.op = "Split", .opsets = Since(18), .cure = SplitByLengths, .shown_by = "shape"},
+    // It fuses a Transpose into MatMul, and then has no float64 kernel, or crashes on operands of two ranks.
+    {.op = "MatMul", .guard = KeepProductFromTranspose, .shown_by = "linalg"},
+    // It merges padding with zeros into the pool that follows. A maximum then ignores those zeros, a mean
+    // miscounts them from opset 19, and a wide margin fails to load.
+    {.op = "Pad", .when = PadsZerosForPool, .opsets = Before(11), .guard = KeepPadFromPool, .shown_by = "padding"},
+    {.op = "Pad", .when = PadsZerosForPool, .opsets = Since(11), .guard = PadWithNegativeZeros, .shown_by = "padding"},
+});
+
+}  // namespace
+
+void AddPortableSpellings(Profile& profile) {
+  profile.quirks.append_range(kQuirks);
+  if (!profile.has_kernel) profile.has_kernel = OnnxRuntimeHasKernel;
+  // ONNX Runtime rewrites (1 / x) * y as y / x, also for integers, where the two differ.
+  profile.graph_guards.push_back(HideIntegerReciprocals);
+}
+
+}  // namespace p2o

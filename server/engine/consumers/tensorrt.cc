@@ -1,0 +1,119 @@
+// The source is NVIDIA's table of supported operators for each version.
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <ranges>
+
+#include "engine/base/invalid_option.h"
+#include "engine/consumers/conditions.h"
+#include "engine/consumers/profiles.h"
+#include "engine/consumers/tensorrt_files.h"
+#include "engine/decompose/math.h"
+#include "engine/decompose/network.h"
+#include "engine/decompose/tensor.h"
+
+namespace p2o {
+namespace {
+
+constexpr auto kLacking = std::to_array<std::string_view>({"Bernoulli", "BitShift", "Col2Im", "Compress", "Det", "DFT", "MaxRoiPool", "MaxUnpool", "Multinomial", "Unique"});
+constexpr auto kLackingBefore85 = std::to_array<std::string_view>({"Hardmax", "IsInf", "Mod", "NonMaxSuppression", "NonZero", "OneHot", "RandomNormal", "RandomNormalLike", "Reciprocal", "RoiAlign", "Shrink"});
+
+bool TakesTooMany(const Node& top_k) { return top_k.input(1)->AsReal() > 3840; }
+
+bool GivesIndices(const Node& pool) { return pool.outputs().size() > 1; }
+
+bool BranchesDifferInRank(const Node& node) {
+  return !std::ranges::all_of(node.outputs(), [](const Value* value) { return value->type.shape.has_value(); });
+}
+
+// A carried value that starts with a fixed shape, and that the body was lowered with a looser one for.
+bool ChangesCarriedShape(const Node& loop) {
+  const Graph& body = *loop.bodies.front();
+  for (size_t slot = 2; slot < body.inputs.size(); ++slot) {
+    const std::optional<Shape>& first = loop.input(slot)->type.shape;
+    const std::optional<Shape>& later = body.inputs[slot]->type.shape;
+    if (!first || !later) return true;
+    const auto is_loosened = [](Dim a, Dim b) { return a.is_number() && a != b; };
+    for (size_t axis = 0; axis < std::min(first->size(), later->size()); ++axis) {
+      if (is_loosened((*first)[axis], (*later)[axis])) return true;
+    }
+  }
+  return false;
+}
+
+constexpr auto kQuirks = std::to_array<Quirk>({
+    {.op = "BitwiseAnd", .cure = BitwiseByArithmetic},
+    {.op = "BitwiseNot", .cure = NotBySubtracting},
+    {.op = "BitwiseOr", .cure = BitwiseByArithmetic},
+    {.op = "BitwiseXor", .cure = BitwiseByArithmetic},
+    {.op = "GridSample", .versions = Before(8, 6), .cure = GridSampleByGathering},
+    {.op = "LayerNormalization", .versions = Before(8, 6), .cure = LayerNormalizationFormula},
+    {.op = "Trilu", .versions = Before(8, 6), .cure = MaskedTriangle},
+    {.when = IsCustom, .rejects = "a custom node unless it has a plugin for it"},
+    {.when = HasSequence, .rejects = "sequences of tensors"},
+    {.op = "AveragePool", .when = IsDilated, .rejects = "dilated pooling"},
+    {.op = "GridSample", .when = IsNoImage, .rejects = "a GridSample of volumes"},
+    {.op = "If", .when = BranchesDifferInRank, .rejects = "an If whose branches differ in rank"},
+    {.op = "Loop", .when = ChangesCarriedShape, .rejects = "a Loop whose values change their shape"},
+    {.op = "MaxPool", .when = GivesIndices, .rejects = "the indices of a MaxPool"},
+    {.op = "MaxPool", .when = IsDilated, .rejects = "dilated pooling"},
+    {.op = "Resize", .when = IsCubic, .rejects = "cubic resizing"},
+    {.op = "ScatterElements", .when = Reduces, .versions = Before(10, 0), .rejects = "a ScatterElements with a reduction"},
+    {.op = "TopK", .when = TakesTooMany, .rejects = "a TopK of more than 3840 elements"},
+});
+
+// People copy versions such as "10", "v8.6" and "8.6.1.6".
+Release ParseVersion(const std::string& given) {
+  if (given.empty()) return {8, 6};
+  std::string_view text = given;
+  text.remove_prefix(std::min(text.find_first_not_of(" \tvV"), text.size()));
+  text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+  std::vector<int> numbers;
+  bool is_valid = true;
+  for (const auto part : std::views::split(text, '.')) {
+    const auto [end, error] = std::from_chars(part.begin(), part.end(), numbers.emplace_back());
+    is_valid = is_valid && error == std::errc() && end == part.end() && numbers.back() >= 0 &&
+               (numbers.back() < 100 || numbers.size() == 4);
+  }
+  if (!is_valid || numbers.empty() || numbers.size() > 4 || numbers.front() < 8) {
+    throw InvalidOption(Format("{} is not a supported version of TensorRT", Quoted(given)),
+                        "Give one from 8.0 on, as in --tensorrt-version 10.3.");
+  }
+  numbers.resize(4);
+  return {numbers[0], numbers[1], numbers[2]};
+}
+
+Between<int> OpsetsOf(Release version) {
+  // The first version that is documented to read each opset.
+  constexpr auto kNewestOpsets = std::to_array<std::pair<Release, int>>(
+      {{{10, 15}, 24}, {{10, 0}, 20}, {{9, 0}, 19}, {{8, 4}, 17}, {{0, 0}, 13}});
+  return {version.major >= 10 ? 9 : kMinOpset,
+          std::ranges::find_if(kNewestOpsets, [&](const auto& row) { return version >= row.first; })->second};
+}
+
+}  // namespace
+
+Profile TensorRtProfile(const ConsumerOptions& options) {
+  const Release version = ParseVersion(options.tensorrt_version);
+  const bool is_explicit = options.explicit_quantization || version.major >= 11;  // That has no calibrators.
+  Profile profile{
+      .name = Format("TensorRT {}.{}", version.major, version.minor),
+      .versions = {version, version},
+      .opsets = OpsetsOf(version),
+      .only_warns = true,
+      .quantization = {.form = is_explicit ? QuantizationForm::kLayerInputs : QuantizationForm::kRangesOnly,
+                       .stores_float_weights = version.major < 10,
+                       .without_range = "TensorRT runs it in float"},
+      .prepare_names = PrepareTensorRtNames,
+      .side_files = [version, is_half = options.is_half](Model& model, Names& names, Ranged ranged) {
+        return TensorRtFiles(model, names, ranged, version, is_half);
+      }};
+  profile.Add(kQuirks);
+  profile.Lacks(kLacking);
+  profile.Lacks(kLackingBefore85, Before(8, 5));
+  AddPortableSpellings(profile);
+  return profile;
+}
+
+}  // namespace p2o

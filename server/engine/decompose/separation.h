@@ -1,0 +1,18 @@
+#pragma once
+
+// Guards that keep a runtime's optimiser from fusing two nodes.
+
+#include "engine/graph/builder.h"
+
+namespace p2o {
+
+// From a Transpose of float64, or one of the first axis that meets a Cast and an operand of another rank.
+void KeepProductFromTranspose(Node& product, Builder& b);
+
+// Whether this Pad adds zeros that only a pool reads.
+bool PadsZerosForPool(const Node& pad);
+void PadWithNegativeZeros(Node& pad, Builder& b);
+// For the opsets in which the value is an attribute, and loses its sign.
+void KeepPadFromPool(Node& pad, Builder& b);
+
+}  // namespace p2o

@@ -20,11 +20,11 @@ set(standard <algorithm> <array> <cmath> <deque> <filesystem> <format> <function
 set(messages ${standard} <p2o/v1/conversion.pb.h>)
 
 p2o_precompile(p2o_standard_headers HEADERS ${standard}
-  FOR p2o_base p2o_graph p2o_paddle p2o_ops p2o_passes p2o_decompose p2o_consumers p2o_legalize p2o_precision
+  FOR p2o_base p2o_graph p2o_paddle p2o_ops p2o_passes p2o_decompose p2o_legalize p2o_precision
       p2o_checkpoint p2o_archive p2o_onnx p2o_jobs
       p2o_machine fuzz_replay oracle_self_test)
 p2o_precompile(p2o_message_headers HEADERS ${messages} LINK p2o_messages
-  FOR p2o_options p2o_metadata p2o_report p2o_sources p2o_pipeline
+  FOR p2o_consumers p2o_options p2o_metadata p2o_report p2o_sources p2o_pipeline
       p2o_job p2o-worker p2o_runner p2o_rpc p2o-server p2o_verify p2o_cli p2o_fuzz_targets p2o_harness
       oracle_test)
 if(P2O_BUILD_TESTS)

@@ -325,7 +325,7 @@ void PrintMistake(const CLI::App& app, std::span<char*> words, const CLI::ParseE
 void PrintUsageError(std::span<char*> words, const std::string& message, const std::string& remedy) {
   std::cerr << "error: " << message << '\n' << remedy << '\n';
   if (std::ranges::contains(words, std::string_view("--json"))) {
-    const v1::Problem problem = ToMessage({.reason = "USAGE", .message = message, .remedy = remedy});
+    const v1::Problem problem = ToMessage({.reason = Reason::kUsage, .message = message, .remedy = remedy});
     std::cout << FailureJson({&problem, 1}, 0);
   }
 }

@@ -17,7 +17,7 @@ std::vector<std::string> AllUnder(const fs::path& folder) {
   for (const fs::directory_entry& entry :
        fs::recursive_directory_iterator(folder, fs::directory_options::follow_directory_symlink)) {
     if (++count > kMostEntries) {
-      throw Error(ErrorKind::kLimitExceeded, "TOO_MANY_FILES",
+      throw Error(Reason::kTooManyFiles,
                   Format("{} holds more than {} files", Quoted(folder.native()), kMostEntries),
                   "Give the checkpoint's own folder.");
     }

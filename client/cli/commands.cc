@@ -17,6 +17,7 @@
 #include "cli/progress_bar.h"
 #include "cli/text_output.h"
 #include "engine/base/file_names.h"
+#include "engine/base/reason_table.h"
 #include "verify/verify.h"
 
 namespace p2o::cli {
@@ -77,7 +78,7 @@ ExitCode RunConvert(const Arguments& arguments, ModelInput& input) {
   if (!arguments.calibration_file.empty() && !saved.artifacts.contains(v1::ARTIFACT_KIND_CALIBRATION_CACHE) &&
       !saved.artifacts.contains(v1::ARTIFACT_KIND_TENSOR_RANGES)) {
     *report.add_warnings() =
-        ToMessage({.reason = "OPTION_UNUSED",
+        ToMessage({.reason = Reason::kOptionUnused,
                    .message = Format("there is nothing to write to {}", Quoted(arguments.calibration_file)),
                    .remedy = "Only a quantized model has ranges, with --backend others or with tensorrt's "
                              "implicit quantization."});
@@ -130,20 +131,25 @@ ExitCode RunVerify(const Arguments& arguments) {
   return verification.match() ? ExitCode::kDone : ExitCode::kRefused;
 }
 
-ExitCode Fail(const Arguments& arguments, const std::optional<ModelInput>& input, const Error& error,
-              int64_t omitted = 0) {
+ExitCode Fail(const Arguments& arguments, const std::optional<ModelInput>& input, const Error& error) {
   std::vector<v1::Problem> problems;
   // The engine never saw these files, and they may be why it found something missing.
-  const std::string& reason = error.problems().front().reason;
-  if (input && (reason == "NO_MODEL" || reason == "MISSING_WEIGHTS")) {
+  if (input && (error.reason() == Reason::kNoModel || error.reason() == Reason::kMissingWeights)) {
     for (const Problem& problem : input->unreadable()) problems.push_back(ToMessage(problem));
   }
-  for (Problem problem : error.problems()) {
-    if (input && problem.reason == "NO_MODEL") {
-      if (const std::vector<std::string> subfolders = input->SubfoldersWithModels(); !subfolders.empty())
-        problem.remedy = Format("Give a subfolder that holds a model: {}.", Listed(subfolders));
+  const auto* remote = dynamic_cast<const RemoteError*>(&error);
+  const int64_t omitted = remote ? remote->omitted() : 0;
+  if (remote) {
+    problems.append_range(remote->received());
+  } else {
+    for (const Problem& problem : error.problems()) problems.push_back(ToMessage(problem));
+  }
+  for (v1::Problem& problem : problems) {
+    if (!input || FindReason(problem.reason()) != Reason::kNoModel) continue;
+    if (const std::vector<std::string> subfolders = input->SubfoldersWithModels(); !subfolders.empty()) {
+      problem.set_remedy(Format("Give a subfolder that holds a model: {}.", Listed(subfolders)));
+      problem.clear_remedy_mentions();
     }
-    problems.push_back(ToMessage(problem));
   }
 
   const char* verb = arguments.command == Command::kVerify    ? "verify"
@@ -151,10 +157,7 @@ ExitCode Fail(const Arguments& arguments, const std::optional<ModelInput>& input
                                                               : "convert";
   std::cerr << FailureText(Format("{} {}", verb, Printable(arguments.model)), problems, omitted);
   if (arguments.json) std::cout << FailureJson(problems, omitted, error.kind());
-  if (reason == "USAGE") return ExitCode::kUsage;
-  const bool refused = error.kind() == ErrorKind::kInvalidInput || error.kind() == ErrorKind::kUnsupported ||
-                       error.kind() == ErrorKind::kLimitExceeded;
-  return refused ? ExitCode::kRefused : ExitCode::kNoVerdict;
+  return static_cast<ExitCode>(ExitCodeOf(error.reason()));
 }
 
 }  // namespace
@@ -171,14 +174,11 @@ ExitCode Run(Arguments arguments, const Amend& amend) {
     input.emplace(arguments.model, arguments.params, arguments.weights);
     return arguments.command == Command::kConvert ? RunConvert(arguments, *input)
                                                   : RunInspect(arguments, *input);
-  } catch (const RemoteError& error) {
-    return Fail(arguments, input, error, error.omitted());
   } catch (const Error& error) {
     return Fail(arguments, input, error);
   } catch (const std::system_error& error) {
-    return Fail(
-        arguments, input,
-        {ErrorKind::kIo, "IO_ERROR", Printable(error.what()), "Check the paths and their permissions."});
+    return Fail(arguments, input,
+                {Reason::kIoError, Printable(error.what()), "Check the paths and their permissions."});
   } catch (const std::exception& error) {
     return Fail(arguments, input, InternalError(Printable(error.what())));
   }

@@ -45,17 +45,20 @@ std::unique_ptr<Converter> MakeRemoteConverter(ServerChoice server, ConverterCon
 // An error from a server, whose status may have had no room for some of the problems.
 class RemoteError final : public Error {
  public:
-  RemoteError(ErrorKind kind, std::vector<Problem> problems, int64_t omitted)
-      : Error(kind, std::move(problems)), omitted_(omitted) {}
+  // `reason` stands in for the first problem's, which may be newer than this client.
+  RemoteError(Reason reason, std::vector<v1::Problem> received, int64_t omitted)
+      : Error(reason, received.front().message(), ""), received_(std::move(received)), omitted_(omitted) {}
 
+  const std::vector<v1::Problem>& received() const { return received_; }
   int64_t omitted() const { return omitted_; }
 
  private:
+  std::vector<v1::Problem> received_;
   int64_t omitted_;
 };
 
 inline Error TimedOut() {
-  return {ErrorKind::kCancelled, "DEADLINE_EXCEEDED", "the time that --timeout allows ran out",
+  return {Reason::kDeadlineExceeded, "the time that --timeout allows ran out",
           "Try again with a longer --timeout."};
 }
 

@@ -39,12 +39,11 @@ Error Unreadable(const fs::path& path) {
   const fs::path target = fs::read_symlink(path, not_a_link);
   if (!not_a_link && code == std::errc::no_such_file_or_directory) {
     return {
-        ErrorKind::kInvalidInput, "UNREADABLE_FILE",
+        Reason::kUnreadableFile,
         Format("{} is a link to {}, which does not exist", Quoted(path.native()), Quoted(target.native())),
         "Copy the model again with its links resolved (cp -L), or download it again."};
   }
-  return {ErrorKind::kInvalidInput, "UNREADABLE_FILE",
-          Format("cannot read {}: {}", Quoted(path.native()), code.message()),
+  return {Reason::kUnreadableFile, Format("cannot read {}: {}", Quoted(path.native()), code.message()),
           "Check the path and its permissions."};
 }
 
@@ -71,7 +70,7 @@ fs::path FolderOf(const fs::path& file) { return file.has_parent_path() ? file.p
 
 Error NotThere(const fs::path& path, std::string remedy) {
   std::error_code ignored;
-  return {ErrorKind::kInvalidInput, "PATH_NOT_FOUND",
+  return {Reason::kPathNotFound,
           Format("{} {}", Quoted(path.native()),
                  fs::exists(path, ignored) ? "is not a regular file" : "does not exist"),
           std::move(remedy)};
@@ -92,8 +91,7 @@ class DiskFiles::OpenFile {
     struct stat info{};
     if (fd_ < 0 || fstat(fd_, &info) != 0) throw IoError("open " + Quoted(path.native()));
     if (FileIdentity(info) != identity) {
-      throw Error(ErrorKind::kIo, "IO_ERROR",
-                  Format("{} changed while it was being read", Quoted(path.native())),
+      throw Error(Reason::kIoError, Format("{} changed while it was being read", Quoted(path.native())),
                   "Wait until the file is complete, then try again.");
     }
     identity_ = identity;

@@ -33,7 +33,8 @@ void RenameByPosition(const std::vector<std::string>& names, const v1::Inspectio
 void KeepUnsupportedOperators(const v1::Inspection& graph, v1::ConvertOptions& options) {
   std::set<std::string> names;
   for (const v1::Problem& problem : graph.problems()) {
-    if (problem.reason() == "UNSUPPORTED_OPERATOR" || problem.reason() == "UNSUPPORTED_USE")
+    if (FindReason(problem.reason()) == Reason::kUnsupportedOperator ||
+        FindReason(problem.reason()) == Reason::kUnsupportedUse)
       names.insert(problem.operator_());
   }
   names.erase("");

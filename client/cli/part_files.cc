@@ -82,8 +82,7 @@ void Descriptor::Reset(int fd) {
 }
 
 Error BadOutput(const fs::path& path, std::string_view cause) {
-  return {ErrorKind::kInvalidInput, "UNWRITABLE_OUTPUT",
-          Format("cannot write {}: {}", Quoted(path.native()), cause),
+  return {Reason::kUnwritableOutput, Format("cannot write {}: {}", Quoted(path.native()), cause),
           "Name a file in a folder that you may write to, as in -o model.onnx."};
 }
 
@@ -214,7 +213,7 @@ PartFolder::PartFolder(const fs::path& target)
 
 ByteSink& PartFolder::Open(const std::string& name) {
   if (!IsPlainRelativePath(name)) {
-    throw Error(ErrorKind::kInvalidInput, "UNSAFE_NAME", Quoted(name) + " cannot name a file in the folder",
+    throw Error(Reason::kUnsafeName, Quoted(name) + " cannot name a file in the folder",
                 "Give it another name with --rename, or choose another format.");
   }
   Finish();

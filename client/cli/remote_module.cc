@@ -13,7 +13,7 @@ std::unique_ptr<Converter> MakeRemoteConverter(ServerChoice server, ConverterCon
   // With less, gRPC may wait for ever for threads that it could not start.
   constexpr rlim_t kLeastAddressSpace = 200'000'000;
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < kLeastAddressSpace) {
-    throw Error(ErrorKind::kIo, "IO_ERROR",
+    throw Error(Reason::kIoError,
                 Format("calling a server needs {} MB of address space, and the limit is {} MB",
                        kLeastAddressSpace / 1'000'000, limit.rlim_cur / 1'000'000),
                 "Raise the limit that ulimit -v sets.");
@@ -21,8 +21,7 @@ std::unique_ptr<Converter> MakeRemoteConverter(ServerChoice server, ConverterCon
   void* module = dlopen("libp2o_remote.so", RTLD_NOW | RTLD_LOCAL);
   void* entry = module ? dlsym(module, "P2oNewRemoteConverter") : nullptr;
   if (!entry) {
-    throw Error(ErrorKind::kIo, "IO_ERROR",
-                Format("cannot load the part that calls servers: {}", Printable(dlerror())),
+    throw Error(Reason::kIoError, Format("cannot load the part that calls servers: {}", Printable(dlerror())),
                 "Keep p2o's folders bin and lib together, and check any limit on memory.");
   }
   const auto make = reinterpret_cast<decltype(&P2oNewRemoteConverter)>(entry);

@@ -16,7 +16,7 @@ struct SavedFiles {
 };
 
 inline Error UnknownArtifact(const v1::Artifact& artifact) {
-  return {ErrorKind::kInternal, "UNKNOWN_ARTIFACT",
+  return {Reason::kUnknownArtifact,
           Format("the result includes {}, a kind of file that this client does not know",
                  Quoted(artifact.name())),
           "Use a client of the server's version."};

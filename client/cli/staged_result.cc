@@ -158,7 +158,7 @@ void StagedResult::Abandon() {
 void StagedResult::Claim(const fs::path& path, const std::string& role) {
   const std::string& first = roles_.emplace(RealPath(path), role).first->second;
   if (first != role) {
-    throw Error(ErrorKind::kInvalidInput, "OUTPUTS_COLLIDE",
+    throw Error(Reason::kOutputsCollide,
                 Format("{} would be both {} and {}", Quoted(path.native()), first, role),
                 "Give each its own name, with -o, --external-data-name or --calibration-file.");
   }
@@ -172,7 +172,7 @@ void StagedResult::Sweep(const fs::path& target) const {
 
 void StagedResult::RequireNew() const {
   if (!IsTaken(path_)) return;
-  throw Error(ErrorKind::kInvalidInput, "OUTPUT_EXISTS",
+  throw Error(Reason::kOutputExists,
               Format("{} exists, and a Paddle folder is written only as a new one", Quoted(path_.native())),
               "Name a folder that does not exist yet, or a file such as model.safetensors.");
 }
@@ -180,8 +180,7 @@ void StagedResult::RequireNew() const {
 void StagedResult::RequireUnprotected(const fs::path& path) const {
   const std::string what = rules_.protection(path);
   if (what.empty()) return;
-  throw Error(ErrorKind::kInvalidInput, "OUTPUT_IS_INPUT",
-              Format("the output {} is {}", Quoted(path.native()), what),
+  throw Error(Reason::kOutputIsInput, Format("the output {} is {}", Quoted(path.native()), what),
               Format("Give {} another path.", roles_.at(RealPath(path))));
 }
 
@@ -191,7 +190,7 @@ Error StagedResult::InTheWay(const fs::path& path) const {
   const std::string fault = user != users.end()
                                 ? Quoted(user->second.filename().native()) + " uses it"
                                 : "it is no part of an earlier result at " + Quoted(path_.native());
-  return {ErrorKind::kInvalidInput, "OUTPUT_EXISTS",
+  return {Reason::kOutputExists,
           Format("{} is where {} would go, and {}", Quoted(path.native()), roles_.at(RealPath(path)), fault),
           "Give the output another name or folder, move that file, or pass --force to replace it."};
 }

@@ -42,8 +42,7 @@ Connector::Connector(ServerChoice server) : server_(std::move(server)) {
   if (!server_.token_file.empty() && !server_.uses_tls() && !server_.insecure &&
       !IsLocalAddress(server_.address)) {
     throw Error(
-        ErrorKind::kInvalidInput, "USAGE",
-        Format("the token would travel unencrypted to {}", Printable(server_.address)),
+        Reason::kUsage, Format("the token would travel unencrypted to {}", Printable(server_.address)),
         "Give --tls or --tls-ca. If a service mesh or a tunnel encrypts the traffic, give --insecure.");
   }
   // gRPC would print each failed handshake, whose cause the final error gives.

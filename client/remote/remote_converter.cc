@@ -130,10 +130,8 @@ class RemoteConverter final : public Converter {
     if (error.omitted() == 0 || error.kind() != ErrorKind::kUnsupported) return error;
     try {
       const v1::Inspection inspection = Inspect(source, {options});
-      if (inspection.problems_size() != std::ssize(error.problems()) + error.omitted()) return error;
-      std::vector<Problem> problems;
-      std::ranges::transform(inspection.problems(), std::back_inserter(problems), FromMessage);
-      return {error.kind(), std::move(problems), 0};
+      if (inspection.problems_size() != std::ssize(error.received()) + error.omitted()) return error;
+      return {error.reason(), {inspection.problems().begin(), inspection.problems().end()}, 0};
     } catch (const Error&) {
       return error;  // The refusal stands, though its list is short.
     }

@@ -10,7 +10,7 @@ namespace p2o::cli {
 namespace {
 
 Error DamagedReply(std::string_view fault) {
-  return {ErrorKind::kIo, "DAMAGED_REPLY", Format("the server's reply is damaged: {}", fault),
+  return {Reason::kDamagedReply, Format("the server's reply is damaged: {}", fault),
           "Try again. If it recurs, check any proxy on the way to the server."};
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "engine/base/reason_table.h"
 #include "google/rpc/error_details.pb.h"
 #include "google/rpc/status.pb.h"
 
@@ -23,18 +24,21 @@ std::vector<Detail> Details(const grpc::Status& status) {
   return details;
 }
 
-ErrorKind KindOf(grpc::StatusCode code) {
-  switch (code) {
-    case grpc::INVALID_ARGUMENT:
-      return ErrorKind::kInvalidInput;
-    case grpc::FAILED_PRECONDITION:
-      return ErrorKind::kUnsupported;
-    case grpc::RESOURCE_EXHAUSTED:
-      return ErrorKind::kLimitExceeded;
-    case grpc::INTERNAL:
-      return ErrorKind::kInternal;
+// A code that this client does not know is treated as a known one of the same status.
+Reason ReasonOf(const v1::Problem& problem, grpc::StatusCode code) {
+  const auto status = static_cast<absl::StatusCode>(code);
+  if (const auto known = FindReason(problem.reason()); known && RowOf(*known).status == status) return *known;
+  switch (KindOf(status)) {
+    case ErrorKind::kInvalidInput:
+      return Reason::kInvalidOption;
+    case ErrorKind::kUnsupported:
+      return Reason::kUnsupportedUse;
+    case ErrorKind::kLimitExceeded:
+      return Reason::kLimitExceeded;
+    case ErrorKind::kInternal:
+      return Reason::kInternal;
     default:
-      return ErrorKind::kIo;
+      return Reason::kCallFailed;
   }
 }
 
@@ -82,7 +86,8 @@ Problem TransportProblem(const Ending& ending, const ServerChoice& server) {
   const grpc::Status& status = ending.status;
   if (status.error_code() == grpc::DEADLINE_EXCEEDED) return TimedOut().problems().front();
   const std::string address = Printable(server.address);
-  const char* reason = status.error_code() == grpc::UNAVAILABLE ? "SERVER_UNREACHABLE" : "CALL_FAILED";
+  const Reason reason =
+      status.error_code() == grpc::UNAVAILABLE ? Reason::kServerUnreachable : Reason::kCallFailed;
   if (const int http_status = ProxyStatus(status)) {
     return {.reason = reason,
             .message = Format("a proxy at {} answered with HTTP status {}", address, http_status),
@@ -97,7 +102,7 @@ Problem TransportProblem(const Ending& ending, const ServerChoice& server) {
             .remedy = ConnectionRemedy(server)};
   }
   if (RetryOf(ending) == Retry::kAfterLoss) {
-    return {.reason = "SERVER_LOST",
+    return {.reason = Reason::kServerLost,
             .message = Format("the call to {} was cut while its job ran ({})", address, cause),
             .remedy =
                 "This model may be what ends the servers, so look in their logs before you send it again. "
@@ -125,9 +130,10 @@ Retry RetryOf(const Ending& ending) {
   const grpc::Status& status = ending.status;
   const grpc::StatusCode code = status.error_code();
   if (const auto infos = Details<google::rpc::ErrorInfo>(status); !infos.empty()) {
-    const std::string& reason = infos.front().reason();
+    const std::optional<Reason> reason = FindReason(infos.front().reason());
     if (code != grpc::UNAVAILABLE && code != grpc::CANCELLED) return Retry::kNever;
-    return reason == "SERVER_BUSY" || reason == "SPOOL_FULL" ? Retry::kAfterRefusal : Retry::kAfterFailure;
+    return reason == Reason::kServerBusy || reason == Reason::kSpoolFull ? Retry::kAfterRefusal
+                                                                         : Retry::kAfterFailure;
   }
   // A proxy that loses the server in the middle of a reply can only reset the stream.
   if (code == grpc::UNAVAILABLE || IsReset(status))
@@ -150,11 +156,14 @@ int ProxyStatus(const grpc::Status& status) {
 
 RemoteError ToError(const Ending& ending, const Connector& connector) {
   const grpc::Status& status = ending.status;
-  std::vector<Problem> problems;
-  for (const v1::Problem& problem : Details<v1::Problem>(status)) problems.push_back(FromMessage(problem));
-  if (problems.empty()) return {ErrorKind::kIo, {TransportProblem(ending, connector.server())}, 0};
+  std::vector<v1::Problem> problems = Details<v1::Problem>(status);
+  if (problems.empty()) {
+    const Problem problem = TransportProblem(ending, connector.server());
+    return {problem.reason, {ToMessage(problem)}, 0};
+  }
   if (status.error_code() == grpc::INTERNAL) {
-    problems.front().remedy += Format(" The server logged the call as request {}.", connector.request_id());
+    *problems.front().mutable_remedy() +=
+        Format(" The server logged the call as request {}.", connector.request_id());
   }
 
   int64_t omitted = 0;
@@ -164,7 +173,8 @@ RemoteError ToError(const Ending& ending, const Connector& connector) {
       omitted = std::max<int64_t>(total - std::ssize(problems), 0);
     }
   }
-  return {KindOf(status.error_code()), std::move(problems), omitted};
+  const Reason reason = ReasonOf(problems.front(), status.error_code());
+  return {reason, std::move(problems), omitted};
 }
 
 std::chrono::milliseconds RetryDelay(const grpc::Status& status) {

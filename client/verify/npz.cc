@@ -181,7 +181,7 @@ class NpzReader {
 }  // namespace
 
 Error BadRecording(std::string message, std::string remedy) {
-  return {ErrorKind::kInvalidInput, "BAD_RECORDING", std::move(message), std::move(remedy)};
+  return {Reason::kBadRecording, std::move(message), std::move(remedy)};
 }
 
 std::map<std::string, Array> ReadNpz(const std::filesystem::path& path) {

@@ -39,8 +39,7 @@ OnnxFile::OnnxFile(const std::filesystem::path& path)
     : folder_(std::filesystem::absolute(path).parent_path()), proto_(std::make_unique<onnx::ModelProto>()) {
   std::ifstream file = OpenReadable(path);
   if (!proto_->ParseFromIstream(&file) || proto_->graph().output().empty()) {
-    throw Error(ErrorKind::kInvalidInput, "NOT_ONNX",
-                Format("{} is not an ONNX model, or is incomplete", Quoted(path.native())),
+    throw Error(Reason::kNotOnnx, Format("{} is not an ONNX model, or is incomplete", Quoted(path.native())),
                 "Give the file that p2o-client convert wrote, and the recording after --against.");
   }
 }
@@ -95,7 +94,7 @@ void OnnxFile::AddOutputs(std::span<const std::string> names) {
 
 std::string OnnxFile::Serialize() const {
   if (proto_->ByteSizeLong() > INT32_MAX) {
-    throw Error(ErrorKind::kLimitExceeded, "LIMIT_EXCEEDED", "with its probes the model would pass 2 GiB",
+    throw Error(Reason::kLimitExceeded, "with its probes the model would pass 2 GiB",
                 "Convert it with --external-data.");
   }
   return proto_->SerializeAsString();

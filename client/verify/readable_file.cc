@@ -9,11 +9,11 @@ std::ifstream OpenReadable(const std::filesystem::path& path) {
   std::error_code ignored;
   const std::filesystem::file_status status = std::filesystem::status(path, ignored);
   if (status.type() == std::filesystem::file_type::not_found)
-    throw Error(ErrorKind::kInvalidInput, "PATH_NOT_FOUND", "there is no " + name, "Check the path.");
+    throw Error(Reason::kPathNotFound, "there is no " + name, "Check the path.");
   std::ifstream file;
   if (is_regular_file(status)) file.open(path, std::ios::binary);  // Opening a pipe would wait.
   if (!file.is_open()) {
-    throw Error(ErrorKind::kInvalidInput, "UNREADABLE_FILE", name + " is not a file that can be read",
+    throw Error(Reason::kUnreadableFile, name + " is not a file that can be read",
                 "Check the path and its permissions.");
   }
   return file;

@@ -18,7 +18,7 @@ namespace {
 constexpr uint32_t kApiVersion = 21;
 
 Error NoRuntime(std::string message) {
-  return {ErrorKind::kIo, "NO_ONNX_RUNTIME", std::move(message),
+  return {Reason::kNoOnnxRuntime, std::move(message),
           "Install ONNX Runtime 1.21 or later, and set P2O_ONNXRUNTIME to the path of its libonnxruntime.so. "
           "The Python package has that file in its folder capi."};
 }
@@ -61,8 +61,7 @@ void Check(OrtStatus* status) {
 void CheckLoad(OrtStatus* status) {
   if (const auto failure = Failure(status)) {
     throw Error(
-        ErrorKind::kInvalidInput, "LOAD_FAILED",
-        Format("ONNX Runtime {} cannot load the model: {}", RuntimeVersion(), *failure),
+        Reason::kLoadFailed, Format("ONNX Runtime {} cannot load the model: {}", RuntimeVersion(), *failure),
         "Keep any external data beside the model. Custom operators and newer opsets cannot be verified.");
   }
 }
@@ -215,7 +214,7 @@ std::vector<std::optional<Tensor>> Session::Run(const std::map<std::string, Tens
                                 inputs.size(), output_names.data(), outputs.size(), output_values.data());
   for (OrtValue* value : output_values) owned.emplace_back(value, Api().ReleaseValue);
   if (const auto failure = Failure(status)) {
-    throw Error(ErrorKind::kInvalidInput, "RUN_FAILED", "ONNX Runtime cannot run the model: " + *failure,
+    throw Error(Reason::kRunFailed, "ONNX Runtime cannot run the model: " + *failure,
                 "Check that the recorded inputs have the shapes that the model takes.");
   }
   std::vector<std::optional<Tensor>> results(outputs.size());

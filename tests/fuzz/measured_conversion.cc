@@ -63,7 +63,7 @@ std::string Measured(const std::filesystem::path& folder, const v1::ConvertOptio
   try {
     Convert(model.source(), options, [&](const v1::Artifact&) -> ByteSink& { return sink; }, {});
   } catch (const Error& error) {
-    refusal = Format("{}: {}", error.problems().front().reason, error.what());
+    refusal = Format("{}: {}", CodeOf(error.reason()), error.what());
   }
   return Format(R"({{"refusal": {}, "seconds": {}, "allocations": {}, "allocated bytes": {}, )"
                 R"("peak bytes": {}, "written bytes": {}}})",

@@ -4,8 +4,18 @@
 #include <stdexcept>
 
 #include "engine/base/error.h"
+#include "engine/base/mention.h"
 
 namespace p2o::fuzz {
+namespace {
+
+std::string Unmarked(std::string_view text) {
+  std::string plain;
+  for (const TextPiece& piece : SplitAtMentions(text)) plain += piece.text + piece.option;
+  return plain;
+}
+
+}  // namespace
 
 std::string Verdict(const std::function<void()>& job) {
   try {
@@ -16,14 +26,14 @@ std::string Verdict(const std::function<void()>& job) {
       const auto is_control = [](unsigned char c) { return c < ' ' && c != '\n'; };
       // Other refusals may quote the input, into which libFuzzer copies the text that is looked for here.
       const bool out_of_memory =
-          problem.reason == "LIMIT_EXCEEDED" && problem.message.ends_with("more memory than there is");
-      if (problem.reason == "INTERNAL" || out_of_memory || problem.message.empty() ||
-          std::ranges::any_of(problem.message + problem.remedy, is_control)) {
+          problem.reason == Reason::kLimitExceeded && problem.message.ends_with("more memory than there is");
+      if (problem.reason == Reason::kInternal || out_of_memory || problem.message.empty() ||
+          std::ranges::any_of(Unmarked(problem.message + problem.remedy), is_control)) {
         throw std::logic_error(
-            Format("{} {}: {}", problem.reason, Quoted(problem.op), Quoted(problem.message)));
+            Format("{} {}: {}", CodeOf(problem.reason), Quoted(problem.op), Quoted(problem.message)));
       }
     }
-    return error.problems().front().reason;
+    return std::string(CodeOf(error.reason()));
   }
 }
 

@@ -9,7 +9,7 @@
 #include <set>
 #include <utility>
 
-#include "engine/options/consumer_choice.h"
+#include "engine/consumers/choice.h"
 #include "engine/pipeline/pipeline.h"
 #include "tests/oracle/comparison.h"
 #include "tests/oracle/model_interface.h"
@@ -28,7 +28,7 @@ struct Variant {
 std::string Describe(const Error& error) {
   std::string text;
   for (const Problem& problem : error.problems()) {
-    text += Format("\n  {} {}: {}", problem.reason, problem.op, problem.message);
+    text += Format("\n  {} {}: {}", CodeOf(problem.reason), problem.op, problem.message);
   }
   return text;
 }

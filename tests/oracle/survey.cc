@@ -1,9 +1,9 @@
 #include "tests/oracle/survey.h"
 
+#include "engine/graph/opsets.h"
 #include "engine/ops/registry.h"
 #include "engine/paddle/legacy/translate.h"
 #include "engine/pipeline/pipeline.h"
-#include "engine/graph/opsets.h"
 
 namespace p2o::oracle {
 namespace {

@@ -140,8 +140,7 @@ void EntryReader::Admit(std::string_view name) {
 
 SharedBytes EntryReader::Contents(std::string_view name) {
   if (archive_entry_is_encrypted(entry_) != 0) {
-    throw Error(ErrorKind::kInvalidInput, "ENCRYPTED_ARCHIVE",
-                Format("the archive {} is encrypted", expansion_.name()),
+    throw Error(Reason::kEncryptedArchive, Format("the archive {} is encrypted", expansion_.name()),
                 "Unpack it with its password, and give the folder.");
   }
   const int64_t size = archive_entry_size(entry_);

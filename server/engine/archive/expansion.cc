@@ -22,34 +22,33 @@ Expansion::Expansion(std::string_view name, int64_t archive_bytes, const UnpackC
       allowance_(kFreeBytes + kFreeRatio * archive_bytes) {}
 
 Error Expansion::Damaged(std::string_view cause) const {
-  return {ErrorKind::kInvalidInput, "DAMAGED_ARCHIVE",
-          Format("the archive {} is truncated or damaged: {}", name_, cause),
+  return {Reason::kDamagedArchive, Format("the archive {} is truncated or damaged: {}", name_, cause),
           "Download it again. If other tools can read it, unpack it and give the folder."};
 }
 
 void Expansion::RequireEntries(int64_t count, int64_t name_bytes) const {
   ThrowIfCancelled(control_.stop);
   if (name_bytes > kMostNameBytes) {
-    throw Error(ErrorKind::kLimitExceeded, "ARCHIVE_TOO_LARGE",
+    throw Error(Reason::kArchiveTooLarge,
                 Format("the names in the archive {} take more than {} MiB", name_, kMostNameBytes >> 20),
                 "Unpack it and give the model's folder.");
   }
   if (count <= control_.limits.entries) return;
-  throw Error(ErrorKind::kLimitExceeded, "ARCHIVE_TOO_LARGE",
+  throw Error(Reason::kArchiveTooLarge,
               Format("the archive {} has more than the {} entries allowed", name_, control_.limits.entries),
               "Unpack it and give the model's folder, or raise the server's --max-files.");
 }
 
 void Expansion::RequireRoom(int64_t taken, int64_t bytes) const {
   if (bytes <= control_.limits.expanded_bytes - taken) return;
-  throw Error(ErrorKind::kLimitExceeded, "ARCHIVE_TOO_LARGE",
+  throw Error(Reason::kArchiveTooLarge,
               Format("the archive {} expands to more than the {} bytes allowed", name_,
                      control_.limits.expanded_bytes),
               "Unpack it and give the model's folder, or raise the server's --max-expanded-bytes.");
 }
 
 Error Expansion::TooMuchElse(std::string_view example) const {
-  return {ErrorKind::kLimitExceeded, "ARCHIVE_TOO_LARGE",
+  return {Reason::kArchiveTooLarge,
           Format("the archive {} expands to more than {} bytes that are no part of a model{}", name_,
                  allowance_, example.empty() ? "" : ", such as " + Quoted(example)),
           "Leave the other files out of it, or unpack it and give the model's folder."};
@@ -72,7 +71,7 @@ void Expansion::Append(std::span<const std::byte> bytes) {
     scratch_->Write(bytes);
   } catch (const Error& error) {
     throw Error(
-        ErrorKind::kIo, "IO_ERROR", Format("while expanding {}: {}", name_, error.what()),
+        Reason::kIoError, Format("while expanding {}: {}", name_, error.what()),
         "Make room in $TMPDIR or the server's spool folder, or unpack the archive and give the folder.");
   }
   size_ += std::ssize(bytes);

@@ -46,7 +46,7 @@ EntryReader OpenEntries(const SharedBytes& archive, Expansion& expansion) {
   const SharedBytes file = IsGzip(*archive) ? ExpandTar(*archive, expansion) : archive;
   if (IsTar(*file)) return {file, EntryReader::Container::kTar, expansion};
   if (archive->ReadString(0, 2) == "PK") return {archive, EntryReader::Container::kZip, expansion};
-  throw Error(ErrorKind::kInvalidInput, "UNEXPECTED_ARCHIVE",
+  throw Error(Reason::kUnexpectedArchive,
               Format("{} is compressed, but is not a tar, tar.gz or zip archive", expansion.name()),
               "Unpack it, and give the folder.");
 }

@@ -45,7 +45,7 @@ class FileSource final : public ByteSource {
       if (count < 0 && errno == EINTR) continue;
       if (count < 0) throw IoError("read an input file");
       if (count == 0) {
-        throw Error(ErrorKind::kIo, "IO_ERROR", "an input file became shorter while it was being read",
+        throw Error(Reason::kIoError, "an input file became shorter while it was being read",
                     "Wait until the file is complete, then try again.");
       }
       offset += count;

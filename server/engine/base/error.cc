@@ -5,11 +5,10 @@
 
 namespace p2o {
 
-Error::Error(ErrorKind kind, std::vector<Problem> problems) : kind_(kind), problems_(std::move(problems)) {}
+Error::Error(std::vector<Problem> problems) : problems_(std::move(problems)) {}
 
-Error::Error(ErrorKind kind, std::string reason, std::string message, std::string remedy)
-    : Error(kind,
-            {{.reason = std::move(reason), .message = std::move(message), .remedy = std::move(remedy)}}) {}
+Error::Error(Reason reason, std::string message, std::string remedy)
+    : problems_{{.reason = reason, .message = std::move(message), .remedy = std::move(remedy)}} {}
 
 std::string FormatArguments(std::string_view format, std::format_args arguments) {
   return std::vformat(format, arguments);
@@ -27,28 +26,28 @@ std::string Quoted(std::string_view text) {
 }
 
 Error MalformedGraph(std::string message) {
-  return {ErrorKind::kInvalidInput, "MALFORMED_GRAPH", std::move(message),
+  return {Reason::kMalformedGraph, std::move(message),
           "The graph is damaged or inconsistent. Download it again, or export it again from Paddle."};
 }
 
 Error Unsupported(std::string message) {
-  return {ErrorKind::kUnsupported, "UNSUPPORTED_USE", std::move(message),
+  return {Reason::kUnsupportedUse, std::move(message),
           "Export the model without this form of the operator, or report it to p2o with the graph file."};
 }
 
 Error LimitExceeded(std::string message) {
-  return {ErrorKind::kLimitExceeded, "LIMIT_EXCEEDED", std::move(message),
+  return {Reason::kLimitExceeded, std::move(message),
           "Check that the files are intact. If they are, export the model in smaller parts."};
 }
 
 Error InternalError(std::string message) {
-  return {ErrorKind::kInternal, "INTERNAL", std::move(message),
+  return {Reason::kInternal, std::move(message),
           "This is a fault in p2o. Please report it with the graph file."};
 }
 
 Error IoError(std::string_view action) {
   const std::error_code code(errno, std::generic_category());
-  return {ErrorKind::kIo, "IO_ERROR", Format("cannot {}: {}", action, code.message()),
+  return {Reason::kIoError, Format("cannot {}: {}", action, code.message()),
           "Check the disk's free space and the permissions, then try again."};
 }
 

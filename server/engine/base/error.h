@@ -8,40 +8,32 @@
 #include <utility>
 #include <vector>
 
-namespace p2o {
+#include "engine/base/reason.h"
 
-// Whose fault a failure is. The service maps it to a status code, and the client to an exit code.
-enum class ErrorKind : uint8_t {
-  kInvalidInput,   // Corrupt or wrong files, or bad options.
-  kUnsupported,    // A sound model that cannot be converted exactly.
-  kLimitExceeded,  // Past a limit, so a retry cannot help.
-  kCancelled,
-  kIo,        // The system failed a read or a write: no verdict on the model.
-  kInternal,  // A fault in p2o.
-};
+namespace p2o {
 
 // Mirrors p2o.v1.Problem, so that most of the engine need not include protobuf.
 struct Problem {
-  std::string reason;  // A stable code, listed in docs/errors.md.
-  std::string message;
+  Reason reason = Reason::kInternal;
+  std::string message;  // It and the remedy name options through mention.h.
   std::string remedy;
   std::string op;
   std::string location;
   int64_t count = 0;
 };
 
-// The engine's only exception. It holds at least one problem.
+// The engine's only exception. It holds at least one problem, and the first gives it its reason.
 class Error : public std::exception {
  public:
-  Error(ErrorKind kind, std::vector<Problem> problems);
-  Error(ErrorKind kind, std::string reason, std::string message, std::string remedy);
+  explicit Error(std::vector<Problem> problems);
+  Error(Reason reason, std::string message, std::string remedy);
 
-  ErrorKind kind() const { return kind_; }
+  Reason reason() const { return problems_.front().reason; }
+  ErrorKind kind() const { return KindOf(reason()); }
   const std::vector<Problem>& problems() const { return problems_; }
   const char* what() const noexcept override { return problems_.front().message.c_str(); }
 
  private:
-  ErrorKind kind_;
   std::vector<Problem> problems_;
 };
 

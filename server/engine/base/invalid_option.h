@@ -8,7 +8,7 @@
 namespace p2o {
 
 inline Error InvalidOption(std::string message, std::string remedy) {
-  return {ErrorKind::kInvalidInput, "INVALID_OPTION", std::move(message), std::move(remedy)};
+  return {Reason::kInvalidOption, std::move(message), std::move(remedy)};
 }
 
 }  // namespace p2o

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/base/quoting.h"
+#include "engine/base/mention.h"
 
 namespace p2o {
 namespace {
@@ -50,7 +50,7 @@ std::string NearestNames(std::string_view typed, std::span<const std::string> na
   std::string list;
   for (size_t i = 0; i < count; ++i) {
     if (i > 0) list += i + 1 == count ? " or " : ", ";
-    list += OfferedName(std::get<std::string_view>(ranked[i]));
+    list += MentionName(std::get<std::string_view>(ranked[i]));
   }
   return list;
 }

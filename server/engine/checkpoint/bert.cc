@@ -10,6 +10,7 @@
 #include <set>
 #include <utility>
 
+#include "engine/base/mention.h"
 #include "engine/checkpoint/bert_names.h"
 #include "engine/checkpoint/transposer.h"
 #include "engine/graph/type.h"
@@ -69,7 +70,8 @@ std::vector<Mapping> AllMappings(const BertConfig& config, BertNames names) {
 }
 
 Problem Mismatch(std::string message) {
-  return {"BERT_MISMATCH", std::move(message), "Give the bert_config.json that came with this checkpoint."};
+  return {Reason::kBertMismatch, std::move(message),
+          "Give the bert_config.json that came with this checkpoint."};
 }
 
 Shape ShapeOf(const Mapping& mapping, const BertConfig& config) {
@@ -102,7 +104,7 @@ void RequireFit(const std::vector<Mapping>& mappings, const BertConfig& config, 
     problems.push_back(Mismatch(Format("{} is no part of a BERT with {} layers (num_hidden_layers)",
                                        Quoted(entry->name), config.Size("num_hidden_layers"))));
   }
-  if (!problems.empty()) throw Error(ErrorKind::kInvalidInput, std::move(problems));
+  if (!problems.empty()) throw Error(std::move(problems));
 }
 
 }  // namespace
@@ -118,10 +120,11 @@ void MapBert(const BertConfig& config, BertNames names, const std::stop_token& s
     if (!mapping.is_tied && by_name.contains(mapping.source)) parts.insert(mapping.part);
   }
   if (!parts.contains(BertPart::kEncoder)) {
-    throw Error(ErrorKind::kInvalidInput, "NOT_BERT",
+    throw Error(Reason::kNotBert,
                 Format("the checkpoint has none of the names of Google's BERT, such as {}",
                        Quoted(mappings[0].source)),
-                "Give the TensorFlow checkpoint, such as bert_model.ckpt, or leave out --bert-config.");
+                Format("Give the TensorFlow checkpoint, such as bert_model.ckpt, or leave out {}.",
+                       Mention(Option::kBertConfig)));
   }
   std::erase_if(mappings, [&](const Mapping& mapping) { return !parts.contains(mapping.part); });
   std::set<std::string_view> sources;

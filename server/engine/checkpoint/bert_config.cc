@@ -25,7 +25,7 @@ constexpr std::array kActivations = {"gelu",  "gelu_new", "gelu_pytorch_tanh", "
 constexpr int64_t kMostLayers = 1000;
 
 Problem Invalid(std::string_view fault) {
-  return {"INVALID_BERT_CONFIG", Format("the BERT config {}", fault),
+  return {Reason::kInvalidBertConfig, Format("the BERT config {}", fault),
           "Give the bert_config.json that came with the checkpoint."};
 }
 
@@ -33,13 +33,11 @@ Problem Invalid(std::string_view fault) {
 
 BertConfig::BertConfig(std::string_view json) {
   constexpr size_t kMostBytes = 64 << 10;  // A server parses it with the header, outside any worker.
-  if (json.size() > kMostBytes)
-    throw Error(ErrorKind::kInvalidInput, {Invalid(Format("is larger than {} bytes", kMostBytes))});
+  if (json.size() > kMostBytes) throw Error({Invalid(Format("is larger than {} bytes", kMostBytes))});
   simdjson::dom::parser parser;
   simdjson::dom::object config;
   if (const simdjson::error_code code = parser.parse(simdjson::padded_string(json)).get(config)) {
-    throw Error(ErrorKind::kInvalidInput,
-                {Invalid(Format("is not a JSON object ({})", simdjson::error_message(code)))});
+    throw Error({Invalid(Format("is not a JSON object ({})", simdjson::error_message(code)))});
   }
   for (const auto [key, value] : config) members_[std::string(key)] = simdjson::minify(value);
 
@@ -66,7 +64,7 @@ BertConfig::BertConfig(std::string_view json) {
     problems.push_back(
         Invalid(Format(R"(has a "hidden_act" that is none of {})", absl::StrJoin(kActivations, ", "))));
   members_["hidden_act"] = JsonString(activation);
-  if (!problems.empty()) throw Error(ErrorKind::kInvalidInput, std::move(problems));
+  if (!problems.empty()) throw Error(std::move(problems));
 }
 
 bool BertConfig::uses_gelu() const { return members_.at("hidden_act") == R"("gelu")"; }

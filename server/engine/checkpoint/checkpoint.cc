@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/base/limits.h"
+#include "engine/base/mention.h"
 #include "engine/graph/type.h"
 
 namespace p2o::checkpoint {
@@ -42,7 +43,7 @@ void Checkpoint::Drop(std::string_view name, DropReason reason) {
 void Checkpoint::Count(std::string_view name) {
   name_bytes_ += std::ssize(name);
   if (entries.size() + dropped.size() < kMostEntries && name_bytes_ <= kMostNameBytes) return;
-  throw Error(ErrorKind::kLimitExceeded, "LIMIT_EXCEEDED",
+  throw Error(Reason::kLimitExceeded,
               Format("the checkpoint has more than {} entries, or {} MiB of names", kMostEntries,
                      kMostNameBytes >> 20),
               "Check that it is intact. If it is, save it in smaller parts.");
@@ -63,14 +64,12 @@ std::string TypeText(const Entry& entry) {
 }
 
 Error Damaged(std::string_view file, std::string_view fault) {
-  return {ErrorKind::kInvalidInput, "DAMAGED_CHECKPOINT",
-          Format("{} is truncated or damaged: {}", Quoted(file), fault),
+  return {Reason::kDamagedCheckpoint, Format("{} is truncated or damaged: {}", Quoted(file), fault),
           "Download or copy it again. If training is still writing it, take an earlier one."};
 }
 
 Error Unreadable(std::string_view file, std::string_view what, std::string remedy) {
-  return {ErrorKind::kUnsupported, "UNSUPPORTED_CHECKPOINT", Format("{} holds {}", Quoted(file), what),
-          std::move(remedy)};
+  return {Reason::kUnsupportedCheckpoint, Format("{} holds {}", Quoted(file), what), std::move(remedy)};
 }
 
 void RequireTypes(std::span<const Entry> entries, std::string_view format,
@@ -78,12 +77,13 @@ void RequireTypes(std::span<const Entry> entries, std::string_view format,
   std::vector<Problem> problems;
   for (const Entry& entry : entries) {
     if (is_writable(*entry.type)) continue;
-    problems.push_back({.reason = "UNSUPPORTED_TYPE",
+    problems.push_back({.reason = Reason::kUnsupportedType,
                         .message = Format("{} is {}, which p2o cannot write to {}", Quoted(entry.name),
                                           entry.type->name, format),
-                        .remedy = "Choose another format, or leave the tensor out with --only."});
+                        .remedy = Format("Choose another format, or leave the tensor out with {}.",
+                                         Mention(Option::kOnly))});
   }
-  if (!problems.empty()) throw Error(ErrorKind::kUnsupported, std::move(problems));
+  if (!problems.empty()) throw Error(std::move(problems));
 }
 
 }  // namespace p2o::checkpoint

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "engine/base/invalid_option.h"
+#include "engine/base/mention.h"
 #include "engine/base/nearest.h"
 #include "engine/checkpoint/pdparams.h"
 #include "engine/checkpoint/safetensors.h"
@@ -36,8 +37,8 @@ bool Matches(const std::string& glob, const std::string& name) {
 }
 
 Error NoSuchTensor(std::string_view missing, std::string_view typed, std::span<const std::string> names) {
-  return {ErrorKind::kInvalidInput, "UNKNOWN_NAME", Format("no tensor {} {}", missing, Quoted(typed)),
-          Format("{}`p2o-client inspect` lists the checkpoint's names.",
+  return {Reason::kUnknownName, Format("no tensor {} {}", missing, Quoted(typed)),
+          Format("{}Inspect the checkpoint to see its names.",
                  names.empty() ? "" : Format("Did you mean {}? ", NearestNames(typed, names)))};
 }
 
@@ -58,8 +59,8 @@ void KeepOnly(std::span<const std::string> globs, Checkpoint& checkpoint) {
     };
     if (std::ranges::none_of(checkpoint.dropped, was_dropped))
       throw NoSuchTensor("matches", glob, NamesOf(checkpoint));
-    throw Error(ErrorKind::kInvalidInput, "NOTHING_TO_WRITE", Quoted(glob) + " matches only optimizer state",
-                "To keep that, add --keep-optimizer.");
+    throw Error(Reason::kNothingToWrite, Quoted(glob) + " matches only optimizer state",
+                Format("To keep that, add {}.", Mention(Option::kKeepOptimizer)));
   }
   DropIf(checkpoint, DropReason::kNotSelected, [&](const Entry& entry) {
     return !globs.empty() &&
@@ -112,14 +113,14 @@ void RequireDistinctNames(std::span<const Entry> entries) {
   for (const Entry& entry : entries) {
     const auto [owner, is_new] = owners.emplace(entry.name, &entry);
     if (is_new) continue;
-    problems.push_back({"NAMES_COLLIDE",
+    problems.push_back({Reason::kNamesCollide,
                         owner->second == nullptr
                             ? Format("no tensor can be named {}, which a format reserves", Quoted(entry.name))
                             : Format("{} and {} would both be named {}", Quoted(owner->second->source_name),
                                      Quoted(entry.source_name), Quoted(entry.name)),
                         "Give each tensor a name of its own."});
   }
-  if (!problems.empty()) throw Error(ErrorKind::kInvalidInput, std::move(problems));
+  if (!problems.empty()) throw Error(std::move(problems));
 }
 
 }  // namespace p2o::checkpoint

@@ -63,20 +63,18 @@ class Locator {
     }
     if (!Under(chosen + "/").empty()) return InFolder(chosen + "/");
     if (!Under(chosen + ".data-").empty()) throw NoIndex(chosen);
-    throw Error(ErrorKind::kInvalidInput, "NO_CHECKPOINT",
-                Format("there is no checkpoint {}", Quoted(chosen)), kKinds);
+    throw Error(Reason::kNoCheckpoint, Format("there is no checkpoint {}", Quoted(chosen)), kKinds);
   }
 
  private:
   static Error NoIndex(const std::string& prefix) {
-    return {ErrorKind::kInvalidInput, "MISSING_INDEX",
-            Format("the index {} is missing", Quoted(prefix + ".index")),
+    return {Reason::kMissingIndex, Format("the index {} is missing", Quoted(prefix + ".index")),
             "A TensorFlow checkpoint's .data files cannot be read without it. Copy it beside them."};
   }
 
   static Error Several(const Names& names) {
-    return {ErrorKind::kInvalidInput, "SEVERAL_CHECKPOINTS",
-            "there are several checkpoints: " + Listed(names), "Give the one that you want."};
+    return {Reason::kSeveralCheckpoints, "there are several checkpoints: " + Listed(names),
+            "Give the one that you want."};
   }
 
   Names Under(const std::string& prefix) const {
@@ -131,7 +129,7 @@ class Locator {
       if (name.contains(".data-0")) return FromFile(name);
     }
     if (all.size() == 1 && HasKnownContent(all.front())) return FromFile(all.front());
-    throw Error(ErrorKind::kInvalidInput, "NO_CHECKPOINT",
+    throw Error(Reason::kNoCheckpoint,
                 all.empty() ? "there is no checkpoint here"
                             : "there is no checkpoint among these files: " + Listed(all),
                 kKinds);
@@ -215,7 +213,7 @@ class Locator {
       return std::nullopt;
     if (std::ssize(names) != first->count) {
       throw Error(
-          ErrorKind::kInvalidInput, "MISSING_WEIGHTS",
+          Reason::kMissingWeights,
           Format("only {} of the {} shards of {} are here", names.size(), first->count, Quoted(first->stem)),
           "Copy them all. To convert one alone, give that file.");
     }

@@ -6,6 +6,7 @@
 
 #include "engine/base/cancellation.h"
 #include "engine/base/file_names.h"
+#include "engine/base/mention.h"
 #include "engine/checkpoint/cursor.h"
 #include "engine/paddle/file_kind.h"
 #include "engine/paddle/program.h"
@@ -22,7 +23,7 @@ Entry ReadVariable(const std::string& name, const SharedBytes& file) {
   const int64_t rest = file->size() - record->data_offset;
   if (size >= 0 && size < rest && paddle::ReadWeightRecord(*file, record->data_offset + size)) {
     throw Unreadable(name, "the weights of an exported model, which have no names without its graph",
-                     "Give a training checkpoint. To convert the model, use `p2o-client convert`.");
+                     "Give a training checkpoint. For ONNX, convert these files as a model.");
   }
   entry.bytes = SubBytes(file, record->data_offset, rest);
   return entry;
@@ -52,7 +53,7 @@ void ReadPaddleFolder(const FileSet& files, std::string_view folder, std::span<c
     } else {
       checkpoint.Drop(variable, DropReason::kNotATensor);
       if (paddle::IsGraph(kind)) continue;
-      checkpoint.warnings.push_back({.reason = "FILE_SKIPPED",
+      checkpoint.warnings.push_back({.reason = Reason::kFileSkipped,
                                      .message = Format("{} is not a tensor, and was skipped", Quoted(name)),
                                      .remedy = "If it should be one, download or copy it again."});
     }
@@ -66,23 +67,23 @@ void RequireFolderCanHold(std::span<const Entry> entries) {
   for (const Entry& entry : entries) names.insert(entry.name);
   std::vector<Problem> problems;
   for (const Entry& entry : entries) {
-    const std::string remedy =
-        "Give it another name with --rename or --strip-prefix, or choose another format.";
+    const std::string remedy = Format("Give it another name with {} or {}, or choose another format.",
+                                      Mention(Option::kRenames), Mention(Option::kStripPrefix));
     const auto below = names.lower_bound(entry.name + "/");
     if (!IsPlainRelativePath(entry.name)) {
-      problems.push_back({"UNSAFE_NAME",
+      problems.push_back({Reason::kUnsafeName,
                           Format("{} cannot name a file in the folder: it is absolute, holds \"..\", is too "
                                  "long or is no plain path",
                                  Quoted(entry.name)),
                           remedy});
     } else if (below != names.end() && below->starts_with(entry.name + "/")) {
       problems.push_back(
-          {"NAMES_COLLIDE",
+          {Reason::kNamesCollide,
            Format("{} would be both a file and the folder of {}", Quoted(entry.name), Quoted(*below)),
            remedy});
     }
   }
-  if (!problems.empty()) throw Error(ErrorKind::kInvalidInput, std::move(problems));
+  if (!problems.empty()) throw Error(std::move(problems));
 }
 
 Pieces WriteVariable(const Entry& entry) {

@@ -211,7 +211,7 @@ class Pickle::Machine {
 
   Error Refusal(std::string_view what) const {
     return {
-        ErrorKind::kUnsupported, "UNSAFE_PICKLE", Format("{} holds {}", Quoted(pickle_.name_), what),
+        Reason::kUnsafePickle, Format("{} holds {}", Quoted(pickle_.name_), what),
         "p2o runs no code from a pickle, and reads only arrays, dicts, lists, numbers and text. If you trust "
         "the file, load it in Python and save just its state dict."};
   }

@@ -20,7 +20,7 @@ Checkpoint Read(const FileSet& files, const Location& location, const Limits& li
   Checkpoint checkpoint;
   const std::string& path = location.path;
   if (location.latest_step) {
-    checkpoint.warnings.push_back({.reason = "LATEST_STEP",
+    checkpoint.warnings.push_back({.reason = Reason::kLatestStep,
                                    .message = Format("took the latest step, {}: {}", *location.latest_step,
                                                      Quoted(absl::StripSuffix(path, "/"))),
                                    .remedy = "To take another, give its path."});

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "engine/base/file_names.h"
-#include "engine/base/quoting.h"
+#include "engine/base/mention.h"
 #include "engine/checkpoint/edits.h"
 #include "engine/checkpoint/like_layers.h"
 #include "engine/checkpoint/parameter_names.h"
@@ -19,8 +19,10 @@ namespace {
 
 using Entries = std::vector<const Entry*>;
 
-constexpr const char* kRenameRemedy =
-    "Give the checkpoint's tensors the graph's names with `p2o-client checkpoint --rename`, or export again.";
+std::string RenameRemedy() {
+  return Format("Convert the checkpoint with {} to give its tensors the graph's names, or export again.",
+                Mention(Option::kRenames));
+}
 
 // Paddle's versions disagree on whether a scalar has the shape [] or [1].
 Shape Canonical(const Shape& shape) { return shape.empty() ? Shape{1} : shape; }
@@ -93,13 +95,13 @@ class Matcher {
       Match(id, std::move(candidates));
       refit_.is_complete &= refit_.weights.contains(id);
     }
-    if (!problems_.empty()) throw Error(ErrorKind::kInvalidInput, std::move(problems_));
+    if (!problems_.empty()) throw Error(std::move(problems_));
     RequireEveryGlobUsed();
     if (!same_layer_order_) RequireKnownOrder();
     FindLeftovers();
     if (!kept_.empty()) {
       refit_.warnings.push_back(
-          {"KEPT_FROM_EXPORT",
+          {Reason::kKeptFromExport,
            "the checkpoint lacks these constants or buffers, which keep their exported values: " +
                Listed(kept_),
            "If training changes one, export the model again."});
@@ -134,9 +136,10 @@ class Matcher {
     });
     if (rival != entries.end()) {
       problems_.push_back(
-          {"AMBIGUOUS_PARAMETER",
+          {Reason::kAmbiguousParameter,
            Format("{} could be {} or {}", Quoted(name), Quoted(entry.name), Quoted((*rival)->name)),
-           "Choose with --only, as in --only 'model.*'."});
+           Format("Choose with {}, as in {}.", Mention(Option::kOnlyWeights),
+                  Mention(Option::kOnlyWeights, "model.*"))});
     } else if (!candidates.by_number || IsTrustworthy(name, entry)) {
       Take(id, entry);
     }
@@ -153,13 +156,13 @@ class Matcher {
       kept_.push_back(name);
       return;
     }
-    problems_.push_back({"MISSING_PARAMETER",
+    problems_.push_back({Reason::kMissingParameter,
                          Format("the checkpoint has nothing for the graph's parameter {}{}", Quoted(name),
                                 has_key ? Format(" ({})", Quoted(structured->second)) : ""),
                          Format("It is another network's, or its process built the layers in another order. "
                                 "{} To replace only some "
-                                "weights, use --only.",
-                                kRenameRemedy)});
+                                "weights, use {}.",
+                                RenameRemedy(), Mention(Option::kOnlyWeights))});
   }
 
   bool IsTrustworthy(const std::string& name, const Entry& entry) {
@@ -168,10 +171,10 @@ class Matcher {
     // Without --only, a parameter that was not found is reported itself.
     if (is_first && (twin == unfound_.end() || only_.empty())) return true;
     problems_.push_back(
-        {"AMBIGUOUS_PARAMETER",
+        {Reason::kAmbiguousParameter,
          Format("{} could be the graph's {} or its {}: only the layers' numbers tell them apart",
                 Quoted(entry.name), Quoted(name), Quoted(is_first ? twin->second : user->second)),
-         kRenameRemedy});
+         RenameRemedy()});
     return false;
   }
 
@@ -180,13 +183,13 @@ class Matcher {
     const Shape shape = weight.shape.value_or(entry.shape);
     if (quantized_.contains(id)) {
       problems_.push_back(
-          {"QUANTIZED_PARAMETER",
+          {Reason::kQuantizedParameter,
            Format("the graph holds {} quantized, with scales that belong to the exported weights",
                   Quoted(weight.name)),
            "Export the checkpoint again."});
     } else if (entry.type->name != Name(weight.dtype) || Canonical(shape) != Canonical(entry.shape)) {
       problems_.push_back(
-          {"WEIGHTS_MISMATCH",
+          {Reason::kWeightsMismatch,
            Format("the graph's {} is {}{}, but the checkpoint's {} is {}", Quoted(weight.name),
                   Name(weight.dtype), ToString(shape), Quoted(entry.name), TypeText(entry)),
            "Give a checkpoint of the network that was exported, in the same precision."});
@@ -231,11 +234,12 @@ class Matcher {
       std::optional<std::string_view> twin = trained.Twin(names.first, parameters);
       if (!twin) twin = exported.Twin(names.second, parameters);
       if (!twin) continue;
-      throw Error(ErrorKind::kInvalidInput, "MATCHED_BY_NUMBER",
+      throw Error(Reason::kMatchedByNumber,
                   Format("only the order in which their layers were built tells {} from {}",
                          Quoted(parameters.front().name), Quoted(*twin)),
-                  "If training and export built the same layers in the same order, state that with "
-                  "--same-layer-order. Otherwise load the checkpoint into its network and export again.");
+                  Format("If training and export built the same layers in the same order, state that with "
+                         "{}. Otherwise load the checkpoint into its network and export again.",
+                         Mention(Option::kSameLayerOrder)));
     }
   }
 
@@ -314,14 +318,14 @@ void RequireNoStaleWeights(const paddle::Program& program, std::span<const Lefto
         entries, [&](const Entry* entry) { return !exported.contains(Digest(*entry->bytes, stop)); });
     if (newer == entries.end()) continue;
     problems.push_back(
-        {"STALE_WEIGHT",
+        {Reason::kStaleWeight,
          Format("the checkpoint's {} is unused, and may be the new value of {}the graph's {}",
                 Quoted((*newer)->name), names.size() > 1 ? "one of " : "", Listed(names)),
-         Format("If it is not, choose the other tensors with --only. If it is, give it the graph's name: "
-                "p2o-client checkpoint CHECKPOINT -o renamed.pdparams {}",
-                ShellFlag("--rename", FlagItem((*newer)->name) + "=" + FlagItem(names.front())))});
+         Format("If it is not, choose the other tensors with {}. If it is, first convert the checkpoint "
+                "to give it the graph's name: {}",
+                Mention(Option::kOnlyWeights), Mention(Option::kRenames, (*newer)->name, names.front()))});
   }
-  if (!problems.empty()) throw Error(ErrorKind::kInvalidInput, std::move(problems));
+  if (!problems.empty()) throw Error(std::move(problems));
 }
 
 }  // namespace p2o::checkpoint

@@ -160,8 +160,7 @@ class BundleReader {
     shard.name = Format("{}.data-{:05}-of-{:05}", absl::StripSuffix(index_, ".index"), number, shard_count_);
     shard.bytes = files_.Find(shard.name);
     if (!shard.bytes) {
-      throw Error(ErrorKind::kInvalidInput, "MISSING_WEIGHTS",
-                  Format("the shard {} is missing", Quoted(shard.name)),
+      throw Error(Reason::kMissingWeights, Format("the shard {} is missing", Quoted(shard.name)),
                   "Copy all of the checkpoint's .data files, and keep their names in step with the index's.");
     }
     shard.unclaimed = shard.bytes->size();

@@ -12,8 +12,16 @@ namespace {
 constexpr auto kQuirks = std::to_array<Quirk>({
     // It reduces integers in float64, which rounds from 2^53 on, and saturates where Paddle wraps.
     {.op = "ReduceProd", .versions = Since(1, 25), .cure = ExactProduct, .shown_by = "exact_integers"},
-    {.op = "ReduceSum", .versions = Since(1, 25), .opsets = Before(11), .cure = ExactSumOfHalves, .shown_by = "exact_integers"},
-    {.op = "ReduceSum", .versions = Since(1, 25), .opsets = Since(11), .cure = ExactRunningSum, .shown_by = "exact_integers"},
+    {.op = "ReduceSum",
+     .versions = Since(1, 25),
+     .opsets = Before(11),
+     .cure = ExactSumOfHalves,
+     .shown_by = "exact_integers"},
+    {.op = "ReduceSum",
+     .versions = Since(1, 25),
+     .opsets = Since(11),
+     .cure = ExactRunningSum,
+     .shown_by = "exact_integers"},
     // Its method loses more digits the longer the signal is.
     {.op = "DFT", .opsets = Since(17), .cure = DftInFloat64, .shown_by = "fourier"},
     // It has no kernels for the versions that opset 22 brought.

@@ -41,8 +41,16 @@ constexpr auto kQuirks = std::to_array<Quirk>({
     {.op = "MatMul", .guard = KeepProductFromTranspose, .shown_by = "linalg"},
     // It merges padding with zeros into the pool that follows. A maximum then ignores those zeros, a mean
     // miscounts them from opset 19, and a wide margin fails to load.
-    {.op = "Pad", .when = PadsZerosForPool, .opsets = Before(11), .guard = KeepPadFromPool, .shown_by = "padding"},
-    {.op = "Pad", .when = PadsZerosForPool, .opsets = Since(11), .guard = PadWithNegativeZeros, .shown_by = "padding"},
+    {.op = "Pad",
+     .when = PadsZerosForPool,
+     .opsets = Before(11),
+     .guard = KeepPadFromPool,
+     .shown_by = "padding"},
+    {.op = "Pad",
+     .when = PadsZerosForPool,
+     .opsets = Since(11),
+     .guard = PadWithNegativeZeros,
+     .shown_by = "padding"},
 });
 
 }  // namespace

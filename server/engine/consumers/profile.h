@@ -61,7 +61,8 @@ struct Profile {
 
   Quantization quantization;
 
-  // Either may be empty. The first runs before the model's Names are made, and the second once they are final.
+  // Either may be empty. The first runs before the model's Names are made, and the second once they are
+  // final.
   std::function<void(Model&, Ranged)> prepare_names;
   std::function<SideFiles(Model&, Names&, Ranged)> side_files;
 

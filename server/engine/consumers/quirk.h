@@ -53,7 +53,7 @@ struct Quirk {
   // What it takes and gets wrong, which is always refused. It completes "X miscomputes ...".
   std::string_view miscomputes;
 
-  std::string_view remedy;    // For those two, where the usual advice does not fit.
+  std::string (*remedy)() = nullptr;  // For those two, where the usual advice does not fit.
   std::string_view shown_by;  // The oracle's module or case, or the test, that fails without this row.
 };
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "engine/base/quoting.h"
+#include "engine/base/mention.h"
 #include "engine/consumers/conditions.h"
 #include "engine/consumers/profiles.h"
 #include "engine/decompose/elementary.h"
@@ -13,7 +13,45 @@
 namespace p2o {
 namespace {
 
-constexpr auto kLacking = std::to_array<std::string_view>({"Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "Bernoulli", "BitShift", "Col2Im", "Compress", "Cosh", "DeformConv", "Det", "DFT", "GatherND", "GridSample", "Hardmax", "If", "IsInf", "IsNaN", "Loop", "LpPool", "Multinomial", "NonMaxSuppression", "NonZero", "OneHot", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike", "Range", "ReduceLogSumExp", "ReduceProd", "RNN", "ScatterElements", "Shrink", "Sinh", "STFT", "Unique"});
+constexpr auto kLacking = std::to_array<std::string_view>({"Acos",
+                                                           "Acosh",
+                                                           "Asin",
+                                                           "Asinh",
+                                                           "Atan",
+                                                           "Atanh",
+                                                           "Bernoulli",
+                                                           "BitShift",
+                                                           "Col2Im",
+                                                           "Compress",
+                                                           "Cosh",
+                                                           "DeformConv",
+                                                           "Det",
+                                                           "DFT",
+                                                           "GatherND",
+                                                           "GridSample",
+                                                           "Hardmax",
+                                                           "If",
+                                                           "IsInf",
+                                                           "IsNaN",
+                                                           "Loop",
+                                                           "LpPool",
+                                                           "Multinomial",
+                                                           "NonMaxSuppression",
+                                                           "NonZero",
+                                                           "OneHot",
+                                                           "RandomNormal",
+                                                           "RandomNormalLike",
+                                                           "RandomUniform",
+                                                           "RandomUniformLike",
+                                                           "Range",
+                                                           "ReduceLogSumExp",
+                                                           "ReduceProd",
+                                                           "RNN",
+                                                           "ScatterElements",
+                                                           "Shrink",
+                                                           "Sinh",
+                                                           "STFT",
+                                                           "Unique"});
 
 constexpr auto kQuirks = std::to_array<Quirk>({
     {.op = "BitwiseAnd", .cure = BitwiseByArithmetic},
@@ -59,10 +97,10 @@ void WarnOfFreeInputs(Model& model, const Profile& profile) {
     std::string lengths;
     for (const Dim dim : input->shape())
       lengths += (lengths.empty() ? "" : ",") + (dim.is_number() ? std::to_string(dim.value()) : "N");
-    model.Warn(nullptr, "BACKEND_UNSUPPORTED",
-               Format("{} rejects the free lengths of the input {}", profile.name, Quoted(input->name)),
-               Format("Pass {}, with a number for each N.",
-                      ShellFlag("--input-shape", FlagItem(input->name) + "=" + lengths)));
+    model.Warn(
+        nullptr, Reason::kBackendUnsupported,
+        Format("{} rejects the free lengths of the input {}", profile.name, Quoted(input->name)),
+        Format("Pass {}, with a number for each N.", Mention(Option::kInputShapes, input->name, lengths)));
   }
 }
 
@@ -70,9 +108,11 @@ void Review(Model& model, const Profile& profile) {
   WarnOfFreeInputs(model, profile);
   ForEachNode(model.graph(), [&](const Node& node) {
     if (!IsQuantizedProduct(node)) return;
-    model.Warn(node.origin, "BACKEND_UNSUPPORTED",
-               Format("{} can stall or crash on a quantized MatMul, as it does in a Transformer", profile.name),
-               "If its build fails, pass --backend others, and let the toolkit quantize the float graph.");
+    model.Warn(
+        node.origin, Reason::kBackendUnsupported,
+        Format("{} can stall or crash on a quantized MatMul, as it does in a Transformer", profile.name),
+        Format("If its build fails, pass {}, and let the toolkit quantize the float graph.",
+               Mention(Option::kBackend, "others")));
   });
 }
 

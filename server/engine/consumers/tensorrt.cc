@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "engine/base/invalid_option.h"
+#include "engine/base/mention.h"
 #include "engine/consumers/conditions.h"
 #include "engine/consumers/profiles.h"
 #include "engine/consumers/tensorrt_files.h"
@@ -16,15 +17,20 @@
 namespace p2o {
 namespace {
 
-constexpr auto kLacking = std::to_array<std::string_view>({"Bernoulli", "BitShift", "Col2Im", "Compress", "Det", "DFT", "MaxRoiPool", "MaxUnpool", "Multinomial", "Unique"});
-constexpr auto kLackingBefore85 = std::to_array<std::string_view>({"Hardmax", "IsInf", "Mod", "NonMaxSuppression", "NonZero", "OneHot", "RandomNormal", "RandomNormalLike", "Reciprocal", "RoiAlign", "Shrink"});
+constexpr auto kLacking =
+    std::to_array<std::string_view>({"Bernoulli", "BitShift", "Col2Im", "Compress", "Det", "DFT",
+                                     "MaxRoiPool", "MaxUnpool", "Multinomial", "Unique"});
+constexpr auto kLackingBefore85 =
+    std::to_array<std::string_view>({"Hardmax", "IsInf", "Mod", "NonMaxSuppression", "NonZero", "OneHot",
+                                     "RandomNormal", "RandomNormalLike", "Reciprocal", "RoiAlign", "Shrink"});
 
 bool TakesTooMany(const Node& top_k) { return top_k.input(1)->AsReal() > 3840; }
 
 bool GivesIndices(const Node& pool) { return pool.outputs().size() > 1; }
 
 bool BranchesDifferInRank(const Node& node) {
-  return !std::ranges::all_of(node.outputs(), [](const Value* value) { return value->type.shape.has_value(); });
+  return !std::ranges::all_of(node.outputs(),
+                              [](const Value* value) { return value->type.shape.has_value(); });
 }
 
 // A carried value that starts with a fixed shape, and that the body was lowered with a looser one for.
@@ -59,7 +65,10 @@ constexpr auto kQuirks = std::to_array<Quirk>({
     {.op = "MaxPool", .when = GivesIndices, .rejects = "the indices of a MaxPool"},
     {.op = "MaxPool", .when = IsDilated, .rejects = "dilated pooling"},
     {.op = "Resize", .when = IsCubic, .rejects = "cubic resizing"},
-    {.op = "ScatterElements", .when = Reduces, .versions = Before(10, 0), .rejects = "a ScatterElements with a reduction"},
+    {.op = "ScatterElements",
+     .when = Reduces,
+     .versions = Before(10, 0),
+     .rejects = "a ScatterElements with a reduction"},
     {.op = "TopK", .when = TakesTooMany, .rejects = "a TopK of more than 3840 elements"},
 });
 
@@ -78,7 +87,7 @@ Release ParseVersion(const std::string& given) {
   }
   if (!is_valid || numbers.empty() || numbers.size() > 4 || numbers.front() < 8) {
     throw InvalidOption(Format("{} is not a supported version of TensorRT", Quoted(given)),
-                        "Give one from 8.0 on, as in --tensorrt-version 10.3.");
+                        Format("Give one from 8.0 on, as in {}.", Mention(Option::kTensorrtVersion, "10.3")));
   }
   numbers.resize(4);
   return {numbers[0], numbers[1], numbers[2]};

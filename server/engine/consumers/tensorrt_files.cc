@@ -8,6 +8,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "engine/base/mention.h"
 #include "engine/base/quoting.h"
 #include "engine/onnx/names.h"
 
@@ -37,10 +38,10 @@ void RenameUnfit(Model& model, const std::vector<const Value*>& listed) {
   for (const auto& [value, name] : interface) {
     if (!is_listed.contains(value) || FitsCache(*name)) continue;
     const std::string old_name = std::exchange(*name, taken.Take(Tame(*name)));
-    model.Warn(nullptr, "NAME_CHANGED",
+    model.Warn(nullptr, Reason::kNameChanged,
                Format("{} is named {}, because TensorRT's cache and flags cannot hold its name",
                       Quoted(old_name), Quoted(*name)),
-               "Use the new name, or choose another with --rename.");
+               Format("Use the new name, or choose another with {}.", Mention(Option::kRenames)));
   }
   ForEachNode(graph, [&](const Node& node) {
     Values values = node.outputs();
@@ -77,10 +78,9 @@ void WarnOfUnreadableInputs(Model& model, Names& names) {
   for (const Value* input : model.graph().inputs) {
     const std::string& name = names.Of(input);
     if (input->fixed_shape() || name.find_first_of(",'") == std::string::npos) continue;
-    model.Warn(
-        nullptr, "BACKEND_UNSUPPORTED",
-        Format("trtexec cannot read the name {} in its flags for shapes", Quoted(name)),
-        Format("Give the input a plain name, as with {}", ShellFlag("--rename", FlagItem(name) + "=x")));
+    model.Warn(nullptr, Reason::kBackendUnsupported,
+               Format("trtexec cannot read the name {} in its flags for shapes", Quoted(name)),
+               Format("Give the input a plain name, as with {}", Mention(Option::kRenames, name, "x")));
   }
 }
 
@@ -113,10 +113,11 @@ std::string PrecisionFlags(Model& model, Release version, bool is_half, bool has
   if (is_half && version.major >= 10 && !has_cache) return " --stronglyTyped";
   if (is_half) {
     model.Warn(
-        nullptr, "BACKEND_UNSUPPORTED",
+        nullptr, Reason::kBackendUnsupported,
         "with a calibration cache or before version 10, TensorRT may run in float16 what stays float32 here",
-        "If results overflow, use TensorRT 10 with --tensorrt-version 10.0 and --explicit-quantization, or "
-        "pin those layers with trtexec's --precisionConstraints and --layerPrecisions.");
+        Format("If results overflow, use TensorRT 10 with {} and {}, or pin those layers with trtexec's "
+               "--precisionConstraints and --layerPrecisions.",
+               Mention(Option::kTensorrtVersion, "10.0"), Mention(Option::kExplicitQuantization)));
   }
   std::string flags = is_half ? " --fp16" : "";
   if (has_cache || has_pairs) flags += " --int8";

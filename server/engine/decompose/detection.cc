@@ -2,7 +2,6 @@
 
 #include <limits>
 
-
 // Both operators become a loop over the boxes, in which each pass reads only the window that its box covers.
 // Done for all boxes at once, they would need gigabytes for an R-CNN.
 

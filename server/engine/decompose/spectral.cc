@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numbers>
 
-
 namespace p2o {
 namespace {
 

@@ -83,8 +83,8 @@ Value* Model::Constant(Tensor tensor, std::string name) {
   return value;
 }
 
-void Model::Warn(const Origin* origin, std::string reason, std::string message, std::string remedy) {
-  AddProblem(warnings, origin, {std::move(reason), std::move(message), std::move(remedy)});
+void Model::Warn(const Origin* origin, Reason reason, std::string message, std::string remedy) {
+  AddProblem(warnings, origin, {reason, std::move(message), std::move(remedy)});
 }
 
 bool Model::ReserveMemory(int64_t bytes) {

@@ -33,7 +33,7 @@ class Model {
   Value* Constant(Tensor tensor, std::string name = "");
   const Origin* NewOrigin(Origin origin) { return &origins_.emplace_back(std::move(origin)); }
   // Adds a warning, or counts one more use if the same operator already has it.
-  void Warn(const Origin* origin, std::string reason, std::string message, std::string remedy);
+  void Warn(const Origin* origin, Reason reason, std::string message, std::string remedy);
 
   // Takes from the budget for computed constants, which are held in memory. False if too little is left.
   bool ReserveMemory(int64_t bytes);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/base/cancellation.h"
+#include "engine/base/mention.h"
 #include "engine/graph/node_names.h"
 #include "engine/graph/verify.h"
 #include "engine/legalize/objections.h"
@@ -30,7 +31,7 @@ class Attempt {
       } catch (const Error& error) {
         if (error.kind() != ErrorKind::kUnsupported) throw;
         AddProblem(problems_, node.origin,
-                   {"UNSUPPORTED_OPSET",
+                   {Reason::kUnsupportedOpset,
                     Format("operator {} does not fit opset {}: {}",
                            node.origin ? Printable(node.origin->op) : node.op, opset_, error.what()),
                     error.problems().front().remedy});
@@ -77,27 +78,32 @@ std::vector<Problem> Fit(Model& model, int opset, const SimplifyOptions& options
   return attempt.problems();
 }
 
+std::string RefuseInstead() {
+  return Format("To refuse such a model instead, pass {}.", Mention(Option::kExactOpset));
+}
+
 Problem RaisedWarning(const std::vector<Problem>& objections, int asked, int opset) {
   Problem warning = objections.front();
-  warning.reason = "OPSET_RAISED";
+  warning.reason = Reason::kOpsetRaised;
   warning.message = Format("the opset was raised from {} to {}, because {}", asked, opset, warning.message);
-  warning.remedy = "To refuse such a model instead, pass --exact-opset.";
+  warning.remedy = RefuseInstead();
   return warning;
 }
 
 int NearestReadOpset(Model& model, int asked, const Profile& profile) {
   const int opset = std::clamp(asked, profile.opsets.first, profile.opsets.last);
   if (opset == asked) return opset;
-  model.Warn(nullptr, opset > asked ? "OPSET_RAISED" : "OPSET_LOWERED",
+  model.Warn(nullptr, opset > asked ? Reason::kOpsetRaised : Reason::kOpsetLowered,
              Format("the opset is {} rather than {}, because {} reads opsets {} to {}", opset, asked,
                     profile.name, profile.opsets.first, profile.opsets.last),
-             "To refuse such a model instead, pass --exact-opset.");
+             RefuseInstead());
   return opset;
 }
 
 }  // namespace
 
-LegalModel Legalize(Model& model, int opset, bool exact, const SimplifyOptions& options, const Profile& profile) {
+LegalModel Legalize(Model& model, int opset, bool exact, const SimplifyOptions& options,
+                    const Profile& profile) {
   opset = NearestReadOpset(model, opset, profile);
   std::vector<Problem> first_objections;
   std::vector<Problem> last_objections;
@@ -111,7 +117,8 @@ LegalModel Legalize(Model& model, int opset, bool exact, const SimplifyOptions& 
     }
     if (tried > opset && exact) {
       for (Problem& problem : first_objections)
-        problem.remedy = Format("Pass --opset {}, or leave out --exact-opset.", tried);
+        problem.remedy = Format("Pass {}, or leave out {}.", Mention(Option::kOpset, std::to_string(tried)),
+                                Mention(Option::kExactOpset));
       break;
     }
     if (tried > opset) copy->warnings.push_back(RaisedWarning(last_objections, opset, tried));
@@ -119,10 +126,10 @@ LegalModel Legalize(Model& model, int opset, bool exact, const SimplifyOptions& 
   }
   if (profile.opsets.last < kMaxOpset) {
     for (Problem& problem : last_objections)
-      problem.remedy =
-          Format("{} reads no higher opset. End the model before it with --outputs.", profile.name);
+      problem.remedy = Format("{} reads no higher opset. End the model before it with {}.", profile.name,
+                              Mention(Option::kOutputs));
   }
-  throw Error(ErrorKind::kUnsupported, exact ? first_objections : last_objections);
+  throw Error(exact ? first_objections : last_objections);
 }
 
 void Finalize(const LegalModel& legal, const SimplifyOptions& options, const Profile& profile) {

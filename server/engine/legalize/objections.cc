@@ -3,18 +3,21 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/base/mention.h"
+
 namespace p2o {
 namespace {
 
 std::string UsualRemedy(const Node& node, bool has_fixed_inputs) {
-  constexpr std::string_view kCut =
-      "end the model before it with --outputs; p2o-client inspect --tensors lists the places.";
-  if (!node.domain.empty()) return Format("Supply one, or {}", kCut);
+  const std::string cut = Format("end the model before it with {}; an inspection with {} lists the places.",
+                                 Mention(Option::kOutputs), Mention(Option::kListTensors));
+  if (!node.domain.empty()) return Format("Supply one, or {}", cut);
   if (node.origin && node.origin->op.contains("_nms"))
-    return "Pass --nms none, and suppress the boxes in your own code.";
+    return Format("Pass {}, and suppress the boxes in your own code.", Mention(Option::kNms, "none"));
   // What only works on shapes is computed by the converter once they are known.
-  if (!has_fixed_inputs) return Format("Fix the inputs' shapes with --input-shape. If it remains, {}", kCut);
-  return Format("Compute that part in your own code, and {}", kCut);
+  if (!has_fixed_inputs)
+    return Format("Fix the inputs' shapes with {}. If it remains, {}", Mention(Option::kInputShapes), cut);
+  return Format("Compute that part in your own code, and {}", cut);
 }
 
 }  // namespace
@@ -31,12 +34,12 @@ void RaiseObjections(Model& model, const Profile& profile, const Quirks& quirks)
     const std::string source =
         node.origin ? Format(", which operator {} needs", Printable(node.origin->op)) : "";
     AddProblem(profile.only_warns && !is_silent ? model.warnings : refusals, node.origin,
-               {"BACKEND_UNSUPPORTED",
+               {Reason::kBackendUnsupported,
                 is_silent ? Format("{} miscomputes {}{}", profile.name, quirk->miscomputes, source)
                           : Format("{} rejects {}{}", profile.name, quirk->rejects, source),
-                quirk->remedy.empty() ? UsualRemedy(node, has_fixed_inputs) : std::string(quirk->remedy)});
+                quirk->remedy ? quirk->remedy() : UsualRemedy(node, has_fixed_inputs)});
   });
-  if (!refusals.empty()) throw Error(ErrorKind::kUnsupported, std::move(refusals));
+  if (!refusals.empty()) throw Error(std::move(refusals));
 }
 
 }  // namespace p2o

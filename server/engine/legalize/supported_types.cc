@@ -18,7 +18,8 @@ std::vector<DType> Candidates(DType dtype) {
   return {dtype, kInt32, kInt64, kFloat32};
 }
 
-DType Choose(const Node& node, size_t slot, const std::vector<DType>& allowed, Builder& b, const Profile& profile, int opset) {
+DType Choose(const Node& node, size_t slot, const std::vector<DType>& allowed, Builder& b,
+             const Profile& profile, int opset) {
   const DType dtype = node.input(slot)->dtype();
   for (const DType candidate : Candidates(dtype)) {
     // Arithmetic in reals is not that of integers.
@@ -27,7 +28,7 @@ DType Choose(const Node& node, size_t slot, const std::vector<DType>& allowed, B
       return candidate;
   }
   if (dtype == kFloat64 && !profile.has_kernel(node, slot, dtype, kDialectOpset)) {
-    b.model().Warn(node.origin, "PRECISION_REDUCED",
+    b.model().Warn(node.origin, Reason::kPrecisionReduced,
                    Format("{} is computed in float32, for want of a float64 kernel", node.op),
                    "Expect float32's rounding errors in its results.");
     return kFloat32;

@@ -18,7 +18,7 @@ constexpr int64_t kMostItems = 500'000;  // yaml-cpp takes a microsecond for eac
 constexpr int64_t kMostMarksAhead = 1 << 17;
 
 Error PastLimit(std::string_view fault) {
-  return {ErrorKind::kLimitExceeded, "LIMIT_EXCEEDED", Format("the model's inference.yml {}", fault),
+  return {Reason::kLimitExceeded, Format("the model's inference.yml {}", fault),
           "Use the file that was exported with the model, or remove it."};
 }
 

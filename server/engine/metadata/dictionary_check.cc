@@ -109,11 +109,11 @@ void RequireDictionaryFits(std::string_view lines, std::string_view decoder, con
     return !is_box && added >= fewest && added <= most;
   };
   if (std::ranges::any_of(classes.counts, fits)) return;
-  std::string remedy = Format("Text would be decoded wrongly. {}", kDictionaryRemedy);
+  std::string remedy = Format("Text would be decoded wrongly. {}", DictionaryRemedy());
   if (decoder.empty() && !classes.is_decoded_stepwise)
     remedy += " If the decoder is not CTC, put its name under PostProcess.name in an inference.yml.";
   throw Error(
-      ErrorKind::kInvalidInput, "DICTIONARY_MISMATCH",
+      Reason::kDictionaryMismatch,
       Format("the dictionary {} has {} entries, and the model's {} classes need {} to {}", source,
              entries.size(), count, std::max<int64_t>(count - most, 0), std::max<int64_t>(count - fewest, 0)),
       remedy);

@@ -5,6 +5,7 @@
 #include <utf8_validity.h>
 
 #include "engine/base/invalid_option.h"
+#include "engine/base/mention.h"
 #include "engine/metadata/dictionary_check.h"
 #include "engine/metadata/ocr_dictionary.h"
 
@@ -21,11 +22,11 @@ OcrDictionary ReadConfig(Model& model, const FileSet& files, const std::string& 
     if (is_overridden && error.kind() == ErrorKind::kLimitExceeded) return {};
     if (error.kind() != ErrorKind::kInvalidInput) throw;
     if (is_overridden) return {};
-    if (error.problems().front().reason == "INVALID_DICTIONARY")
+    if (error.reason() == Reason::kInvalidDictionary)
       throw InvalidDictionary(Format("the dictionary in {} is broken: {}", Quoted(name), error.what()));
-    model.Warn(nullptr, "SIDE_FILE_IGNORED", Format("{} was not used: {}", Quoted(name), error.what()),
-               "If the model recognises text, repair the file or give the dictionary with --metadata "
-               "character=@FILE.");
+    model.Warn(nullptr, Reason::kSideFileIgnored, Format("{} was not used: {}", Quoted(name), error.what()),
+               Format("If the model recognises text, repair the file or give the dictionary with {}.",
+                      Mention(Option::kMetadata, "character", "@FILE")));
   }
   return {};
 }
@@ -58,7 +59,7 @@ void AddMetadata(Model& model, const v1::ConvertOptions& options, const FileSet&
   if (dictionary.lines.empty()) return;
   const Classes classes = options.outputs().empty() ? ClassesOf(model.graph()) : ClassesOf(declared_outputs);
   RequireDictionaryFits(dictionary.lines, dictionary.decoder, classes,
-                        given ? "from --metadata" : "in " + Quoted(config));
+                        given ? Format("from {}", Mention(Option::kMetadata)) : "in " + Quoted(config));
   model.metadata[kDictionaryKey] = std::move(dictionary.lines);
 }
 

@@ -12,6 +12,7 @@
 
 #include "engine/base/abridged_yaml.h"
 #include "engine/base/error.h"
+#include "engine/base/mention.h"
 #include "engine/metadata/bounded_yaml.h"
 
 namespace p2o {
@@ -133,8 +134,14 @@ bool HasLineBreak(std::string_view text) {
          std::ranges::any_of(kLineBreaks, [&](std::string_view end) { return text.contains(end); });
 }
 
+std::string DictionaryRemedy() {
+  return Format(
+      "Give the dictionary that the model was trained with, one entry a line, as {}, or store none with {}.",
+      Mention(Option::kMetadata, "character", "@FILE"), Mention(Option::kMetadata, "character", ""));
+}
+
 Error InvalidDictionary(std::string message) {
-  return {ErrorKind::kInvalidInput, "INVALID_DICTIONARY", std::move(message), std::string(kDictionaryRemedy)};
+  return {Reason::kInvalidDictionary, std::move(message), DictionaryRemedy()};
 }
 
 std::string InferenceConfigName(std::string_view graph_file) {
@@ -159,7 +166,7 @@ OcrDictionary ReadOcrDictionary(const ByteSource& config) {
     const std::string fault =
         Format("line {} is not valid YAML ({})", error.mark.line + 1, Printable(error.msg));
     if (text.contains("character_dict:")) throw InvalidDictionary(fault);
-    throw Error(ErrorKind::kInvalidInput, "SIDE_FILE_IGNORED", fault, "");
+    throw Error(Reason::kSideFileIgnored, fault, "");
   }
   return std::move(finder.dictionary);
 }

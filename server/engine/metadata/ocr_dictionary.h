@@ -35,10 +35,7 @@ OcrDictionary ReadOcrDictionary(const ByteSource& config);
 // Whether RapidOCR would read more than one entry.
 bool HasLineBreak(std::string_view text);
 
-inline constexpr std::string_view kDictionaryRemedy =
-    "Give the dictionary that the model was trained with, one entry a line, as --metadata character=@FILE, "
-    "or "
-    "store none with --metadata character=''.";
+std::string DictionaryRemedy();
 
 Error InvalidDictionary(std::string message);
 

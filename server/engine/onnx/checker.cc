@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "engine/base/cancellation.h"
+#include "engine/base/mention.h"
 #include "engine/graph/schema_registry.h"
 
 namespace p2o {
@@ -88,9 +89,10 @@ void Check(const Skeleton& skeleton, const std::stop_token& stop) {
   try {
     CheckFully(proto, CheckerSchemas(stop));
   } catch (const std::runtime_error& error) {
-    throw Error(ErrorKind::kUnsupported, "CHECKER_FAILED",
+    throw Error(Reason::kCheckerFailed,
                 Format("ONNX's checker rejects the result: {}", Printable(error.what())),
-                "Report it to p2o with the graph file. To look at the result anyway, pass --no-check.");
+                Format("Report it to p2o with the graph file. To look at the result anyway, pass {}.",
+                       Mention(Option::kNoCheck)));
   }
 }
 

@@ -23,7 +23,7 @@ Names::Names(Model& model) {
     const std::string& wanted = model.output_names[i];
     NameInterface(graph.outputs()[i], wanted);
     if (const std::string& given = Of(graph.outputs()[i]); given != wanted) {
-      model.Warn(nullptr, "OUTPUT_RENAMED",
+      model.Warn(nullptr, Reason::kOutputRenamed,
                  Format("output {} is named {}, because {} is taken", i, Quoted(given), Quoted(wanted)),
                  "ONNX allows each name once. Fetch the output by its new name, or by position.");
     }

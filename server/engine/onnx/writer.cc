@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "engine/base/checked_math.h"
+#include "engine/base/mention.h"
 #include "engine/graph/to_proto.h"
 
 namespace p2o {
@@ -94,10 +95,10 @@ OnnxFiles LayOut(Skeleton skeleton, const ExternalData& external) {
     files.data = MoveOut(skeleton, external.name);
   if (const int64_t size = SingleFileBound(skeleton); size > kLargestMessage) {
     throw Error(
-        ErrorKind::kUnsupported, "MODEL_TOO_LARGE",
+        Reason::kModelTooLarge,
         Format("even without its weights the ONNX file would have {} bytes, and protobuf reads at most 2 GiB",
                size),
-        "Convert the model in smaller parts, with --outputs.");
+        Format("Convert the model in smaller parts, with {}.", Mention(Option::kOutputs)));
   }
   files.model = SingleFile(std::move(skeleton.proto), skeleton.large);
   return files;

@@ -12,7 +12,7 @@ namespace {
 void RequireTensor(const paddle::Variable& variable, const Type& type, std::string_view role, Scope& scope) {
   if (type.is_sequence || !type.shape || type.dtype == DType::kUndefined || IsComplex(variable.dtype)) {
     scope.Report(nullptr,
-                 Error(ErrorKind::kUnsupported, "UNSUPPORTED_TYPE",
+                 Error(Reason::kUnsupportedType,
                        Format("the {} {} has the type {}, which ONNX runtimes do not take", role,
                               Quoted(variable.name),
                               IsComplex(variable.dtype) ? std::string(Name(variable.dtype)) : ToString(type)),
@@ -32,7 +32,7 @@ paddle::Variable AsRealWeight(paddle::Variable weight) {
 }
 
 Error Stateful(const paddle::Variable& weight) {
-  return {ErrorKind::kUnsupported, "STATEFUL_MODEL",
+  return {Reason::kStatefulModel,
           Format("the model updates its weight {} in every run, and an ONNX model keeps no state",
                  Quoted(weight.name)),
           "Export the model with that state as an input and an output."};

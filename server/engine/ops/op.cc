@@ -197,9 +197,9 @@ Values Op::LowerBlock(size_t index, const Values& arguments) const {
   return scope_.LowerBlock(operation_.blocks.at(index), arguments);
 }
 
-void Op::Warn(std::string reason, std::string message, std::string remedy) const {
+void Op::Warn(Reason reason, std::string message, std::string remedy) const {
   const Builder& b = scope_.builder();
-  b.model().Warn(b.origin(), std::move(reason), std::move(message), std::move(remedy));
+  b.model().Warn(b.origin(), reason, std::move(message), std::move(remedy));
 }
 
 std::vector<std::string> Op::Unread() const {

@@ -69,7 +69,7 @@ class Op {
   Values InputsOrNull(std::string_view name) const;
   Values LowerBlock(size_t index, const Values& arguments) const;
 
-  void Warn(std::string reason, std::string message, std::string remedy) const;
+  void Warn(Reason reason, std::string message, std::string remedy) const;
 
   // Describes each argument that was not read and may matter.
   std::vector<std::string> Unread() const;

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "engine/base/cancellation.h"
-#include "engine/base/quoting.h"
+#include "engine/base/mention.h"
 #include "engine/base/valid_utf8.h"
 #include "engine/ops/custom_node.h"
 #include "engine/ops/lowering.h"
@@ -18,10 +18,9 @@ namespace p2o {
 namespace {
 
 Error UnknownOperator(const paddle::Operation& operation) {
-  return {ErrorKind::kUnsupported, "UNSUPPORTED_OPERATOR",
-          Format("unsupported operator {}", Printable(operation.source_type)),
+  return {Reason::kUnsupportedOperator, Format("unsupported operator {}", Printable(operation.source_type)),
           Format("Export the model without it, or keep it as a custom node: {}",
-                 ShellFlag("--custom-op", FlagItem(operation.source_type)))};
+                 Mention(Option::kCustomOps, operation.source_type))};
 }
 
 bool HasComplex(const std::vector<paddle::Port>& ports, const paddle::Program& program) {
@@ -43,10 +42,10 @@ bool MayVaryInRank(const paddle::Operation& operation, const Scope& scope) {
 // The error with the operator's name in front.
 Error InOperator(const paddle::Operation& operation, const Error& error) {
   Problem problem = error.problems().front();
-  if (problem.reason != "UNSUPPORTED_OPERATOR") {
+  if (problem.reason != Reason::kUnsupportedOperator) {
     problem.message = Format("operator {}: {}", Printable(operation.ShownType()), problem.message);
   }
-  return {error.kind(), {problem}};
+  return Error({problem});
 }
 
 Values Run(const Lowering& lowering, const paddle::Operation& operation, Scope& scope) {
@@ -107,7 +106,7 @@ void Scope::CountLowering(const paddle::Block& block) {
   (lowered_blocks_.insert(&block).second ? lowered_once_ : lowered_again_) +=
       1 + std::ssize(block.operations) + std::ssize(block.arguments);
   if (lowered_again_ > kFreeRepeats + kRepeatsOfEach * lowered_once_) {
-    throw Error(ErrorKind::kLimitExceeded, "LIMIT_EXCEEDED",
+    throw Error(Reason::kLimitExceeded,
                 Format("the shapes in the model's loops have not settled after {} tries of each operator",
                        kRepeatsOfEach),
                 "Export the model with fewer nested loops, or with loop variables that keep their shapes.");
@@ -120,7 +119,7 @@ void Scope::CountJoined(const Value* joined) {
   constexpr int64_t kElementsForEach = 16;
   joined_elements_ += joined->producer() ? std::ssize(joined->producer()->inputs()) : 0;
   if (joined_elements_ > kFreeElements + kElementsForEach * lowered_once_) {
-    throw Error(ErrorKind::kLimitExceeded, "LIMIT_EXCEEDED",
+    throw Error(Reason::kLimitExceeded,
                 Format("the model joins its lists of tensors so often that it takes more than {} elements",
                        kFreeElements + kElementsForEach * lowered_once_),
                 "Export the model so that it joins each list once, and slices the result.");
@@ -201,7 +200,7 @@ void Scope::ThrowIfFailed() const {
     if (problems.empty() || failure->error.kind() == ErrorKind::kUnsupported)
       AddProblem(problems, failure->origin, failure->error.problems().front());
   }
-  throw Error(in_order.begin()->second->error.kind(), problems);
+  throw Error(std::move(problems));
 }
 
 std::vector<std::optional<paddle::VariableId>> FlatResults(const paddle::Operation& operation) {

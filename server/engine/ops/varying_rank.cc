@@ -53,12 +53,12 @@ void Handle(Model& model, Node& node) {
   bool is_assumed = false;
   for (const Use use : std::vector(result->uses().begin(), result->uses().end())) {
     if (use.node != &model.graph().end()) {
-      model.Warn(node.origin, "RANK_ASSUMED",
+      model.Warn(node.origin, Reason::kRankAssumed,
                  "a rank depends on the inputs, and the model holds only for the declared one", kRemedy);
       is_assumed = true;
       continue;
     }
-    model.Warn(node.origin, "OUTPUT_RANK_VARIES",
+    model.Warn(node.origin, Reason::kOutputRankVaries,
                "an output's rank depends on the inputs, so it may differ from the declared one", kRemedy);
     Builder b(model, *use.node);
     b.set_origin(node.origin);

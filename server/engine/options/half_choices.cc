@@ -2,12 +2,15 @@
 
 #include "engine/base/error.h"
 #include "engine/base/invalid_option.h"
+#include "engine/base/mention.h"
 
 namespace p2o {
 
 void ValidateHalfChoices(const v1::ConvertOptions& options) {
   if (options.keep_fp32().empty() || HalfChoices(options)) return;
-  throw InvalidOption("--keep-fp32 has no effect without --fp16", "Add --fp16, or leave out --keep-fp32.");
+  throw InvalidOption(
+      Format("{} has no effect without {}", Mention(Option::kKeepFp32), Mention(Option::kFp16)),
+      Format("Add {}, or leave out {}.", Mention(Option::kFp16), Mention(Option::kKeepFp32)));
 }
 
 std::optional<HalfOptions> HalfChoices(const v1::ConvertOptions& options) {

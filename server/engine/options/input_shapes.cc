@@ -6,6 +6,7 @@
 #include <map>
 
 #include "engine/base/invalid_option.h"
+#include "engine/base/mention.h"
 #include "engine/base/nearest.h"
 #include "engine/ops/lower.h"
 #include "engine/paddle/untranslated.h"
@@ -28,12 +29,12 @@ VariableId FindInput(const paddle::Program& program, const std::vector<VariableI
   if (!std::ranges::contains(names, name) && renamed != options.renames().end()) name = renamed->old_name();
   if (const auto found = std::ranges::find(names, name); found != names.end())
     return inputs[found - names.begin()];
-  throw Error(ErrorKind::kInvalidInput, "UNKNOWN_NAME",
+  throw Error(Reason::kUnknownName,
               name.empty() ? Format("a shape names no input, and the model has {}", inputs.size())
                            : Format("the model has no input {} to give a shape", Quoted(name)),
-              inputs.empty()
-                  ? "Leave out --input-shape."
-                  : Format("Name {}, as in --input-shape NAME=1,3,640,640.", NearestNames(name, names)));
+              inputs.empty() ? Format("Leave out {}.", Mention(Option::kInputShapes))
+                             : Format("Name {}, as in {}.", NearestNames(name, names),
+                                      Mention(Option::kInputShapes, "NAME", "1,3,640,640")));
 }
 
 // Only the file says what a custom node gives, and it speaks of the old shapes.
@@ -110,11 +111,11 @@ class Override {
 
   static Error Blamed(const Error& error, std::string_view what) {
     Problem problem = error.problems().front();
-    problem.reason = "INPUT_SHAPE_REFUSED";
+    problem.reason = Reason::kInputShapeRefused;
     problem.message = Format("{}: {}", what, problem.message);
     problem.remedy =
-        "Keep that axis as `p2o-client inspect` shows it, or export the model with the shape that you need.";
-    return {ErrorKind::kInvalidInput, {problem}};
+        "Keep that axis as an inspection shows it, or export the model with the shape that you need.";
+    return Error({problem});
   }
 
   // Nothing if the model takes other lengths on the chosen axes, while the other freed ones keep theirs.

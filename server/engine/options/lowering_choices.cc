@@ -4,9 +4,10 @@
 #include <cctype>
 
 #include "engine/base/invalid_option.h"
+#include "engine/base/mention.h"
 #include "engine/ops/detection/padded_outputs.h"
-#include "engine/paddle/cut.h"
 #include "engine/options/input_shapes.h"
+#include "engine/paddle/cut.h"
 
 namespace p2o {
 namespace {
@@ -15,9 +16,9 @@ bool IsForeign(unsigned char c) { return !std::isalnum(c) && c != '_' && c != '.
 
 void RequireName(std::string_view text, std::string_view role) {
   if (!text.empty() && std::ranges::none_of(text, IsForeign)) return;
-  throw InvalidOption(
-      Format("{} is not a valid {} for a custom operator", Quoted(text), role),
-      "Use letters, digits, dots, hyphens and underscores, as in --custom-op gap=com.example::Gap.");
+  throw InvalidOption(Format("{} is not a valid {} for a custom operator", Quoted(text), role),
+                      Format("Use letters, digits, dots, hyphens and underscores, as in {}.",
+                             Mention(Option::kCustomOps, "gap", "com.example::Gap")));
 }
 
 void Erase(const paddle::Block& block, paddle::Untranslated& names) {
@@ -77,23 +78,23 @@ void LowerAsChosen(paddle::Program& program, const v1::ConvertOptions& options, 
   if (!options.outputs().empty())
     paddle::CutAt(program, std::vector(options.outputs().begin(), options.outputs().end()));
   if (resolved.nms() == v1::NMS_MODE_NONE && !paddle::CutBeforeNms(program)) {
-    model.Warn(nullptr, "OPTION_UNUSED", "the model has no multiclass_nms or matrix_nms to leave out",
-               "Leave out --nms none.");
+    model.Warn(nullptr, Reason::kOptionUnused, "the model has no multiclass_nms or matrix_nms to leave out",
+               Format("Leave out {}.", Mention(Option::kNms, "none")));
   }
   LoweringOptions lowering{.padded_nms = resolved.nms() == v1::NMS_MODE_PADDED,
                            .avoids_loops = options.backend() == v1::BACKEND_TENSORRT};
   for (const v1::CustomOp& custom : resolved.custom_ops())
     lowering.custom_nodes[custom.operator_()] = {custom.domain(), custom.name()};
   if (lowering.padded_nms && !ExposeDetectionCounts(program)) {
-    model.Warn(nullptr, "OPTION_UNUSED", "the model has no multiclass_nms or matrix_nms to pad",
-               "Leave out --nms padded.");
+    model.Warn(nullptr, Reason::kOptionUnused, "the model has no multiclass_nms or matrix_nms to pad",
+               Format("Leave out {}.", Mention(Option::kNms, "padded")));
   }
   paddle::Untranslated absent = CustomOperators(options);
   Erase(program.main, absent);
   for (const std::string& name : absent) {
-    model.Warn(nullptr, "OPTION_UNUSED",
+    model.Warn(nullptr, Reason::kOptionUnused,
                Format("the model has no operator {} to keep as a custom node", Quoted(name)),
-               "Spell it as p2o-client inspect lists it. Branches and loops cannot be kept.");
+               "Spell it as an inspection lists it. Branches and loops cannot be kept.");
   }
   LowerWithInputShapes(program, options, declared_inputs, std::move(lowering), model);
 }

@@ -3,13 +3,17 @@
 #include <map>
 
 #include "engine/base/invalid_option.h"
+#include "engine/base/mention.h"
 #include "engine/base/nearest.h"
 #include "p2o/v1/conversion.pb.h"
 
 namespace p2o {
 namespace {
 
-constexpr const char* kRemedy = "Give each input and output one name of its own, as in --rename x=images.";
+std::string Remedy() {
+  return Format("Give each input and output one name of its own, as in {}.",
+                Mention(Option::kRenames, "x", "images"));
+}
 
 }  // namespace
 
@@ -21,24 +25,24 @@ void Rename(const v1::ConvertOptions& options, Model& model) {
   for (const v1::Rename& rename : options.renames()) {
     const auto entry = new_names.find(rename.old_name());
     if (entry == new_names.end()) {
-      throw Error(ErrorKind::kInvalidInput, "UNKNOWN_NAME",
+      throw Error(Reason::kUnknownName,
                   Format("the result has no input or output {} to rename", Quoted(rename.old_name())),
                   Format("Did you mean {}?", NearestNames(rename.old_name(), names)));
     }
     if (rename.new_name().empty())
-      throw InvalidOption(Format("the new name of {} is empty", Quoted(entry->first)), kRemedy);
+      throw InvalidOption(Format("the new name of {} is empty", Quoted(entry->first)), Remedy());
     if (!entry->second.empty() && entry->second != rename.new_name())
-      throw InvalidOption(Format("{} is renamed twice", Quoted(entry->first)), kRemedy);
+      throw InvalidOption(Format("{} is renamed twice", Quoted(entry->first)), Remedy());
     entry->second = rename.new_name();
   }
   std::map<std::string_view, std::string_view> owners;
   for (auto& [old_name, new_name] : new_names) {
     if (new_name.empty()) new_name = old_name;
     if (const auto [owner, is_new] = owners.emplace(new_name, old_name); !is_new) {
-      throw Error(ErrorKind::kInvalidInput, "NAMES_COLLIDE",
+      throw Error(Reason::kNamesCollide,
                   Format("{} and {} would both be named {}", Quoted(owner->second), Quoted(old_name),
                          Quoted(new_name)),
-                  kRemedy);
+                  Remedy());
     }
   }
   std::map<std::string_view, const Value*> inputs;

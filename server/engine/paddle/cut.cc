@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "engine/base/error.h"
+#include "engine/base/mention.h"
 #include "engine/base/nearest.h"
 #include "engine/paddle/loops.h"
 #include "engine/paddle/prune.h"
@@ -42,16 +43,17 @@ Error UnknownTensor(const Program& program, const std::vector<std::string>& unkn
   for (const std::string& name : std::span(unknown).first(std::min<size_t>(unknown.size(), 20))) {
     const auto same = std::ranges::find(program.variables, name, &Variable::name);
     if (same != program.variables.end() && same->depth > 0) {
-      problems.push_back({"UNKNOWN_NAME",
+      problems.push_back({Reason::kUnknownName,
                           Format("the tensor {} lies inside a branch or a loop", Quoted(name)),
-                          "Cut before or after that. `p2o-client inspect --tensors` lists the places."});
+                          Format("Cut before or after that. An inspection with {} lists the places.",
+                                 Mention(Option::kListTensors))});
     } else {
-      problems.push_back({"UNKNOWN_NAME", Format("the model computes no tensor {}", Quoted(name)),
-                          Format("Did you mean {}? `p2o-client inspect --tensors` lists them all.",
-                                 NearestNames(name, names))});
+      problems.push_back({Reason::kUnknownName, Format("the model computes no tensor {}", Quoted(name)),
+                          Format("Did you mean {}? An inspection with {} lists them all.",
+                                 NearestNames(name, names), Mention(Option::kListTensors))});
     }
   }
-  return {ErrorKind::kInvalidInput, std::move(problems)};
+  return Error(std::move(problems));
 }
 
 bool IsNms(const Operation& operation) {
@@ -59,12 +61,12 @@ bool IsNms(const Operation& operation) {
 }
 
 Error CannotLeaveOut(const Operation& operation, std::string_view why) {
-  return {ErrorKind::kUnsupported,
-          {{.reason = "NMS_NOT_LAST",
-            .message = Format("the NMS cannot be left out, because {}", why),
-            .remedy = "Choose the tensors with --outputs instead; `p2o-client inspect --tensors` lists them.",
-            .op = Printable(operation.ShownType()),
-            .count = 1}}};
+  return Error({{.reason = Reason::kNmsNotLast,
+                 .message = Format("the NMS cannot be left out, because {}", why),
+                 .remedy = Format("Choose the tensors with {} instead. An inspection with {} lists them.",
+                                  Mention(Option::kOutputs), Mention(Option::kListTensors)),
+                 .op = Printable(operation.ShownType()),
+                 .count = 1}});
 }
 
 VariableId NmsOperand(const Program& program, const Operation& nms, std::string_view name) {

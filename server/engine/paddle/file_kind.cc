@@ -5,6 +5,8 @@
 #include <cctype>
 #include <string>
 
+#include "engine/base/mention.h"
+
 namespace p2o::paddle {
 namespace {
 
@@ -43,45 +45,47 @@ FileKind IdentifyText(std::string head) {
   return head.starts_with('<') ? FileKind::kWebPage : FileKind::kOther;
 }
 
-Error Mistake(std::string reason, std::string_view name, std::string_view fault, std::string remedy) {
-  return {ErrorKind::kInvalidInput, std::move(reason), Format("{} {}", Quoted(name), fault),
-          std::move(remedy)};
+Error Mistake(Reason reason, std::string_view name, std::string_view fault, std::string remedy) {
+  return {reason, Format("{} {}", Quoted(name), fault), std::move(remedy)};
 }
 
 Error WrongFile(std::string_view name, FileKind kind, std::string_view wanted) {
   switch (kind) {
     case FileKind::kEmpty:
-      return Mistake("EMPTY_FILE", name, "is empty", "The download or the export failed. Do it again.");
+      return Mistake(Reason::kEmptyFile, name, "is empty", "The download or the export failed. Do it again.");
     case FileKind::kCheckpoint:
       if (name.ends_with(".pdopt")) {
-        return Mistake("TRAINING_CHECKPOINT", name, Format("is an optimizer's state, not {}", wanted),
-                       "Pass the checkpoint's .pdparams file as --weights beside an exported graph.");
+        return Mistake(Reason::kTrainingCheckpoint, name, Format("is an optimizer's state, not {}", wanted),
+                       Format("Pass the checkpoint's .pdparams file as {} beside an exported graph.",
+                              Mention(Option::kCheckpoint)));
       }
-      return Mistake("TRAINING_CHECKPOINT", name, Format("is a training checkpoint, not {}", wanted),
-                     "Pass it as --weights beside an exported graph, or load it into its network and export "
-                     "that with paddle.jit.save.");
+      return Mistake(Reason::kTrainingCheckpoint, name, Format("is a training checkpoint, not {}", wanted),
+                     Format("Pass it as {} beside an exported graph, or load it into its network and export "
+                            "that with paddle.jit.save.",
+                            Mention(Option::kCheckpoint)));
     case FileKind::kArchive:
-      return Mistake("UNEXPECTED_ARCHIVE", name, Format("is an archive, not {}", wanted),
+      return Mistake(Reason::kUnexpectedArchive, name, Format("is an archive, not {}", wanted),
                      "Give the archive alone as the model, or unpack it and give the folder.");
     case FileKind::kLfsPointer:
-      return Mistake("GIT_LFS_POINTER", name, Format("is a Git LFS pointer, not {}", wanted),
+      return Mistake(Reason::kGitLfsPointer, name, Format("is a Git LFS pointer, not {}", wanted),
                      "Fetch the real file with `git lfs pull`.");
     case FileKind::kWebPage:
       return Mistake(
-          "WEB_PAGE", name, Format("is an HTML page, not {}", wanted),
+          Reason::kWebPage, name, Format("is an HTML page, not {}", wanted),
           "The download returned an error or a login page. Download it again from the file's raw link.");
     case FileKind::kOnnx:
-      return Mistake("ALREADY_ONNX", name, Format("is an ONNX model, not {}", wanted),
+      return Mistake(Reason::kAlreadyOnnx, name, Format("is an ONNX model, not {}", wanted),
                      "Use it as it is, or give the Paddle model that it was made from.");
     case FileKind::kOther:
       return Mistake(
-          "UNRECOGNIZED_FILE", name, Format("is not {}, or is truncated", wanted),
+          Reason::kUnrecognizedFile, name, Format("is not {}, or is truncated", wanted),
           "Give the files that paddle.jit.save or save_inference_model wrote, or download them again.");
     default:
-      return Mistake(
-          "SWAPPED_FILES", name, Format("holds {}, not {}", IsGraph(kind) ? "a graph" : "weights", wanted),
-          "The two files may be swapped. Give the graph (.json, .pdmodel or __model__) as the model, "
-          "and the weights (.pdiparams) as --params.");
+      return Mistake(Reason::kSwappedFiles, name,
+                     Format("holds {}, not {}", IsGraph(kind) ? "a graph" : "weights", wanted),
+                     Format("The two files may be swapped. Give the graph (.json, .pdmodel or __model__) as "
+                            "the model, and the weights (.pdiparams) as {}.",
+                            Mention(Option::kParamsFile)));
   }
 }
 
@@ -115,16 +119,16 @@ Error NotWeights(std::string_view name, FileKind kind) {
 Error NotACheckpoint(std::string_view name, FileKind kind) {
   if (IsFailedDownload(kind)) return WrongFile(name, kind, "a checkpoint");
   if (kind == FileKind::kArchive) {
-    return Mistake("UNEXPECTED_ARCHIVE", name,
+    return Mistake(Reason::kUnexpectedArchive, name,
                    "is an archive, or a PyTorch file, which p2o writes but does not read",
                    "Unpack an archive and give its folder. Save a PyTorch model as safetensors.");
   }
   if (IsGraph(kind) || kind == FileKind::kOnnx) {
-    return Mistake("NOT_A_CHECKPOINT", name, "is a model, not a checkpoint",
-                   "Give a training checkpoint. To convert a Paddle model, use `p2o-client convert`.");
+    return Mistake(Reason::kNotACheckpoint, name, "is a model, not a checkpoint",
+                   "Give a training checkpoint. For ONNX, convert these files as a model.");
   }
   return Mistake(
-      "UNRECOGNIZED_FILE", name, "is not a checkpoint, or is truncated",
+      Reason::kUnrecognizedFile, name, "is not a checkpoint, or is truncated",
       "Give what paddle.save, save_persistables, TensorFlow or safetensors wrote, or download it again.");
 }
 

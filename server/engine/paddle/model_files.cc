@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/base/file_names.h"
+#include "engine/base/mention.h"
 #include "engine/paddle/file_kind.h"
 
 namespace p2o::paddle {
@@ -46,7 +47,7 @@ Names VisibleNames(const FileSet& files) {
 FileKind KindOf(const FileSet& files, std::string_view name) {
   const SharedBytes file = files.Find(name);
   if (!file) {
-    throw Error(ErrorKind::kInvalidInput, "FILE_NOT_FOUND", Format("there is no file {}", Quoted(name)),
+    throw Error(Reason::kFileNotFound, Format("there is no file {}", Quoted(name)),
                 "Check the name and the folder.");
   }
   return Identify(*file);
@@ -96,7 +97,7 @@ void RequireNoFailedDownload(const FileSet& files, const Names& names,
   const auto telling =
       std::ranges::none_of(names, NamedAsWeights) ? std::ranges::find_if(names, is_telling) : names.end();
   std::vector<Problem> problems = {{
-      "NO_MODEL",
+      Reason::kNoModel,
       names.empty() ? "there is no Paddle model here"
                     : Format("there is no Paddle model among these files: {}", Listed(names)),
       "Give the folder that holds the graph (.json, .pdmodel or __model__) and its weights. Subfolders are "
@@ -104,7 +105,7 @@ void RequireNoFailedDownload(const FileSet& files, const Names& names,
   }};
   if (telling != names.end())
     problems.push_back(NotAGraph(*telling, KindOf(files, *telling)).problems().front());
-  throw Error(ErrorKind::kInvalidInput, std::move(problems));
+  throw Error(std::move(problems));
 }
 
 std::string RequireWeights(const FileSet& files, std::string_view name) {
@@ -135,8 +136,7 @@ std::string FindGraphFile(const FileSet& files, std::string_view chosen) {
   RequireNoFailedDownload(files, names, json_stems);
   graphs = Where(graphs, [&](const auto& name) { return IsJson(name) || !json_stems.contains(Stem(name)); });
   if (graphs.size() > 1) {
-    throw Error(ErrorKind::kInvalidInput, "SEVERAL_MODELS",
-                Format("there are several models: {}", Listed(graphs)),
+    throw Error(Reason::kSeveralModels, Format("there are several models: {}", Listed(graphs)),
                 "Give the graph file of the one that you want.");
   }
   return graphs.front();
@@ -179,19 +179,20 @@ std::string FindWeightsFile(const FileSet& files, std::string_view graph_file, c
     if (program.format == GraphFormat::kProtobuf && std::ranges::none_of(weights, NamedAsWeights) &&
         weights.size() > 2)
       return "";
-    throw Error(ErrorKind::kInvalidInput, "SEVERAL_WEIGHTS",
+    throw Error(Reason::kSeveralWeights,
                 Format("several files could be the weights of {}: {}", Quoted(graph_file), Listed(weights)),
-                "Name the right one with --params.");
+                Format("Name the right one with {}.", Mention(Option::kParamsFile)));
   }
   for (const std::string& name : others) {
     if (NamedAsWeights(name) || LowerBase(name).ends_with(".pdparams"))
       throw NotWeights(name, KindOf(files, name));
   }
-  throw Error(ErrorKind::kInvalidInput, "MISSING_WEIGHTS",
-              Format("the weights are missing: {} declares {}, and no weights file is beside it",
-                     Quoted(graph_file), program.weights.size()),
-              Format("Put the weights file (usually {}) beside the graph, or name it with --params.",
-                     Quoted(Stem(graph_file) == graph_file ? "__params__" : twin)));
+  throw Error(
+      Reason::kMissingWeights,
+      Format("the weights are missing: {} declares {}, and no weights file is beside it", Quoted(graph_file),
+             program.weights.size()),
+      Format("Put the weights file (usually {}) beside the graph, or name it with {}.",
+             Quoted(Stem(graph_file) == graph_file ? "__params__" : twin), Mention(Option::kParamsFile)));
 }
 
 std::string ParameterInfoName(std::string_view graph_file) { return Stem(graph_file) + ".pdiparams.info"; }

@@ -28,8 +28,8 @@ Program Parse(const ByteSource& file, std::string_view name, const Limits& limit
     throw LimitExceeded(Format("the graph {} is larger than {} bytes", Quoted(name), limits.graph_bytes));
   }
   const auto damaged = [&](std::string_view fault, std::string remedy) {
-    return Error(ErrorKind::kInvalidInput, "TRUNCATED_GRAPH",
-                 Format("the graph {} is {}", Quoted(name), fault), std::move(remedy));
+    return Error(Reason::kTruncatedGraph, Format("the graph {} is {}", Quoted(name), fault),
+                 std::move(remedy));
   };
   try {
     if (Identify(file) == FileKind::kPirGraph) {
@@ -48,7 +48,7 @@ Program Parse(const ByteSource& file, std::string_view name, const Limits& limit
 
 void RequireSoundInterface(const Program& program, std::string_view name) {
   if (program.main.results.empty()) {
-    throw Error(ErrorKind::kInvalidInput, "NO_OUTPUTS",
+    throw Error(Reason::kNoOutputs,
                 Format("the graph {} has no outputs, so it is a training program", Quoted(name)),
                 "Export the model with paddle.jit.save or save_inference_model.");
   }

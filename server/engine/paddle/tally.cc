@@ -38,7 +38,7 @@ void Tally::Refuse(Total total) const {
   const size_t index = std::to_underlying(total);
   const std::string message = Format("the graph has more than {} {}", most_[index], kTotalNames[index]);
   if (total > Total::kBlocks) throw LimitExceeded(message);
-  throw Error(ErrorKind::kLimitExceeded, "LIMIT_EXCEEDED", message,
+  throw Error(Reason::kLimitExceeded, message,
               "Export the model in smaller parts, or use a server with a higher --max-operators.");
 }
 
@@ -46,7 +46,7 @@ int64_t Most(Extent extent) { return kExtents[std::to_underlying(extent)].most; 
 
 Error Exceeded(Extent extent) {
   const ExtentLimit& limit = kExtents[std::to_underlying(extent)];
-  return {ErrorKind::kLimitExceeded, "LIMIT_EXCEEDED",
+  return {Reason::kLimitExceeded,
           Format("the graph has {} of more than {} {}", limit.holder, limit.most, limit.unit),
           extent == Extent::kVariableName
               ? "Check that the file is intact. If it is, export the model with shorter names."

@@ -11,15 +11,14 @@ namespace p2o::paddle {
 namespace {
 
 Error Truncated(std::string_view file, const Variable& weight) {
-  return {ErrorKind::kInvalidInput, "TRUNCATED_WEIGHTS",
+  return {Reason::kTruncatedWeights,
           Format("{} is truncated: it ends inside the weight {}", Quoted(file), Quoted(weight.name)),
           "Download or copy the file again."};
 }
 
 Error Mismatch(std::string_view file, std::string_view detail) {
   return {
-      ErrorKind::kInvalidInput, "WEIGHTS_MISMATCH",
-      Format("{} does not match the graph: {}", Quoted(file), detail),
+      Reason::kWeightsMismatch, Format("{} does not match the graph: {}", Quoted(file), detail),
       "These may be another model's weights, or damaged. Use the file that was exported with this graph."};
 }
 
@@ -64,8 +63,7 @@ void AttachAll(Program& program, std::span<const VariableId> weights, const File
                std::string_view name) {
   const SharedBytes file = files.Find(name);
   if (!file) {
-    throw Error(ErrorKind::kInvalidInput, "MISSING_WEIGHTS",
-                Format("the weight file {} is missing", Quoted(name)),
+    throw Error(Reason::kMissingWeights, Format("the weight file {} is missing", Quoted(name)),
                 "This model has one file for each weight. Copy its whole folder again.");
   }
   if (const FileKind kind = Identify(*file); kind != FileKind::kWeights) throw NotWeights(name, kind);

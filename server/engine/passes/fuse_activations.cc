@@ -142,7 +142,7 @@ Value* Fused(const Node& node, Builder& b) {
 
 bool FuseActivations(Model& model) {
   return Rewrite(model, [](Node& node, Builder& b) -> Values {
-    // ONNX Runtime has these operators only in float32.
+    // A runtime has these operators only in float32.
     if ((!node.Is("Mul") && !node.Is("Div")) || node.output()->dtype() != DType::kFloat32) return {};
     Value* fused = Fused(node, b);
     return fused ? Values(fused) : Values();

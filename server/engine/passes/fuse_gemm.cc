@@ -9,7 +9,7 @@ Values Fused(const Value* product, Value* bias, const Node& sum, Builder& b) {
   const Node* matmul = SoleProducerOf(product, "MatMul");
   if (!matmul || !std::ranges::all_of(matmul->inputs(), IsMatrix) || !HaveSameType(product, sum.output()))
     return {};
-  // ONNX Runtime's Gemm leaves out the bias if the inner axis is empty. Small runtimes want a row as the
+  // A runtime's Gemm leaves out the bias if the inner axis is empty. Small runtimes want a row as the
   // bias.
   const Dim inner = matmul->input(1)->dim(0);
   if (!inner.is_number() || inner == 0 || !bias->type.shape || bias->rank() == 0 ||

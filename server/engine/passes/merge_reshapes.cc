@@ -123,7 +123,7 @@ bool CopiesNoLength(const Node& reshape, const FilledLengths& is_filled) {
 
 // True for a Reshape that computes its target, or leaves to the runtime a length that is known.
 bool HasPlainerTarget(const Node& node) {
-  // OpenCV 4 inserts only one axis at a time.
+  // A runtime inserts only one axis at a time.
   if (node.Is("Unsqueeze")) return node.input(1)->fixed_size() > 1 && node.output()->fixed_size() > 0;
   if (!node.Is("Reshape")) return false;
   if (!node.input(1)->constant) return true;

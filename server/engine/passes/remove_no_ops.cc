@@ -70,7 +70,7 @@ Value* Unexpanded(const Value* operand, Builder& b) {
 
 // An operand need not be expanded if another one has the whole shape.
 Values WithoutExpansion(const Node& node, Builder& b) {
-  // Max and Min do not broadcast in every opset, and ONNX Runtime's Clip takes only scalars.
+  // Max and Min do not broadcast in every opset, and a runtime's Clip takes only scalars.
   if (!IsElementwise(node) || node.op == "Max" || node.op == "Min" || node.op == "Clip") return {};
   const std::optional<Shape>& shape = node.output()->type.shape;
   for (size_t slot = 0; shape && slot < node.inputs().size(); ++slot) {

@@ -1,7 +1,7 @@
-#include "engine/options/consumer_choice.h"
+#include "engine/consumers/choice.h"
+#include "engine/graph/opsets.h"
 #include "engine/ops/registry.h"
 #include "engine/pipeline/pipeline.h"
-#include "engine/graph/opsets.h"
 
 namespace p2o {
 

@@ -1,23 +1,23 @@
 #include <utility>
 
 #include "engine/base/invalid_option.h"
+#include "engine/base/only_errors.h"
 #include "engine/checkpoint/read.h"
+#include "engine/consumers/choice.h"
+#include "engine/graph/opsets.h"
+#include "engine/metadata/metadata.h"
 #include "engine/onnx/checker.h"
-#include "engine/paddle/model_files.h"
-#include "engine/paddle/read_program.h"
-#include "engine/report/artifacts.h"
-#include "engine/options/consumer_choice.h"
-#include "engine/sources/chosen_weights.h"
 #include "engine/options/half_choices.h"
 #include "engine/options/lowering_choices.h"
-#include "engine/report/messages.h"
-#include "engine/metadata/metadata.h"
-#include "engine/base/only_errors.h"
+#include "engine/paddle/model_files.h"
+#include "engine/paddle/read_program.h"
 #include "engine/pipeline/pipeline.h"
-#include "engine/report/stages.h"
 #include "engine/pipeline/translation.h"
-#include "engine/graph/opsets.h"
 #include "engine/precision/quantization/quantization.h"
+#include "engine/report/artifacts.h"
+#include "engine/report/messages.h"
+#include "engine/report/stages.h"
+#include "engine/sources/chosen_weights.h"
 
 namespace p2o {
 namespace {
@@ -39,7 +39,8 @@ class Conversion {
       if (!options_.no_check()) Check(skeleton, control_.stop);
     });
     report_.set_ir_version(skeleton.proto.ir_version());
-    if (profile_.side_files) artifacts_.AddSideFiles(profile_.side_files(*legal.model, names, ranged), report_);
+    if (profile_.side_files)
+      artifacts_.AddSideFiles(profile_.side_files(*legal.model, names, ranged), report_);
     Describe(legal, names);
     stages_.Run(v1::STAGE_WRITE, [&] {
       artifacts_.AddModel(std::move(skeleton), report_);

@@ -5,6 +5,8 @@
 
 #include "engine/base/file_names.h"
 #include "engine/base/invalid_option.h"
+#include "engine/base/mention.h"
+#include "engine/base/only_errors.h"
 #include "engine/checkpoint/bert.h"
 #include "engine/checkpoint/edits.h"
 #include "engine/checkpoint/paddle_folder.h"
@@ -12,12 +14,11 @@
 #include "engine/checkpoint/pytorch.h"
 #include "engine/checkpoint/read.h"
 #include "engine/checkpoint/safetensors.h"
-#include "engine/report/artifacts.h"
-#include "engine/sources/checkpoint_contents.h"
-#include "engine/base/only_errors.h"
 #include "engine/pipeline/pipeline.h"
-#include "engine/report/stages.h"
 #include "engine/precision/half/half_tensors.h"
+#include "engine/report/artifacts.h"
+#include "engine/report/stages.h"
+#include "engine/sources/checkpoint_contents.h"
 
 namespace p2o {
 namespace {
@@ -61,15 +62,16 @@ class CheckpointConversion {
     if (!options_.keep_optimizer()) {
       DropOptimizerState(checkpoint_);
     } else if (std::ranges::none_of(checkpoint_.entries, &Entry::is_optimizer_state)) {
-      checkpoint_.warnings.push_back({.reason = "OPTION_UNUSED",
+      checkpoint_.warnings.push_back({.reason = Reason::kOptionUnused,
                                       .message = "the checkpoint has no optimizer state to keep",
                                       .remedy = "If a .pdopt file holds it, convert that file too."});
     }
     if (checkpoint_.entries.empty()) {
-      throw Error(ErrorKind::kInvalidInput, "NOTHING_TO_WRITE",
+      throw Error(Reason::kNothingToWrite,
                   had_tensors ? "the checkpoint holds only optimizer state"
                               : "the checkpoint holds no numeric tensor",
-                  had_tensors ? "To keep that, add --keep-optimizer. The weights are in the .pdparams file."
+                  had_tensors ? Format("To keep that, add {}. The weights are in the .pdparams file.",
+                                       Mention(Option::kKeepOptimizer))
                               : "Give the file that holds the model's state dict.");
     }
     if (!options_.bert_config().empty()) MapBert();
@@ -93,7 +95,7 @@ class CheckpointConversion {
     checkpoint::MapBert(config, bert_names(), control_.stop, checkpoint_);
     if (bert_names() != checkpoint::BertNames::kPaddleNlp || !config.uses_gelu()) return;
     checkpoint_.warnings.push_back(
-        {.reason = "GELU_DIFFERS",
+        {.reason = Reason::kGeluDiffers,
          .message = "Google trained with the tanh form of GELU, and PaddleNLP's BERT computes the exact one",
          .remedy =
              "Its results will differ slightly. For Google's own, make it call gelu with approximate=True."});
@@ -133,7 +135,7 @@ class CheckpointConversion {
     summary.set_float32_nodes(std::ssize(kept));
     if (kept.empty()) return;
     checkpoint_.warnings.push_back(
-        {.reason = "KEPT_IN_FLOAT32",
+        {.reason = Reason::kKeptInFloat32,
          .message = "these tensors are too large or too small for float16, and stay float32: " + Listed(kept),
          .remedy = "Keep their layers in float32 where you load them."});
   }
@@ -171,8 +173,9 @@ void ValidateOptions(const v1::CheckpointOptions& options) {
   if (!options.bert_config().empty()) {
     OnlyErrors([&] { return checkpoint::BertConfig(options.bert_config()); });
   } else if (options.bert_names() != v1::BERT_NAMES_UNSPECIFIED) {
-    throw InvalidOption("--bert-names has no effect without --bert-config",
-                        "Add --bert-config bert_config.json.");
+    throw InvalidOption(
+        Format("{} has no effect without {}", Mention(Option::kBertNames), Mention(Option::kBertConfig)),
+        Format("Add {}.", Mention(Option::kBertConfig, "bert_config.json")));
   }
   for (const v1::Rename& rename : options.renames()) {
     const std::string& name = rename.new_name();

@@ -2,16 +2,16 @@
 #include <map>
 
 #include "engine/base/checked_math.h"
+#include "engine/base/only_errors.h"
+#include "engine/consumers/choice.h"
+#include "engine/options/lowering_choices.h"
 #include "engine/paddle/cut.h"
 #include "engine/paddle/model_files.h"
 #include "engine/paddle/read_program.h"
-#include "engine/sources/checkpoint_contents.h"
-#include "engine/options/lowering_choices.h"
-#include "engine/report/messages.h"
-#include "engine/base/only_errors.h"
 #include "engine/pipeline/pipeline.h"
-#include "engine/options/consumer_choice.h"
 #include "engine/pipeline/translation.h"
+#include "engine/report/messages.h"
+#include "engine/sources/checkpoint_contents.h"
 
 namespace p2o {
 namespace {
@@ -80,7 +80,8 @@ void DescribeResult(paddle::Program& program, v1::ConvertOptions options, const 
   inspection.clear_outputs();
   for (const Value* output : legal.model->graph().outputs())
     *inspection.add_outputs() = ToMessage(output, names);
-  inspection.set_lowest_opset(Legalize(model, profile.opsets.first, /*exact=*/false, simplify, profile).opset);
+  inspection.set_lowest_opset(
+      Legalize(model, profile.opsets.first, /*exact=*/false, simplify, profile).opset);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "engine/base/invalid_option.h"
+#include "engine/base/mention.h"
 #include "engine/consumers/profile.h"
 #include "engine/onnx/writer.h"
 #include "engine/report/hashing_sink.h"
@@ -37,7 +38,8 @@ void Artifacts::Add(v1::ArtifactKind kind, std::string name, std::vector<SharedB
 void Artifacts::AddSideFiles(SideFiles files, v1::Report& report) {
   if (!files.calibration_cache.empty())
     Add(v1::ARTIFACT_KIND_CALIBRATION_CACHE, std::string(kCacheLabel), std::move(files.calibration_cache));
-  if (!files.ranges.empty()) Add(v1::ARTIFACT_KIND_TENSOR_RANGES, "model.ranges.json", std::move(files.ranges));
+  if (!files.ranges.empty())
+    Add(v1::ARTIFACT_KIND_TENSOR_RANGES, "model.ranges.json", std::move(files.ranges));
   report.set_trtexec_command(std::move(files.build_command));
 }
 
@@ -55,9 +57,9 @@ void Artifacts::AddModel(Skeleton skeleton, v1::Report& report) {
     Add(v1::ARTIFACT_KIND_EXTERNAL_DATA, external.name, std::move(onnx.data));
   } else if (external.always) {
     *report.add_warnings() =
-        ToMessage({.reason = "OPTION_UNUSED",
+        ToMessage({.reason = Reason::kOptionUnused,
                    .message = "the model has no weight above 1 KiB to store as external data",
-                   .remedy = "Leave out --external-data."});
+                   .remedy = Format("Leave out {}.", Mention(Option::kExternalData))});
   }
 }
 

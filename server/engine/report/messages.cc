@@ -4,17 +4,6 @@
 
 namespace p2o {
 
-v1::Problem ToMessage(const Problem& problem) {
-  v1::Problem message;
-  message.set_reason(problem.reason);
-  message.set_message(problem.message);
-  message.set_remedy(problem.remedy);
-  message.set_operator_(problem.op);
-  message.set_location(problem.location);
-  message.set_count(problem.count);
-  return message;
-}
-
 v1::ModelFormat ToMessage(paddle::GraphFormat format) {
   return format == paddle::GraphFormat::kPir ? v1::MODEL_FORMAT_PIR : v1::MODEL_FORMAT_PROTOBUF;
 }
@@ -46,15 +35,6 @@ v1::TensorInfo ToMessage(const paddle::Variable& variable) {
     }
   }
   return info;
-}
-
-Problem FromMessage(const v1::Problem& problem) {
-  return {.reason = problem.reason(),
-          .message = problem.message(),
-          .remedy = problem.remedy(),
-          .op = problem.operator_(),
-          .location = problem.location(),
-          .count = problem.count()};
 }
 
 }  // namespace p2o

@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <vector>
 
+#include "engine/base/only_errors.h"
 #include "engine/paddle/file_kind.h"
 #include "engine/paddle/model_files.h"
-#include "engine/base/only_errors.h"
 #include "engine/report/stages.h"
 
 namespace p2o {
@@ -15,19 +15,20 @@ namespace {
 Error ForArchive(const Error& error, std::string_view archive) {
   std::vector<Problem> problems = error.problems();
   Problem& first = problems.front();
-  if (first.reason == "SEVERAL_MODELS") {
+  if (first.reason == Reason::kSeveralModels) {
     first.remedy = Format(
         "Add the one that you want to the archive's path, as in {}/FOLDER or {}/FOLDER/GRAPH. In a "
         "request, set graph_file.",
         Printable(archive), Printable(archive));
   }
-  if (first.reason == "NO_MODEL") {
+  if (first.reason == Reason::kNoModel) {
     first.remedy =
         "The archive must hold a graph (.json, .pdmodel or __model__) and its weights. An archive inside "
         "it is not opened.";
-    std::erase_if(problems, [](const Problem& problem) { return problem.reason == "UNEXPECTED_ARCHIVE"; });
+    std::erase_if(problems,
+                  [](const Problem& problem) { return problem.reason == Reason::kUnexpectedArchive; });
   }
-  return {error.kind(), std::move(problems)};
+  return Error(std::move(problems));
 }
 
 std::string FindGraph(const FileMap& files, std::string_view archive, std::string_view inside) {
@@ -41,7 +42,7 @@ std::string FindGraph(const FileMap& files, std::string_view archive, std::strin
       candidates.Add(name, files.Find(name));
   }
   if (candidates.Names().empty()) {
-    throw Error(ErrorKind::kInvalidInput, "FILE_NOT_FOUND",
+    throw Error(Reason::kFileNotFound,
                 Format("the archive {} has no file or folder {}", Quoted(archive), Quoted(chosen)),
                 "Give the archive alone. If it holds several models, the refusal lists them.");
   }

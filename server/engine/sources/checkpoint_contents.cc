@@ -33,22 +33,21 @@ v1::CheckpointContents ToMessage(const checkpoint::Location& location,
 }
 
 std::optional<checkpoint::Location> CheckpointInPlaceOfModel(const ModelSource& source) {
-  const auto reason = [](const Error& error) { return error.problems().front().reason; };
   try {
     paddle::FindGraphFile(*source.files, source.graph_file);
     return std::nullopt;
   } catch (const Error& error) {
     // A folder whose graph is broken, and a model's own weights, are to be reported as such.
-    const bool is_model =
-        source.graph_file.empty() ? reason(error) != "NO_MODEL" : reason(error) == "SWAPPED_FILES";
+    const bool is_model = source.graph_file.empty() ? error.reason() != Reason::kNoModel
+                                                    : error.reason() == Reason::kSwappedFiles;
     if (is_model || error.kind() != ErrorKind::kInvalidInput) return std::nullopt;
   }
   try {
     return checkpoint::Locate(*source.files, source.graph_file);
   } catch (const Error& error) {
-    for (const char* of_checkpoint :
-         {"SEVERAL_CHECKPOINTS", "MISSING_INDEX", "MISSING_WEIGHTS", "IO_ERROR"}) {
-      if (reason(error) == of_checkpoint) throw;
+    for (const Reason of_checkpoint :
+         {Reason::kSeveralCheckpoints, Reason::kMissingIndex, Reason::kMissingWeights, Reason::kIoError}) {
+      if (error.reason() == of_checkpoint) throw;
     }
     return std::nullopt;
   }

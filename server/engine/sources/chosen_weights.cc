@@ -1,6 +1,7 @@
 #include "engine/sources/chosen_weights.h"
 
 #include "engine/base/invalid_option.h"
+#include "engine/base/mention.h"
 #include "engine/checkpoint/pdparams.h"
 #include "engine/checkpoint/read.h"
 #include "engine/checkpoint/refit.h"
@@ -30,12 +31,15 @@ ChosenWeights AttachChosenWeights(const ModelSource& source, const std::string& 
   ChosenWeights chosen;
   if (source.checkpoint.files == nullptr) {
     if (!options.only_weights().empty()) {
-      throw InvalidOption("--only has no effect without --weights",
-                          "Add --weights CHECKPOINT. To convert part of a graph, use --outputs.");
+      throw InvalidOption(
+          Format("{} has no effect without {}", Mention(Option::kOnlyWeights), Mention(Option::kCheckpoint)),
+          Format("Add {}. To convert part of a graph, use {}.", Mention(Option::kCheckpoint, "CHECKPOINT"),
+                 Mention(Option::kOutputs)));
     }
     if (options.same_layer_order()) {
-      throw InvalidOption("--same-layer-order has no effect without --weights",
-                          "Add --weights CHECKPOINT, or leave it out.");
+      throw InvalidOption(Format("{} has no effect without {}", Mention(Option::kSameLayerOrder),
+                                 Mention(Option::kCheckpoint)),
+                          Format("Add {}, or leave it out.", Mention(Option::kCheckpoint, "CHECKPOINT")));
     }
     AttachExported(source, graph_file, program, chosen);
     return chosen;

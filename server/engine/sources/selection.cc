@@ -1,11 +1,11 @@
 #include "engine/sources/selection.h"
 
+#include "engine/base/only_errors.h"
+#include "engine/metadata/ocr_dictionary.h"
 #include "engine/paddle/model_files.h"
 #include "engine/paddle/read_program.h"
 #include "engine/sources/checkpoint_contents.h"
 #include "engine/sources/chosen_weights.h"
-#include "engine/metadata/ocr_dictionary.h"
-#include "engine/base/only_errors.h"
 
 namespace p2o {
 

@@ -68,8 +68,7 @@ std::string_view TakeWordIf(std::string_view& line, bool (*test)(std::string_vie
 
 Error BadCredentials(std::string_view flag, const std::string& path, std::string_view fault,
                      std::string remedy) {
-  return {ErrorKind::kIo, "BAD_CREDENTIALS", Format("{} {} {}", flag, Quoted(path), fault),
-          std::move(remedy)};
+  return {Reason::kBadCredentials, Format("{} {} {}", flag, Quoted(path), fault), std::move(remedy)};
 }
 
 TokenFile ReadTokenFile(const std::string& path) {

@@ -13,23 +13,22 @@ namespace {
 
 // `cause` completes "..., and ".
 Error Full(Resource resource, std::string_view cause) {
-  const auto error = [&](const char* reason, const char* what, const char* cure) {
-    return Error(ErrorKind::kIo, reason, Format("{}, and {}", what, cause),
-                 Format("Try again shortly, or {}.", cure));
+  const auto error = [&](Reason reason, const char* what, const char* cure) {
+    return Error(reason, Format("{}, and {}", what, cause), Format("Try again shortly, or {}.", cure));
   };
   switch (resource) {
     case Resource::kCalls:
-      return error("SERVER_BUSY", "the server has all the open calls that it allows",
+      return error(Reason::kServerBusy, "the server has all the open calls that it allows",
                    "raise its --max-calls");
     case Resource::kQueue:
-      return error("SERVER_BUSY", "the server's queue is full",
+      return error(Reason::kServerBusy, "the server's queue is full",
                    "give it more --workers or a longer --max-queue");
     case Resource::kSpoolBytes:
-      return error("SPOOL_FULL", "the server's spool is full", "raise its --max-spool-bytes");
+      return error(Reason::kSpoolFull, "the server's spool is full", "raise its --max-spool-bytes");
     case Resource::kMessageBytes:
       break;
   }
-  return error("SERVER_BUSY", "headers and replies fill the server's memory", "give it more memory");
+  return error(Reason::kServerBusy, "headers and replies fill the server's memory", "give it more memory");
 }
 
 Error Displaced(Resource resource) { return Full(resource, "this call gave way to another"); }
@@ -37,12 +36,12 @@ Error Displaced(Resource resource) { return Full(resource, "this call gave way t
 Error NeverFits(Resource resource, int64_t amount, int64_t capacity) {
   if (resource == Resource::kSpoolBytes) {
     return {
-        ErrorKind::kLimitExceeded, "JOB_TOO_LARGE",
+        Reason::kJobTooLarge,
         Format("the job needs {} bytes of disk space, and the server has {} for all jobs", amount, capacity),
         "Convert without a server, or give the server a larger --spool-dir and --max-spool-bytes."};
   }
   return {
-      ErrorKind::kLimitExceeded, "JOB_TOO_LARGE",
+      Reason::kJobTooLarge,
       Format(
           "the header and the report take {} bytes of memory, and the server has {} for those of all calls",
           amount, capacity),

@@ -16,14 +16,14 @@ constexpr int64_t kBlockBytes = 4096;     // What a file's first byte may take.
 }  // namespace
 
 Error MalformedRequest(std::string message) {
-  return {ErrorKind::kInvalidInput, "MALFORMED_REQUEST", std::move(message),
+  return {Reason::kMalformedRequest, std::move(message),
           "Send one header with each file's name and size, then each file's chunks in order."};
 }
 
 void CheckDeclaredFiles(const std::vector<DeclaredFile>& files, const UploadLimits& limits) {
   if (files.empty()) throw MalformedRequest("the header lists no files");
   if (std::ssize(files) > limits.files) {
-    throw Error(ErrorKind::kLimitExceeded, "TOO_MANY_FILES",
+    throw Error(Reason::kTooManyFiles,
                 Format("the request has {} files, and the server accepts {}", files.size(), limits.files),
                 "Send only the model's files, or raise the server's --max-files.");
   }
@@ -36,7 +36,7 @@ void CheckDeclaredFiles(const std::vector<DeclaredFile>& files, const UploadLimi
       throw MalformedRequest(Format("the header lists {} twice", Quoted(file.name)));
     }
     if (file.size > room) {
-      throw Error(ErrorKind::kLimitExceeded, "UPLOAD_TOO_LARGE",
+      throw Error(Reason::kUploadTooLarge,
                   Format("the files are larger than the {} bytes that the server accepts", limits.bytes),
                   "Convert without a server, or raise the server's --max-upload-bytes.");
     }
@@ -48,7 +48,7 @@ void CheckDeclaredGraph(const std::vector<DeclaredFile>& files, std::string_view
   if (files.size() == 1) return;  // It may be an archive.
   for (const DeclaredFile& file : files) {
     if (file.name != name || file.size <= max_bytes) continue;
-    throw Error(ErrorKind::kLimitExceeded, "LIMIT_EXCEEDED",
+    throw Error(Reason::kLimitExceeded,
                 Format("the graph {} is larger than {} bytes", Quoted(name), max_bytes),
                 "Check that it is the graph. If so, raise the server's --max-graph-bytes.");
   }
@@ -108,7 +108,7 @@ void Upload::Append(std::string_view name, int64_t offset, const absl::Cord& dat
     throw MalformedRequest(Format("{} has a CRC32C on a chunk before its last", Quoted(name)));
   }
   if (*file_crc32c != file.crc32c) {
-    throw Error(ErrorKind::kIo, std::string(kChecksumMismatch),
+    throw Error(Reason::kChecksumMismatch,
                 Format("{} arrived with CRC32C {:08x}, not {:08x}", Quoted(name), file.crc32c, *file_crc32c),
                 "Send it again. The checksum is CRC32C (Castagnoli), of the whole file.");
   }

@@ -17,8 +17,6 @@
 
 namespace p2o::service {
 
-inline constexpr std::string_view kChecksumMismatch = "CHECKSUM_MISMATCH";
-
 // The caller broke the protocol.
 Error MalformedRequest(std::string message);
 

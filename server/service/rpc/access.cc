@@ -73,8 +73,7 @@ std::shared_ptr<grpc::ServerCredentials> Access::Credentials() const {
 
 Caller Access::Identify(const grpc::CallbackServerContext& context) const {
   if (authority_faults_ > kToleratedFaults) {
-    throw Error(ErrorKind::kIo, std::string(kUnauthenticated),
-                "the server has no authority for client certificates",
+    throw Error(Reason::kUnauthenticated, "the server has no authority for client certificates",
                 "Restore the file that the server's --tls-client-ca names.");
   }
   const std::string_view authorization = Metadata(context, "authorization");
@@ -83,7 +82,7 @@ Caller Access::Identify(const grpc::CallbackServerContext& context) const {
     owner = tokens_.Find(authorization);
     if (!owner) {
       throw Error(
-          ErrorKind::kIo, std::string(kUnauthenticated),
+          Reason::kUnauthenticated,
           authorization.empty() ? "the server requires a token" : "the server does not accept this token",
           "Give --token-file a file that holds one of the server's tokens. Other callers send it as the "
           "metadata `authorization: Bearer TOKEN`.");

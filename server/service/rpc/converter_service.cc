@@ -57,7 +57,7 @@ grpc::Status AdmitAndAccount(const Backend& backend, grpc::CallbackServerContext
   } catch (const Error& error) {
     status = ToStatus(error);
     record.code = status.error_code();
-    record.reason = error.problems().front().reason;
+    record.reason = CodeOf(error.reason());
   }
   backend.Account(record);
   return status;

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/base/reason_table.h"
 #include "engine/pipeline/pipeline.h"
 #include "service/rpc/status.h"
 
@@ -32,16 +33,14 @@ std::optional<Error> Attempt(const std::function<void()>& action) {
 Error ToError(const JobEvent::Failure& failure) {
   if (failure.problems().empty()) return InternalError("a worker failed without a cause");
   std::vector<Problem> problems;
-  for (const v1::Problem& problem : failure.problems()) {
-    problems.push_back(FromMessage(problem));
-    problems.back().reason = Printable(problem.reason());
-  }
-  return {static_cast<ErrorKind>(std::clamp(failure.kind(), 0, static_cast<int>(ErrorKind::kInternal))),
-          std::move(problems)};
+  for (const v1::Problem& problem : failure.problems()) problems.push_back(FromMessage(problem));
+  Error error(std::move(problems));
+  // A warning has no status but OK.
+  return RowOf(error.reason()).status == absl::StatusCode::kOk ? InternalError(error.what()) : error;
 }
 
 Error TimeLimit(Seconds limit) {
-  return {ErrorKind::kLimitExceeded, "TIME_LIMIT",
+  return {Reason::kTimeLimit,
           Format("the job ran for longer than the {} seconds that the server allows", limit.count()),
           "Convert without a server, or raise the server's --job-timeout."};
 }
@@ -215,7 +214,7 @@ void JobCall::EndAsCancelled() {
 }
 
 void JobCall::Fail(const Error& error, int64_t problem_count) {
-  record_.reason = error.problems().front().reason;
+  record_.reason = CodeOf(error.reason());
   End(ToStatus(error, problem_count));
 }
 
@@ -254,7 +253,7 @@ bool JobCall::Watch() {
     // No status reaches a caller that does not read, and only this ends the write that waits for it.
     if (now >= *cancel_at_) context_.TryCancel();
   } else if (now >= backend_.closing_time.load()) {
-    CutShort({ErrorKind::kIo, "SERVER_STOPPING", "the server stopped before the call had ended",
+    CutShort({Reason::kServerStopping, "the server stopped before the call had ended",
               "Try again, or raise the server's --shutdown-timeout."});
   } else if (phase_ == Phase::kUpload || phase_ == Phase::kReply) {
     WatchTransfer(now);
@@ -282,7 +281,7 @@ void JobCall::WatchTransfer(Clock::time_point now) {
     }
   }
   if (silence < stall_timeout()) return;
-  CutShort({ErrorKind::kIo, std::string(kTransferStalled),
+  CutShort({Reason::kTransferStalled,
             Format("the {} gained less than {} KiB in {} seconds", uploads ? "upload" : "download",
                    TransferClock::kStepBytes >> 10, stall_timeout().count()),
             "Check the connection and try again, or raise the server's --stall-timeout."});

@@ -50,7 +50,7 @@ std::unique_lock<std::mutex> ParseBounded(grpc::ByteBuffer& bytes, int64_t most_
     if (!CountFields(input, *message.GetDescriptor(), count)) throw malformed();
   }
   if (count > most_fields) {
-    throw Error(ErrorKind::kLimitExceeded, "LIMIT_EXCEEDED",
+    throw Error(Reason::kLimitExceeded,
                 Format("a message has {} fields and entries, and the server reads {}", count, most_fields),
                 "Send fewer files and options, or raise the server's --max-files.");
   }

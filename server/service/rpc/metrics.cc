@@ -185,7 +185,7 @@ Metrics::Metrics(const Sources& sources, const std::string& address)
     constexpr size_t kThreads = 8;
     exposer_ = std::make_unique<prometheus::Exposer>(address, kThreads);
   } catch (const std::exception&) {
-    throw Error(ErrorKind::kIo, "IO_ERROR", Format("cannot serve metrics on {}", address),
+    throw Error(Reason::kIoError, Format("cannot serve metrics on {}", address),
                 "The port is in use, or the address is not this machine's. Give --metrics-listen another, "
                 "or \"off\".");
   }

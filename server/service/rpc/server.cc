@@ -45,7 +45,7 @@ void RequireSpoolFolder(const std::filesystem::path& folder) {
   try {
     const Spool trial(folder);
   } catch (const Error& error) {
-    throw Error(ErrorKind::kIo, "IO_ERROR", Format("{}: {}", Quoted(folder.native()), error.what()),
+    throw Error(Reason::kIoError, Format("{}: {}", Quoted(folder.native()), error.what()),
                 "Give --spool-dir a folder that exists and is writable.");
   }
 }
@@ -87,7 +87,7 @@ class Listener {
     server_ = builder.BuildAndStart();
     if (!server_) {
       throw Error(
-          ErrorKind::kIo, "IO_ERROR", Format("cannot listen on {}", address),
+          Reason::kIoError, Format("cannot listen on {}", address),
           Format("The port is in use, or the address is not this machine's. Choose another with {}.", flag));
     }
   }

@@ -4,10 +4,10 @@
 #include <string>
 #include <string_view>
 
+#include "engine/base/reason_table.h"
 #include "engine/pipeline/pipeline.h"
 #include "google/rpc/error_details.pb.h"
 #include "google/rpc/status.pb.h"
-#include "service/jobs/upload.h"
 
 namespace p2o::service {
 namespace {
@@ -17,28 +17,6 @@ namespace {
 constexpr size_t kMaxDetailsBytes = 4500;
 constexpr size_t kMaxMessageBytes = 400;
 constexpr int kRetrySeconds = 1;
-
-grpc::StatusCode CodeOf(const Error& error) {
-  const std::string& reason = error.problems().front().reason;
-  switch (error.kind()) {
-    case ErrorKind::kInvalidInput:
-      return grpc::INVALID_ARGUMENT;
-    case ErrorKind::kUnsupported:
-      return grpc::FAILED_PRECONDITION;
-    case ErrorKind::kLimitExceeded:
-      return grpc::RESOURCE_EXHAUSTED;
-    case ErrorKind::kCancelled:
-      return grpc::CANCELLED;
-    case ErrorKind::kIo:
-      if (reason == kChecksumMismatch) return grpc::DATA_LOSS;
-      if (reason == kTransferStalled) return grpc::DEADLINE_EXCEEDED;
-      if (reason == kUnauthenticated) return grpc::UNAUTHENTICATED;
-      return grpc::UNAVAILABLE;
-    case ErrorKind::kInternal:
-      break;
-  }
-  return grpc::INTERNAL;
-}
 
 // Cuts between characters, as protobuf rejects a string that is not UTF-8.
 std::string Shortened(std::string_view text, size_t length) {
@@ -60,7 +38,7 @@ v1::Problem Abridged(const Problem& whole) {
 }  // namespace
 
 grpc::Status ToStatus(const Error& error, int64_t problem_count) {
-  const grpc::StatusCode code = CodeOf(error);
+  const auto code = static_cast<grpc::StatusCode>(RowOf(error.reason()).status);
   const int64_t count = std::max(problem_count, std::ssize(error.problems()));
   const v1::Problem first = ToMessage(error.problems().front());
 

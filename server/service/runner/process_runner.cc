@@ -86,7 +86,7 @@ ProcessRunner::ProcessRunner(worker::JobLimits limits) : limits_(std::move(limit
   const bool started = fork && fork->Send(worker::Job()) && fork->Receive(event);
   const int status = process->EndFork();
   if (!started) {
-    throw Error(ErrorKind::kIo, "IO_ERROR", Ending(status),
+    throw Error(Reason::kIoError, Ending(status),
                 "Run p2o-worker by hand, to see whether it finds its libraries. It also needs /proc.");
   }
   filters_system_calls_ = event.started().filters_system_calls();
@@ -114,7 +114,7 @@ JobEvent ProcessRunner::Run(const worker::Job& job, const worker::JobFiles& file
     if (attempt.started || RanOutOfMemory(status)) throw Death(status);
     ++crashes_;
     if (tries == 1) {
-      throw Error(ErrorKind::kIo, "IO_ERROR", Ending(status) + " before it took the job",
+      throw Error(Reason::kIoError, Ending(status) + " before it took the job",
                   "Try again shortly. The server's machine may be out of memory or of processes.");
     }
   }
@@ -131,13 +131,13 @@ std::vector<pid_t> ProcessRunner::processes() const {
 
 Error ProcessRunner::Death(int status) {
   if (RanOutOfMemory(status)) {
-    return {ErrorKind::kLimitExceeded, "MEMORY_LIMIT",
+    return {Reason::kMemoryLimit,
             Format("the job needs more than the {} bytes of memory that the server allows",
                    limits_.memory_bytes()),
             "Convert without a server, or raise the server's --max-job-memory-bytes."};
   }
   ++crashes_;
-  return {ErrorKind::kInternal, "WORKER_DIED", Ending(status),
+  return {Reason::kWorkerDied, Ending(status),
           "Unless the server's machine ran out of memory, this is a fault in p2o. Please report it with the "
           "graph file."};
 }

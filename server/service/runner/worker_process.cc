@@ -75,8 +75,7 @@ WorkerProgram::WorkerProgram() {
       std::filesystem::read_symlink("/proc/self/exe").replace_filename(kProgramName);
   // It stays open across exec, where an emulator opens it again by its number.
   fd_ = open(path.c_str(), O_PATH);  // NOLINT(android-cloexec-open)
-  if (fd_ < 0)
-    throw Error(ErrorKind::kIo, "IO_ERROR", IoError("open " + Quoted(path.native())).what(), kInstallRemedy);
+  if (fd_ < 0) throw Error(Reason::kIoError, IoError("open " + Quoted(path.native())).what(), kInstallRemedy);
 }
 
 WorkerProgram::~WorkerProgram() { close(fd_); }
@@ -101,7 +100,7 @@ std::optional<worker::Channel> WorkerProcess::TakeFork(const std::stop_token& st
   }
   if (is_gone()) return std::nullopt;
   if (forked_.converter_version() != Version()) {
-    throw Error(ErrorKind::kIo, "IO_ERROR",
+    throw Error(Reason::kIoError,
                 Format("{} has version {}, and the server {}", kProgramName,
                        Printable(forked_.converter_version()), Version()),
                 kInstallRemedy);

@@ -12,7 +12,7 @@ namespace p2o::worker {
 namespace {
 
 Error OutputTooLarge(int64_t limit) {
-  return {ErrorKind::kLimitExceeded, "OUTPUT_TOO_LARGE",
+  return {Reason::kOutputTooLarge,
           Format("the result is larger than the {} bytes that the server writes", limit),
           "Convert without a server, or raise the server's --max-output-bytes."};
 }
@@ -42,7 +42,6 @@ JobControl ControlFor(const JobLimits& limits, const OnJobEvent& on_event, std::
 JobEvent::Failure ToFailure(const Error& error) {
   constexpr int kMostProblems = 100;  // More than a status has room for.
   JobEvent::Failure failure;
-  failure.set_kind(static_cast<int>(error.kind()));
   failure.set_problem_count(std::ssize(error.problems()));
   for (const Problem& problem : error.problems() | std::views::take(kMostProblems))
     *failure.add_problems() = ToMessage(problem);

@@ -5,10 +5,10 @@
 
 #include <memory>
 
-#include "engine/onnx/checker.h"
-#include "engine/onnx/writer.h"
 #include "engine/consumers/profiles.h"
 #include "engine/legalize/legalize.h"
+#include "engine/onnx/checker.h"
+#include "engine/onnx/writer.h"
 #include "engine/precision/half/narrow.h"
 #include "tests/server/service/harness/temp_folder.h"
 

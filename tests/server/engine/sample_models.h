@@ -30,7 +30,7 @@ struct Outcome {
   v1::Report report;
   std::optional<Error> error;
 
-  std::string reason() const { return error ? error->problems().front().reason : "none"; }
+  std::string reason() const { return std::string(error ? CodeOf(error->reason()) : "none"); }
 };
 
 Outcome ConvertFiles(const Files& files, const v1::ConvertOptions& options = {}, JobControl control = {});

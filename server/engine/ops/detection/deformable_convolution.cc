@@ -1,7 +1,7 @@
 #include "engine/ops/detection/families.h"
 #include "engine/ops/reshaping.h"
 
-// ONNX Runtime has no DeformConv, so the taps are gathered and then mixed by a 1x1 convolution. A "plane" is
+// A runtime has no DeformConv, so the taps are gathered and then mixed by a 1x1 convolution. A "plane" is
 // the channels of one image that share their offsets.
 
 namespace p2o {

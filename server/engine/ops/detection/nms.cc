@@ -89,7 +89,7 @@ std::pair<Detections, Value*> KeepBest(const Op& op, Builder& b, const Candidate
   Value* sources = AsMatrix(b, all.sources, 1);
   Value* scores = b.Reshape(survivors, b.ShapeOf(sources));
   const auto [best, places] = Largest(b, scores, AtMost(b, scores, op.Int("keep_top_k")));
-  // ONNX Runtime 1.32 refuses a divisor of 0, even with nothing to divide.
+  // A runtime refuses a divisor of 0, even with nothing to divide.
   Value* labels = b.Div(places, b.Max(b.Length(all.sources, 2), 1));
   return {{labels, best, Pick(b, sources, places), b.Greater(best, kNoScore)}, places};
 }

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "engine/base/error.h"
+#include "engine/base/mention.h"
 
 namespace p2o {
 namespace {
@@ -48,11 +49,11 @@ class Tracer {
     for (const VariableId id : ids) {
       const Result* result = Find(id);
       if (!result || result->is_count) continue;
-      throw Error(ErrorKind::kUnsupported,
-                  {{.reason = "NMS_NOT_LAST",
+      throw Error({{.reason = Reason::kNmsNotLast,
                     .message = Format("the boxes of {} cannot be padded, because {} goes on to use them",
                                       result->nms->source_type, Printable(reader.ShownType())),
-                    .remedy = "Leave out --nms padded, or export a model that ends at its NMS.",
+                    .remedy = Format("Leave out {}, or export a model that ends at its NMS.",
+                                     Mention(Option::kNms, "padded")),
                     .op = result->nms->source_type,
                     .location = Printable(program_.variables[id].name),
                     .count = 1}});

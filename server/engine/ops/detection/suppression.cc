@@ -19,7 +19,7 @@ Value* AsOnnxBoxes(Builder& b, Value* boxes, int extra) {
 Value* SuppressWithOnnx(Builder& b, Value* boxes, Value* scores, const GreedyRule& rule) {
   constexpr DType kReal = DType::kFloat32;
   if (boxes->dtype() == DType::kFloat64) {
-    b.model().Warn(b.origin(), "PRECISION_REDUCED",
+    b.model().Warn(b.origin(), Reason::kPrecisionReduced,
                    "overlaps are computed in float32, as ONNX's NonMaxSuppression takes no other type",
                    "Expect a different choice where an overlap is within rounding of the threshold.");
   }

@@ -77,7 +77,7 @@ Value* IsOnDiagonal(Builder& b, Value* x) {
   return b.Equal(PositionsAlong(b, x, -2), PositionsAlong(b, x, -1));
 }
 
-// ONNX Runtime's Det takes no float64.
+// A runtime's Det takes no float64.
 Value* Determinant(Builder& b, Value* x) {
   if (x->dtype() != DType::kFloat64) return b.Emit("Det", {x});
   const auto [packed, pivots] = Factorize(b, x);

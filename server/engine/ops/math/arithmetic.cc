@@ -32,7 +32,7 @@ Values ExtremeOfNumbers(const Op& op, Builder& b) {
   return IsFloat(x->dtype()) ? b.Where(IsNan(b, x), y, b.Where(IsNan(b, y), x, extreme)) : extreme;
 }
 
-// By squaring, because ONNX Runtime's Pow goes through float64 and so rounds large integers.
+// By squaring, because a runtime's Pow goes through float64 and so rounds large integers.
 Value* IntegerPower(Builder& b, Value* x, int64_t exponent) {
   if (exponent < 0) throw Unsupported("integers have no negative powers");
   if (exponent == 0) return b.Full(b.ShapeOf(x), 1, x->dtype());

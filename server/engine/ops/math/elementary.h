@@ -27,7 +27,7 @@ Value* Truncate(Builder& b, Value* x);
 
 // Whether the sign bit of a float is set, as it is in -0.
 Value* SignBit(Builder& b, Value* x);
-// `x` with its sign changed where `flags` hold. It keeps a zero's sign, which ONNX Runtime's Where loses.
+// `x` with its sign changed where `flags` hold. It keeps a zero's sign, which a runtime's Where loses.
 Value* NegateWhere(Builder& b, Value* flags, Value* x);
 
 // log(1 + x), accurate near 0.

@@ -25,7 +25,7 @@ class Reduction {
 
   Value* Apply(std::string_view onnx, Value* x, bool keep_dims) const {
     if (!computed_axes_) return b_.Reduce(onnx, x, axes_, keep_dims);
-    // ONNX Runtime does not count negative axes from the end if the tensor is empty.
+    // A runtime does not count negative axes from the end if the tensor is empty.
     Value* axes = b_.Emit("Mod", {computed_axes_, b_.Int(x->rank())});
     return b_.Emit(onnx, {x, axes}, {{"keepdims", keep_dims}});
   }
@@ -81,7 +81,7 @@ Values Extreme(const Op& op, Builder& b) {
   Value* x = op.Input("x");
   const Reduction reduction(op, b);
   const bool keeps_nan = op.Bool("keeps_nan", true) && IsFloat(x->dtype());
-  // ONNX Runtime's int64 ReduceMax and ReduceMin go wrong from 2^31 on.
+  // A runtime's int64 ReduceMax and ReduceMin go wrong from 2^31 on.
   const char* finder = Onnx.name() == "ReduceMax" ? "ArgMax" : "ArgMin";
   if (Value* picked = x->dtype() == DType::kInt64 ? reduction.Pick(finder, x) : nullptr) return picked;
   Value* extreme = reduction.Apply(Onnx.name(), x);

@@ -26,7 +26,7 @@ Value* SortKeys(Builder& b, Value* x) {
 }
 
 Values FirstInOrder(Builder& b, Value* x, Value* count, int64_t axis, bool descending) {
-  // ONNX Runtime's TopK crashes if an axis before its own is empty.
+  // A runtime's TopK crashes if an axis before its own is empty.
   const int64_t place = std::ranges::all_of(std::span(x->shape()).first(axis), IsFilled) ? axis : 0;
   Value* keys = b.MoveAxis(SortKeys(b, x), axis, place);
   const Values first = b.EmitMany("TopK", {keys, count}, {{"axis", place}, {"largest", descending}}, 2);

@@ -23,7 +23,7 @@ Values GridSample(const Op& op, Builder& b) {
   const bool rounds_away = op.Bool("rounds_ties_away", false) && is_nearest;
   std::string padding(op.Choice("padding_mode", {"zeros", "border", "reflection"}));
   bool align_corners = op.Bool("align_corners");
-  // ONNX Runtime reflects after it rounds, and cannot reflect about the aligned corners of a single pixel.
+  // A runtime reflects after it rounds, and cannot reflect about the aligned corners of a single pixel.
   const bool may_be_flat = std::ranges::any_of(std::span(x->shape()).subspan(2),
                                                [](Dim dim) { return !dim.is_number() || dim == 1; });
   if (rounds_away || (padding == "reflection" && (is_nearest || (align_corners && may_be_flat)))) {

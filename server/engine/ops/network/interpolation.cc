@@ -104,7 +104,7 @@ bool PicksAlike(Dim from, Dim to, std::optional<double> factor, const Resampling
   return true;
 }
 
-// ONNX Runtime moves an earlier Transpose behind a Resize, and then has no cubic kernel that shrinks.
+// A runtime moves an earlier Transpose behind a Resize, and then has no cubic kernel that shrinks.
 bool FollowsTranspose(const Value* x) {
   constexpr int kMostSteps = 32;
   for (int step = 0; step < kMostSteps && x && x->producer(); ++step) {

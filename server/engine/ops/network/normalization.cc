@@ -79,7 +79,7 @@ Values RmsNorm(const Op& op, Builder& b) {
   return b.Cast(op.IsTensor("scale") ? b.Mul(y, b.Cast(op.Input("scale"), y->dtype())) : y, x->dtype());
 }
 
-// ONNX Runtime has InstanceNormalization only in float32.
+// A runtime has InstanceNormalization only in float32.
 bool FitsInstanceNormalization(const Value* x) { return x->rank() > 2 && x->dtype() == DType::kFloat32; }
 
 Values InstanceNorm(const Op& op, Builder& b) {

@@ -12,7 +12,7 @@ namespace p2o {
 namespace {
 
 Value* GlobalPool(Builder& b, Value* x, bool is_max) {
-  // ONNX Runtime pools globally only in float32.
+  // A runtime pools globally only in float32.
   if (x->dtype() == DType::kFloat64)
     return b.Reduce(is_max ? "ReduceMax" : "ReduceMean", x, Indices(2, x->rank()), true);
   return b.Emit(is_max ? "GlobalMaxPool" : "GlobalAveragePool", {x});
@@ -65,7 +65,7 @@ Value* MaxPadded(Builder& b, Value* x, const Window& window) {
                 {{"kernel_shape", window.kernel}, {"strides", window.strides}});
 }
 
-// The product stands between Pad and the pool, which ONNX Runtime would fuse into a node that it then
+// The product stands between Pad and the pool, which a runtime would fuse into a node that it then
 // rejects.
 Value* SumPadded(Builder& b, Value* x, const Window& window) {
   auto [before, after] = Padding(b, x, window);

@@ -30,8 +30,8 @@ Value* EmitComposite(Builder& b, Composite kind, Value* x, Grid grid) {
     range = b.AsVector(range);
     attributes.emplace_back("axis", x->Axis(*grid.axis));
   }
-  return b.EmitForeign(kCompositeDomain, kNames.at(std::to_underlying(kind)), {x, range}, std::move(attributes),
-                       {{DType::kFloat32, x->type.shape}})[0];
+  return b.EmitForeign(kCompositeDomain, kNames.at(std::to_underlying(kind)), {x, range},
+                       std::move(attributes), {{DType::kFloat32, x->type.shape}})[0];
 }
 
 std::optional<Composite> CompositeOf(const Node* node) {

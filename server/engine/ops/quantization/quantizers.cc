@@ -19,8 +19,7 @@ Value* Apply(const Op& op, Builder& b, Composite kind, Grid grid) {
 
 void RequireInference(const Op& op) {
   if (op.Bool("is_test")) return;
-  throw Error(ErrorKind::kUnsupported, "STATEFUL_MODEL",
-              "it was saved in training mode, in which every run updates its scale",
+  throw Error(Reason::kStatefulModel, "it was saved in training mode, in which every run updates its scale",
               "Call eval() on the model, and export it again.");
 }
 

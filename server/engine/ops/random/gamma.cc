@@ -18,7 +18,7 @@ Value* Log(Builder& b, Value* x) { return b.Emit("Log", {x}); }
 
 Value* AnyAtAll(Builder& b, Value* flags) { return Any(b, flags, Indices(0, flags->rank())); }
 
-// Draws gamma variates of one shape. Make it outside any loop: ONNX Runtime seeds a node by its place in its
+// Draws gamma variates of one shape. Make it outside any loop: a runtime seeds a node by its place in its
 // own graph, so like loops repeat each other's numbers. An offset that is drawn outside tells them apart.
 class GammaSampler {
  public:

@@ -3,7 +3,7 @@
 namespace p2o {
 
 Noise::Noise(const Op& op, Builder& b) : b_(b), seed_(op.Int("seed", 0)) {
-  op.Warn("RANDOM_OPERATOR",
+  op.Warn(Reason::kRandomOperator,
           Format("operator {} is random: its results have Paddle's distribution, but not its values",
                  Printable(b.origin()->op)),
           "To compare the results with Paddle's, export the model with the random values as an input.");

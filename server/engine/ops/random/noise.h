@@ -24,7 +24,7 @@ class Noise {
   int64_t seed_;
 };
 
-// The type in which to draw for a result of this type. ONNX Runtime draws no narrower floats.
+// The type in which to draw for a result of this type. A runtime draws no narrower floats.
 constexpr DType DrawnType(DType dtype) { return dtype == DType::kFloat64 ? dtype : DType::kFloat32; }
 
 }  // namespace p2o

@@ -150,7 +150,7 @@ void WarnOfRaisedRanks(const Op& op, const Values& results) {
     if (!op.IsResultUsed(i) || !first || !last || first->type.is_sequence || !last->type.shape) continue;
     if (first->fixed_size() != 1 || last->fixed_size() == 1 || first->rank() >= last->rank()) continue;
     op.Warn(
-        "LOOP_RANK_RAISED",
+        Reason::kLoopRankRaised,
         "a variable starts as one number and gains axes; if the loop runs zero times it has them too, with "
         "length 1",
         "Start the variable with its full shape, as paddle.zeros_like gives it.");

@@ -57,7 +57,7 @@ Values Rnn(const Op& op, Builder& b) {
   cell.attributes.emplace_back("direction", directions == 2 ? "bidirectional" : "forward");
   Value* lengths = op.IsTensor("sequence_length") ? op.Vector("sequence_length", DType::kInt32) : nullptr;
   Value* is_empty = lengths ? b.Unsqueeze(b.Equal(lengths, 0), {1}) : nullptr;
-  // ONNX Runtime's RNN reads outside its buffer for an empty sequence, so that takes a step which is dropped.
+  // A runtime's RNN reads outside its buffer for an empty sequence, so that takes a step which is dropped.
   const bool pads_empty = lengths && cell.onnx == "RNN";
   if (pads_empty) lengths = b.Max(lengths, 1);
 
@@ -77,7 +77,7 @@ Values Rnn(const Op& op, Builder& b) {
   Values results = {pads_empty ? b.Where(is_empty, 0, x) : x, nullptr};
   for (size_t i = 0; i < initial.size(); ++i) {
     Value* state = b.Concat(finals[i]);
-    // An empty sequence keeps its state in Paddle, and gets zeros in ONNX Runtime.
+    // An empty sequence keeps its state in Paddle, and gets zeros in a runtime.
     results.push_back(lengths ? b.Where(is_empty, initial[i], state) : state);
   }
   return results;

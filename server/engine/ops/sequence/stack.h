@@ -9,7 +9,7 @@
 namespace p2o {
 
 // Any number of tensors of one rank, held in plain tensors. ONNX's Sequence type would do the same, but
-// TensorRT lacks it, and Loop takes it only from opset 13.
+// Accelerators lack it, and Loop takes it only from opset 13.
 struct Stack {
   Value* rows = nullptr;  // The elements along axis 0, padded to one shape. Null if there are none.
   // For each axis of an element: every element's length there, or null if all have the length of `rows`.

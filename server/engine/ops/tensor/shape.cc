@@ -49,7 +49,7 @@ Values FlattenToMatrix(const Op& op, Builder& b) { return AsMatrix(b, op.Input("
 Value* SqueezeComputedAxes(const Op& op, Builder& b, Value* x, Value* axes) {
   const int64_t rank = x->rank() - axes->FixedDim(0);
   if (rank < 0) throw MalformedGraph(Format("{} has fewer axes than are to be squeezed", ToString(x->type)));
-  op.Warn("RANK_ASSUMED", "a rank depends on the inputs, and the model holds only for the declared one",
+  op.Warn(Reason::kRankAssumed, "a rank depends on the inputs, and the model holds only for the declared one",
           "To get one rank, export the model with constant axes.");
   if (rank == 0) return b.Emit("Reshape", {x, b.Ints({})});
   Value* stays = b.Not(b.And(AxisFlags(b, axes, x->rank()), b.Equal(b.ShapeOf(x), 1)));

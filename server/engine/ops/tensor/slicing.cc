@@ -13,7 +13,7 @@ Value* Element(Builder& b, Value* list, int64_t index) { return b.Slice(list, {0
 // Before it, -1 meant "through the first element", and a slice had no other way to say so.
 Value* BackwardEnd(const Op& op, Builder& b, Value* start, Value* end, Value* length) {
   Value* first = b.Neg(length);
-  // ONNX Runtime takes INT32_MAX for "through the first element".
+  // A runtime takes INT32_MAX for "through the first element".
   end = b.Min(end, INT32_MAX - 1);
   if (!op.Bool("minus_one_is_front", false)) {
     // Python takes nothing from before the first element, where ONNX starts at it.
@@ -125,7 +125,7 @@ Value* AssignedValues(const Op& op, Builder& b, Value* region) {
 }
 
 // A computed index, such as a loop's counter, and whether it is in range: if not, Paddle writes nothing. The
-// place is valid either way, so that no shape depends on the data, which TensorRT cannot build in a loop.
+// place is valid either way, so that no shape depends on the data, which accelerators cannot build in a loop.
 std::pair<Value*, Value*> ComputedPlace(Builder& b, Value* start, Value* end, Value* length) {
   Value* place = b.Emit("Mod", {start, b.Max(length, 1)});
   end = b.Where(b.Less(end, 0), b.Add(end, length), end);

@@ -138,7 +138,7 @@ class Reader {
   Program Read(Element root) && {
     if (const int64_t version = Integer(root["base_code"]["version"]); version > kNewestVersion) {
       throw Error(
-          ErrorKind::kUnsupported, "UNSUPPORTED_VERSION",
+          Reason::kUnsupportedVersion,
           Format("the graph has PIR version {}, and p2o reads versions up to {}", version, kNewestVersion),
           "Upgrade p2o, or export the model with Paddle 3.3 or older.");
     }

@@ -27,7 +27,7 @@ void WarnOfUnknown(Model& model, const std::string& name, const NodesByName& kno
   std::vector<std::string> candidates;
   candidates.reserve(known.size());
   for (const auto& [candidate, nodes] : known) candidates.push_back(candidate);
-  model.Warn(nullptr, "OPTION_UNUSED",
+  model.Warn(nullptr, Reason::kOptionUnused,
              Format("the result has no operator or node {} to keep in float32", Quoted(name)),
              Format("Did you mean {}? An operator that was merged into another goes by that one's name.",
                     NearestNames(name, candidates)));

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "engine/base/mention.h"
 #include "engine/precision/half/float32_needs.h"
 #include "engine/precision/half/half_tensors.h"
 #include "engine/precision/half/precision.h"
@@ -86,9 +87,9 @@ class Narrowing {
     summary_.flushed_weights += fit.flushed;
     // The rules have kept every other reader of such a constant.
     if (fit.clamped > 0 && !IsLooseBound(read)) {
-      throw Error(ErrorKind::kUnsupported, "UNSUPPORTED_TYPE",
+      throw Error(Reason::kUnsupportedType,
                   Format("an output is a constant that reaches {:g}, and float16 ends at 65504", fit.largest),
-                  "Pass --fp16 rather than --fp16-io.");
+                  Format("Pass {} rather than {}.", Mention(Option::kFp16), Mention(Option::kFp16Io)));
     }
     if (fit.clamped == 0 && read_as_float32_.contains(constant) &&
         constant->constant->size() > kMostRepeatedElements) {

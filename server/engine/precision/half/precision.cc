@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/base/error.h"
+#include "engine/base/mention.h"
 #include "engine/precision/half/fewest_splits.h"
 #include "engine/precision/half/float16.h"
 #include "engine/precision/half/float32_needs.h"
@@ -93,9 +94,9 @@ std::vector<Step> ChoosePrecisions(Model& model, int opset, const HalfOptions& o
   const std::unordered_set<const Node*> named = NodesNamed(model, options.kept);
   for (Step& step : flow.steps()) step.is_kept |= named.contains(step.node);
   if (const float gain = KeepWideNumbers(flow, surveys); options.interface && gain > kLargestHalf) {
-    throw Error(ErrorKind::kUnsupported, "UNSUPPORTED_TYPE",
+    throw Error(Reason::kUnsupportedType,
                 Format("a weight of {:g} reaches an output, and float16 ends at 65504", gain),
-                "Pass --fp16 rather than --fp16-io.");
+                Format("Pass {} rather than {}.", Mention(Option::kFp16), Mention(Option::kFp16Io)));
   }
   KeepExactNumbers(flow);
   KeepQuantizedSteps(flow);

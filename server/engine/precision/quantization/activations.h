@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/graph/model.h"
 #include "engine/consumers/profile.h"
+#include "engine/graph/model.h"
 
 namespace p2o {
 

@@ -1,5 +1,6 @@
 #include "engine/precision/quantization/quantization.h"
 
+#include "engine/base/mention.h"
 #include "engine/ops/quantization/composites.h"
 #include "engine/precision/quantization/activations.h"
 #include "engine/precision/quantization/int_weight.h"
@@ -19,7 +20,8 @@ bool HasComposites(Model& model) {
 }
 
 void WarnOfForm(Model& model, std::string_view difference) {
-  model.Warn(nullptr, "QUANTIZATION_CHANGED", Format("the results will differ from Paddle's: {}", difference),
+  model.Warn(nullptr, Reason::kQuantizationChanged,
+             Format("the results will differ from Paddle's: {}", difference),
              "Check the accuracy on your own data. The default backend computes what Paddle does.");
 }
 
@@ -50,11 +52,12 @@ void ExpandQuantization(Model& model, const Quantization& quantization) {
   if (!HasComposites(model)) {
     const bool wants_pairs = form != QuantizationForm::kExact && form != QuantizationForm::kRangesOnly;
     if (wants_pairs && !RangedValues(model.graph()).empty()) {
-      model.Warn(nullptr, "OPTION_UNUSED",
-                 "the model records ranges but has no quantizers, so it stays float",
-                 "To get the ranges in a file of their own, pass --backend others.");
+      model.Warn(
+          nullptr, Reason::kOptionUnused, "the model records ranges but has no quantizers, so it stays float",
+          Format("To get the ranges in a file of their own, pass {}.", Mention(Option::kBackend, "others")));
     } else if (form == QuantizationForm::kFused) {
-      model.Warn(nullptr, "OPTION_UNUSED", "the model is not quantized", "Leave out --fuse-quantization.");
+      model.Warn(nullptr, Reason::kOptionUnused, "the model is not quantized",
+                 Format("Leave out {}.", Mention(Option::kFuseQuantization)));
     }
     return;
   }

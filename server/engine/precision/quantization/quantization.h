@@ -2,8 +2,8 @@
 
 // What a quantized model becomes for each backend. A float model passes through unchanged.
 
-#include "engine/graph/model.h"
 #include "engine/consumers/profile.h"
+#include "engine/graph/model.h"
 
 namespace p2o {
 

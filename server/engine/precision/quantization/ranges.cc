@@ -86,7 +86,7 @@ std::vector<const Value*> RangedValues(Graph& graph) {
 void WarnOfMissingRanges(Model& model, std::string_view consequence) {
   ForEachNode(model.graph(), [&](const Node& node) {
     if (!node.Is("Conv") || (node.input(0)->range && node.output()->range)) return;
-    model.Warn(node.origin, "RANGE_MISSING",
+    model.Warn(node.origin, Reason::kRangeMissing,
                Format("the model records no range for a convolution's input or result, so {}", consequence),
                "Quantize the model again with the ranges of all outputs recorded.");
   });

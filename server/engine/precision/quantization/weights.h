@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/graph/builder.h"
 #include "engine/consumers/profile.h"
+#include "engine/graph/builder.h"
 
 namespace p2o {
 

@@ -49,7 +49,7 @@ std::string Refusal(const std::string& body) {
   try {
     Read(body);
   } catch (const Error& error) {
-    return error.problems().front().reason + " " + error.what();
+    return std::string(CodeOf(error.reason())) + " " + error.what();
   }
   return "none";
 }

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "engine/graph/builder.h"
 #include "engine/consumers/profiles.h"
+#include "engine/graph/builder.h"
 #include "engine/legalize/legalize.h"
 #include "tests/server/engine/converted.h"
 
@@ -97,15 +97,15 @@ TEST(Backends, WarnOfWhatTheyRejectAndOfItsCure) {
   const Profile rknn = RknnProfile();
   const Profile tensorrt = TensorRtProfile();
   const auto cured_by = [](const std::string& option) {
-    return AllOf(Field(&Problem::reason, "BACKEND_UNSUPPORTED"), Field(&Problem::remedy, HasSubstr(option)));
+    return AllOf(Field(&Problem::reason, Reason::kBackendUnsupported),
+                 Field(&Problem::remedy, HasSubstr(option)));
   };
   EXPECT_THAT(OneNode("NonZero", "multiclass_nms3", rknn).model->warnings,
               ElementsAre(cured_by("--nms none")));
   EXPECT_THAT(OneNode("Det", "det", tensorrt).model->warnings, Contains(cured_by("--outputs")));
   EXPECT_THAT(OneNode("NonZero", "nonzero", tensorrt).model->warnings, IsEmpty());
-  EXPECT_THAT(
-      OneNode("NonZero", "nonzero", TensorRtProfile({.tensorrt_version = "8.4"})).model->warnings,
-      SizeIs(1));
+  EXPECT_THAT(OneNode("NonZero", "nonzero", TensorRtProfile({.tensorrt_version = "8.4"})).model->warnings,
+              SizeIs(1));
   EXPECT_THAT(OneNode("Det", "det", OnnxRuntimeProfile()).model->warnings, IsEmpty());
 }
 

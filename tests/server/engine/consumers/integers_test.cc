@@ -3,8 +3,8 @@
 
 #include <gtest/gtest.h>
 
-#include "engine/graph/builder.h"
 #include "engine/consumers/profiles.h"
+#include "engine/graph/builder.h"
 #include "engine/legalize/legalize.h"
 
 namespace p2o {

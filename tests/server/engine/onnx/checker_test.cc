@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "engine/graph/builder.h"
 #include "engine/consumers/profiles.h"
+#include "engine/graph/builder.h"
 #include "engine/legalize/legalize.h"
 
 namespace p2o {
@@ -40,7 +40,7 @@ class CheckerTest : public ::testing::Test {
       Check(skeleton, stop);
       return "OK";
     } catch (const Error& error) {
-      return error.problems().front().reason;
+      return std::string(CodeOf(error.reason()));
     }
   }
 

@@ -30,7 +30,8 @@ std::string ShapeOption(const std::vector<std::string>& axes, const std::string&
 std::string Interface(const Outcome& outcome) {
   if (outcome.error) {
     const Problem& problem = outcome.error->problems().front();
-    return problem.reason + " " + problem.op + ": " + problem.message + ". " + problem.remedy;
+    return std::string(CodeOf(problem.reason)) + " " + problem.op + ": " + problem.message + ". " +
+           problem.remedy;
   }
   std::string text;
   for (const auto& tensors : {outcome.report.inputs(), outcome.report.outputs()}) {

@@ -85,7 +85,7 @@ std::string Verdict(const SharedBytes& graph) {
     paddle::ReadProgram(files, "graph", kLimits);
     return "read";
   } catch (const Error& error) {
-    return Format("{}: {}", error.problems().front().reason, error.what());
+    return Format("{}: {}", CodeOf(error.reason()), error.what());
   }
 }
 

@@ -11,7 +11,7 @@ inline std::string ReasonOf(const std::function<void()>& action) {
   try {
     action();
   } catch (const Error& error) {
-    return error.problems().front().reason;
+    return std::string(CodeOf(error.reason()));
   }
   return "accepted";
 }

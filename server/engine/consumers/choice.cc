@@ -1,10 +1,11 @@
-#include "engine/options/consumer_choice.h"
+#include "engine/consumers/choice.h"
 
 #include <algorithm>
 #include <array>
 #include <ranges>
 
 #include "engine/base/invalid_option.h"
+#include "engine/base/mention.h"
 #include "engine/consumers/profiles.h"
 
 namespace p2o {
@@ -44,15 +45,15 @@ std::vector<v1::Backend> Backends() {
 
 Profile ProfileOf(const v1::ConvertOptions& options) {
   const Consumer& consumer = ConsumerOf(options.backend());
-  const auto require = [&](bool is_given, std::string_view option, v1::Backend backend) {
+  const auto require = [&](bool is_given, Option option, v1::Backend backend) {
     if (!is_given || consumer.backend == backend) return;
     const std::string_view word = ConsumerOf(backend).word;
-    throw InvalidOption(Format("{} is only for the backend {}", option, word),
-                        Format("Leave it out, or pass --backend {}.", word));
+    throw InvalidOption(Format("{} is only for the backend {}", Mention(option), word),
+                        Format("Leave it out, or pass {}.", Mention(Option::kBackend, word)));
   };
-  require(!options.tensorrt_version().empty(), "--tensorrt-version", v1::BACKEND_TENSORRT);
-  require(options.explicit_quantization(), "--explicit-quantization", v1::BACKEND_TENSORRT);
-  require(options.fuse_quantization(), "--fuse-quantization", v1::BACKEND_ONNXRUNTIME);
+  require(!options.tensorrt_version().empty(), Option::kTensorrtVersion, v1::BACKEND_TENSORRT);
+  require(options.explicit_quantization(), Option::kExplicitQuantization, v1::BACKEND_TENSORRT);
+  require(options.fuse_quantization(), Option::kFuseQuantization, v1::BACKEND_ONNXRUNTIME);
   Profile profile = consumer.profile({.tensorrt_version = options.tensorrt_version(),
                                       .explicit_quantization = options.explicit_quantization(),
                                       .fuse_quantization = options.fuse_quantization(),

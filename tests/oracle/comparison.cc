@@ -77,16 +77,16 @@ void CompareDistributions(Values ours, Values paddles, const ElementType& tolera
 
 }  // namespace
 
-void CompareOutput(const Tensor& actual, const Tensor& expected, const Recording& recording) {
+void CompareOutput(const Tensor& actual, const Tensor& expected, const Allowance& allowance) {
   if (actual.type != expected.type || actual.shape != expected.shape) {
     throw Mismatch(Format("it is {} {}, but Paddle's is {} {}", actual.type->name, ToString(actual.shape),
                           expected.type->name, ToString(expected.shape)));
   }
   const ElementType* tolerance = expected.type;
-  if (recording.precision && tolerance->relative > 0 && recording.precision->relative > tolerance->relative) {
-    tolerance = recording.precision;
+  if (allowance.precision && tolerance->relative > 0 && allowance.precision->relative > tolerance->relative) {
+    tolerance = allowance.precision;
   }
-  if (recording.random) {
+  if (allowance.random) {
     CompareDistributions(actual.Values(), expected.Values(), *tolerance);
   } else {
     CompareValues(actual, expected, *tolerance);

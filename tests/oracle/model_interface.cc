@@ -20,6 +20,13 @@ onnx::ModelProto Parse(const std::string& bytes) {
   return model;
 }
 
+void AddOperators(const onnx::GraphProto& graph, std::vector<std::string>& operators) {
+  for (const auto& node : graph.node()) {
+    operators.push_back(node.op_type());
+    for (const auto& attribute : node.attribute()) AddOperators(attribute.g(), operators);
+  }
+}
+
 Shape ShapeOf(const onnx::TypeProto::Tensor& type) {
   Shape shape;
   for (const auto& axis : type.shape().dim()) {
@@ -63,8 +70,8 @@ ModelInterface::ModelInterface(const std::string& model) {
   for (const auto& import : proto.opset_import()) {
     if (import.domain().empty()) opset_ = import.version();
   }
-  for (const auto& node : proto.graph().node())
-    operators_ += (operators_.empty() ? "" : " ") + node.op_type();
+  for (const auto& node : proto.graph().node()) operators_.push_back(node.op_type());
+  AddOperators(proto.graph(), operators_with_bodies_);
   const auto declare = [](const onnx::ValueInfoProto& value) {
     const auto& type = value.type().tensor_type();
     return Declaration{value.name(), &TypeFromOnnx(type.elem_type()), ShapeOf(type)};
@@ -109,10 +116,11 @@ void ModelInterface::CheckAgainst(const Recording& recording, int opset) const {
   }
 }
 
-void ModelInterface::CheckShapes(const Run& run) const {
+void ModelInterface::CheckShapes(const Run& run, bool rank_may_vary) const {
   std::map<std::string, int64_t> lengths;
   const auto check = [&](const std::vector<Declaration>& ours, const std::vector<Tensor>& paddles) {
     for (const auto& [declared, tensor] : std::views::zip(ours, paddles)) {
+      if (rank_may_vary && declared.shape.size() != tensor.shape.size()) continue;
       if (Fits(declared.shape, tensor.shape, lengths)) continue;
       std::string known;
       for (const auto& [name, length] : lengths) known += Format("; {} = {}", name, length);
@@ -122,6 +130,10 @@ void ModelInterface::CheckShapes(const Run& run) const {
   };
   check(inputs_, run.inputs);
   check(outputs_, run.outputs);
+}
+
+std::vector<std::string> ModelInterface::OutputNames() const {
+  return outputs_ | std::views::transform(&Declaration::name) | std::ranges::to<std::vector>();
 }
 
 std::string ModelText(const std::string& model) { return onnx::ProtoToString(Parse(model)); }

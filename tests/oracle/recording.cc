@@ -33,26 +33,24 @@ std::vector<Tensor> ReadTensors(dom::array descriptions, const std::string& data
 
 }  // namespace
 
-Index ReadIndex(const std::filesystem::path& file) {
-  dom::parser parser;
-  Index index;
-  const dom::object folders = parser.load(file.string());
-  for (const auto [name, folder] : folders) index.emplace(name, Text(folder));
-  return index;
-}
-
 Recording ReadRecording(const std::filesystem::path& folder) {
   dom::parser parser;
   const dom::element json = parser.load((folder / "recording.json").string());
   const std::string data = ReadFile(folder / "tensors.bin");
   const std::string precision = Text(json["precision"]);
-  Recording recording{.drawn = Text(json["drawn"]),
+  Recording recording{.folder = folder,
+                      .drawn = Text(json["drawn"]),
+                      .is_drawn = !Text(json["family"]).empty(),
                       .min_opset = static_cast<int>(json["min_opset"].get_int64().value()),
                       .refused = Text(json["refused"]),
                       .options = Text(json["options"]),
                       .becomes = Text(json["becomes"]),
                       .random = json["random"].get_bool(),
-                      .precision = precision.empty() ? nullptr : &TypeNamed(precision)};
+                      .precision = precision.empty() ? nullptr : &TypeNamed(precision),
+                      .paddle_rounds = json["paddle_rounds"].is_bool()};
+  if (dom::array reasons; json["warns"].get(reasons) == simdjson::SUCCESS) {
+    for (const dom::element reason : reasons) recording.warns.insert(Text(reason));
+  }
   const dom::array models = json["models"];
   for (const dom::element model : models) recording.models.push_back(folder / Text(model));
   const dom::object shapes = json["declared_shapes"];
@@ -62,6 +60,14 @@ Recording ReadRecording(const std::filesystem::path& folder) {
     recording.runs.push_back({ReadTensors(run["inputs"], data), ReadTensors(run["outputs"], data)});
   }
   return recording;
+}
+
+std::vector<std::vector<Tensor>> ParseResults(const std::string& json, const std::string& data) {
+  dom::parser parser;
+  const dom::array runs = parser.parse(json);
+  std::vector<std::vector<Tensor>> results;
+  for (const dom::element run : runs) results.push_back(ReadTensors(run, data));
+  return results;
 }
 
 void AddFiles(const std::filesystem::path& folder, FileMap& files) {

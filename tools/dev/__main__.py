@@ -14,7 +14,7 @@ from dev.model_suite import model_suite
 from dev.oracle import census, docs, oracle
 from dev.package import package
 from dev.python_tests import SUITES, python_results
-from dev.replay import DEFAULT_OPSETS
+from dev.runtimes import DEFAULT_RUNTIME, RUNTIMES
 from dev.testing import test
 from dev.workspace import CACHE, Failure, require, say
 
@@ -32,7 +32,9 @@ def make_parser() -> argparse.ArgumentParser:
 
     command = commands.add_parser("test", help="run the unit, service and oracle tests")
     command.add_argument(
-        "--full", action="store_true", help="add every opset, Paddle 1.8.5, coverage and sanitizers"
+        "--full",
+        action="store_true",
+        help="add every opset and runtime, Paddle 1.8.5, coverage and sanitizers",
     )
     command.add_argument(
         "--consumers",
@@ -59,7 +61,13 @@ def make_parser() -> argparse.ArgumentParser:
         metavar="PATTERN",
         help="MODULE, MODULE.CASE or CASE; CASE may be part of a name",
     )
-    command.add_argument("--opsets", default=DEFAULT_OPSETS, help="such as 7-12,17 or all (default: 11,17)")
+    command.add_argument("--opsets", default="", help="such as 7-12,17 or all (default: 11,17, or else 17)")
+    command.add_argument(
+        "--runtime", default=DEFAULT_RUNTIME, choices=RUNTIMES, metavar="NAME", help=", ".join(RUNTIMES)
+    )
+    command.add_argument("--backend", default="", metavar="NAME", help="convert with this, not the runtime's")
+    command.add_argument("--failed", action="store_true", help="only the cases that last failed there")
+    command.add_argument("--refusals", action="store_true", help="list what the backend refuses")
     command.add_argument("--full", action="store_true", help="add Paddle 1.8.5 and operator coverage")
     command.add_argument("--record-only", action="store_true", help="build nothing; list the recordings")
 
@@ -118,7 +126,7 @@ def main(arguments: list[str]) -> None:
         case "test":
             test(options.full)
         case "oracle":
-            oracle(options.patterns, options.opsets, options.full, options.record_only)
+            oracle(options)
         case "deployment":
             require({"deployment": deployment_passes(options.parts)})
         case "fuzz":

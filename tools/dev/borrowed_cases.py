@@ -54,9 +54,12 @@ def replay_protobuf(patterns: list[str], opsets: str) -> Replay:
         checks += [saved_enough(recorder, recordings) for recorder in recorders]
         checks += [is_saved(pattern, earlier, recordings) for pattern in CHANGED_CASES]
     saved = {name: folder for name, folder in recordings.saved.items() if name != UNDEFINED_RESULT}
-    replayed = replay("release", saved, opsets) if saved else Replay(True, {})
+    # A case declares the warnings of the graph that it was written for.
+    replayed = replay("release", saved, opsets, check_warnings=False, survey=True)
     surveys = {name: survey for name, survey in replayed.surveys.items() if is_documented(saved[name])}
-    return Replay(replayed.passed and all(checks), surveys)
+    return Replay(
+        surveys, replayed.failures | ({} if all(checks) else {"recording": "too few cases were saved"})
+    )
 
 
 def saved_enough(recorder: Recorder, recordings: Recordings) -> bool:

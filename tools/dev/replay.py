@@ -1,15 +1,21 @@
-"""Replays recorded cases through the engine and ONNX Runtime, and reads their surveys."""
+"""Replays recorded cases through the engine and a runtime, and reads their surveys."""
 
 import json
+import signal
+import subprocess
 import tempfile
+import textwrap
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from dev.build import build
-from dev.workspace import CORES, output, succeeds
+from dev.runtimes import DEFAULT_RUNTIME, RUNTIMES
+from dev.workspace import CORES, ENVIRONMENT, ROOT, Failure, output, say
 
-DEFAULT_OPSETS = "11,17"
 CASES_PER_SHARD = 100  # Fewer do not repay a second process.
 
 
@@ -31,13 +37,20 @@ class Survey:
 
 @dataclass(frozen=True)
 class Replay:
-    passed: bool
-    surveys: dict[str, Survey]  # By the recording's name.
+    """By the recording's name. One that is not meant for the runtime is in none of the three."""
+
+    surveys: dict[str, Survey] = field(default_factory=dict)  # Of those that passed; blank unless asked for.
+    failures: dict[str, str] = field(default_factory=dict)
+    refusals: dict[str, str] = field(default_factory=dict)  # By the runtime's backend.
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures
 
 
-def read_survey(path: Path) -> Survey:
+def read_survey(text: str) -> Survey:
     survey = Survey()
-    for line in path.read_text().splitlines():
+    for line in text.splitlines():
         match line.split("\t"):
             case ["operator", name]:
                 survey.operators.append(name)
@@ -46,28 +59,103 @@ def read_survey(path: Path) -> Survey:
             case ["problem", reason, operator, message]:
                 survey.problems.append(Problem(reason, operator, message))
             case _:
-                raise ValueError(f"{path}: {line}")
+                raise ValueError(f"a survey holds {line!r}")
     return survey
 
 
-def replay(preset: str, recordings: dict[str, Path], opsets: str) -> Replay:
-    folder = build(preset, "oracle_test")
+@cache
+def program(preset: str) -> Path:
+    return build(preset, "oracle_test") / "bin/oracle_test"
+
+
+def failures_folder(preset: str, runtime: str) -> Path:
+    return ROOT / "build" / preset / "oracle-failures" / runtime
+
+
+def verdicts(
+    preset: str, job: dict[str, Any], cases: list[tuple[str, Path]]
+) -> Iterator[tuple[str, str, str]]:
+    """Each case's name, outcome and text. After a crash, oracle_test starts again with the next case."""
+    while cases:
+        with tempfile.NamedTemporaryFile("w") as file:
+            json.dump(job | {"cases": dict(cases)}, file, default=str)
+            file.flush()
+            environment = ENVIRONMENT | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+            with subprocess.Popen(
+                [program(preset), file.name], env=environment, stdout=subprocess.PIPE
+            ) as process:
+                assert process.stdout
+                for heading in process.stdout:
+                    outcome, size = heading.decode().split()
+                    yield cases.pop(0)[0], outcome, process.stdout.read(int(size)).decode(errors="replace")
+        code = process.returncode
+        if code == 2 or (code and not cases):  # A bad job, or a sanitizer's report at the end.
+            raise Failure("oracle_test failed")
+        if code:
+            name, folder = cases.pop(0)
+            how = "hangs" if code == -signal.SIGALRM else f"crashes with code {code}"
+            yield name, "failed", f"the conversion {how}\nRecording: {folder}"
+
+
+def replay(
+    preset: str,
+    recordings: dict[str, Path],
+    opsets: str = "",
+    runtime: str = DEFAULT_RUNTIME,
+    *,
+    backend: str = "",
+    optimized_only: bool = False,
+    check_warnings: bool = True,
+    survey: bool = False,
+    quiet: bool = False,
+) -> Replay:
+    """`opsets` and `backend` default to the runtime's. tests/oracle/job.h describes the rest."""
+    chosen = RUNTIMES[runtime]
+    backend = backend or chosen.backend
+    passed, failures = chosen.passed_file(), failures_folder(preset, runtime)
+    job = {
+        "opsets": opsets or chosen.opsets,
+        "max_opset": chosen.max_opset,
+        "backend": backend and f"BACKEND_{backend.upper()}",
+        "unoptimized": not (backend or optimized_only),
+        "check_warnings": check_warnings and not backend,
+        "survey": survey,
+        "runtime": chosen.command(),
+        "passed": passed,
+        "failures": failures,
+    }
+    program(preset)  # Built before the threads ask for it.
+    for folder in (passed.parent, failures):
+        folder.mkdir(parents=True, exist_ok=True)
+    (failures / "runtime.log").write_text("")
+    result = Replay()
     shards = max(1, min(CORES, len(recordings) // CASES_PER_SHARD))
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(shards) as pool:
-        index = Path(scratch, "index.json")
-        index.write_text(json.dumps({name: str(path) for name, path in recordings.items()}))
-        command = (folder / "bin/oracle_test", index, opsets, folder / "oracle-failures", scratch)
 
-        def run_shard(shard: int) -> bool:
-            return succeeds(*command, GTEST_TOTAL_SHARDS=str(shards), GTEST_SHARD_INDEX=str(shard))
+    def run_shard(shard: int) -> None:
+        for name, outcome, text in verdicts(preset, job, list(recordings.items())[shard::shards]):
+            match outcome:
+                case "passed":
+                    result.surveys[name] = read_survey(text)
+                case "refused":
+                    result.refusals[name] = text
+                case "failed":
+                    result.failures[name] = text
+                    if not quiet:  # In one piece, as the shards share the stream.
+                        print(f"FAILED {name}\n{textwrap.indent(text, '  ')}\n", end="", flush=True)
 
-        results = list(pool.map(run_shard, range(shards)))
-        paths = {name: Path(scratch, name.replace("/", ".")) for name in recordings}
-        return Replay(
-            all(results), {name: read_survey(path) for name, path in paths.items() if path.exists()}
-        )
+    with ThreadPoolExecutor(shards) as pool:
+        list(pool.map(run_shard, range(shards)))
+    if not quiet:
+        counts = {
+            "passed": len(result.surveys),
+            "failed": len(result.failures),
+            "refused": len(result.refusals),
+        }
+        counts["skipped"] = len(recordings) - sum(counts.values())
+        say(f"oracle in {runtime}: " + ", ".join(f"{count} {word}" for word, count in counts.items()))
+    in_order = {name: result.surveys[name] for name in recordings if name in result.surveys}
+    return Replay(in_order, result.failures, result.refusals)
 
 
 def registry_lines() -> list[list[str]]:
-    program = build("release", "oracle_test") / "bin/oracle_test"
-    return [line.split("\t") for line in output(program, "--registry").splitlines()]
+    return [line.split("\t") for line in output(program("release"), "--registry").splitlines()]

@@ -6,10 +6,12 @@ from dev.census import take_census
 from dev.consumers import LIGHT, consumer_results
 from dev.deployment import QUICK_PARTS, deployment_passes
 from dev.fuzz import MUTANTS, mutants_pass
+from dev.judging import few_are_refused, judge
 from dev.operators import Operators
 from dev.python_tests import DEFAULT_SUITES, SUITES, python_results
 from dev.recordings import record
-from dev.replay import DEFAULT_OPSETS, replay
+from dev.replay import replay
+from dev.runtimes import DEFAULT_RUNTIME, RUNTIMES
 from dev.workspace import CORES, require, succeeds
 
 
@@ -22,13 +24,22 @@ def test(full: bool) -> None:
     results = {"unit and service tests": ctest("release")}
     recordings = record([], with_fluid=full)
     results["recording"] = recordings.complete
-    replayed = replay("release", recordings.saved, "all" if full else DEFAULT_OPSETS)
+    replayed = judge(
+        DEFAULT_RUNTIME,
+        recordings.saved,
+        RUNTIMES[DEFAULT_RUNTIME].opsets_in_full if full else "",
+        survey=True,
+    )
     results["oracle"] = replayed.passed
     operators = Operators(recordings, replayed)
     if recordings.complete and replayed.passed:  # Otherwise the page would only repeat those failures.
         results["docs/operators.md"] = operators.page_is_fresh(with_fluid=full)
     if full:
-        protobuf = replay_protobuf([], DEFAULT_OPSETS)
+        for name, runtime in RUNTIMES.items():
+            if name != DEFAULT_RUNTIME:
+                judged = judge(name, recordings.saved, runtime.opsets_in_full)
+                results[f"oracle in {name}"] = all([judged.passed, few_are_refused(name, judged)])
+        protobuf = replay_protobuf([], "")
         results["Paddle 3's old format"] = protobuf.passed
         results["operator coverage"] = operators.all_have_cases(protobuf)
         census = take_census(recordings, replayed)
@@ -38,7 +49,7 @@ def test(full: bool) -> None:
         results["endurance"] = ctest("release", "-C", "full", "-R", "endurance")
         results["mutants"] = mutants_pass([], MUTANTS, first_seed=0, patterns=[])
         results["asan"] = ctest("asan")
-        results["asan oracle"] = replay("asan", recordings.saved, DEFAULT_OPSETS).passed
+        results["asan oracle"] = replay("asan", recordings.saved).passed
         results["tsan"] = ctest("tsan")
     results["deployment"] = deployment_passes([] if full else QUICK_PARTS)
     results |= python_results(SUITES if full else DEFAULT_SUITES)

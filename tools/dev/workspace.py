@@ -23,6 +23,7 @@ ENVIRONMENT = {
     "CCACHE_NOHASHDIR": "1",
     "CCACHE_SLOPPINESS": "pch_defines,time_macros",  # Without these, it skips users of precompiled headers.
     "CONDA_PREFIX": str(CONDA),
+    "ORT_DISABLE_TELEMETRY": "1",  # PyPI's ONNX Runtime would report to its makers.
     "PATH": f"{CONDA / 'bin'}{os.pathsep}{os.environ['PATH']}",
     "PYTHONPATH": "",
 }

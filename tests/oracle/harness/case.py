@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import re
-from typing import Any, Callable
+from typing import Any, Callable, Sequence
 
 import paddle
 
@@ -28,7 +28,10 @@ class Case:
     refused: the converter must refuse as unsupported, with this text. Paddle only saves the case.
     unsavable: Paddle must fail to save or run the case, with this text, both in static mode and under jit.
     random: compare each output's distribution, not its values.
-    precision: a narrower float type that the values pass through, whose tolerance then applies.
+    precision: a narrower float type that the values pass through, whose tolerance then applies. For
+        "float32" the conversion must warn PRECISION_REDUCED.
+    paddle_rounds: Paddle's own kernel passes float64 values through float32, whose tolerance then applies.
+    warns: the warnings about ranks that the conversion must give. It may give no other of them.
     jit: save with `paddle.jit.save`, as a Layer always is, so that Python's control flow is converted.
     translated: Paddle 3 builds the old format and translates it, for operators that PIR has no Python for.
     edit: changes the saved graph before Paddle runs it. It gets a ProgramDesc message, or PIR's parsed JSON.
@@ -49,6 +52,8 @@ class Case:
         unsavable: str = "",
         random: bool = False,
         precision: str = "",
+        paddle_rounds: bool = False,
+        warns: Sequence[str] = (),
         jit: bool = False,
         translated: bool = False,
         edit: Callable[[Any], None] | None = None,
@@ -76,6 +81,8 @@ class Case:
         self.unsavable = unsavable
         self.random = random
         self.precision = precision
+        self.paddle_rounds = paddle_rounds
+        self.warns = warns
         self.jit = jit or (PADDLE > 1 and isinstance(program, paddle.nn.Layer))
         self.translated = translated
         self.edit = edit

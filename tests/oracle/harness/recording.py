@@ -112,6 +112,8 @@ def _record_results(case: Case, folder: Path) -> None:
         "becomes": case.becomes,
         "random": case.random,
         "precision": case.precision,
+        **({"paddle_rounds": True} if case.paddle_rounds else {}),
+        **({"warns": case.warns} if case.warns else {}),
         "declared_shapes": {name: spec.declared_shape() for name, spec in case.feeds.items()},
         "runs": [
             {"inputs": [describe(*each) for each in inputs], "outputs": [describe(*each) for each in outputs]}

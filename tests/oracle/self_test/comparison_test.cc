@@ -30,9 +30,9 @@ Tensor Sample(Distribution distribution, unsigned seed) {
   return Floats(values);
 }
 
-bool Agree(const Tensor& actual, const Tensor& expected, const Recording& recording = {}) {
+bool Agree(const Tensor& actual, const Tensor& expected, const Allowance& allowance = {}) {
   try {
-    CompareOutput(actual, expected, recording);
+    CompareOutput(actual, expected, allowance);
     return true;
   } catch (const Mismatch&) {
     return false;

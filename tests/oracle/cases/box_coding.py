@@ -129,7 +129,7 @@ CASES = [
             ops.yolo_box(x, size, ANCHORS, 1, 0.3, 32),
             ops.prior_box(x, i, [4.0], [9.0], [2.0]),
         ],
-        precision="float32",  # Paddle computes some terms from its float attributes.
+        paddle_rounds=True,  # Paddle computes some terms from its float attributes.
         x=Fixed[2, 18, 2, 2].astype("float64"),
         size=Values([[24, 40], [31, 17]], "int32"),
         image=MAPS["image"].astype("float64"),

@@ -34,8 +34,8 @@ CASES = [
     Case("gather_constant", paddle.gather, x=Fixed[2, 3, 1, 4], index=INDEX.as_weight(), axis=FORWARD),
     Case("unsqueeze", paddle.unsqueeze, x=Dynamic[2, 4], axis=AXIS),
     Case("unsqueeze_twice", paddle.unsqueeze, x=Fixed[2, 4], axes=AXES),
-    Case("squeeze", paddle.squeeze, x=Fixed[1, 1, 3, 1], axis=AXIS),
-    Case("squeeze_twice", paddle.squeeze, x=Dynamic[1, 3, 1, 1], axes=AXES),
+    Case("squeeze", paddle.squeeze, warns=["RANK_ASSUMED"], x=Fixed[1, 1, 3, 1], axis=AXIS),
+    Case("squeeze_twice", paddle.squeeze, warns=["RANK_ASSUMED"], x=Dynamic[1, 3, 1, 1], axes=AXES),
     Case("reverse", reverse, only=2, x=Fixed[2, 3, 4, 2], axes=AXES),
     Case("reverse_pir", lambda x, axes: pir_op("reverse", x, axes), only=3, x=Fixed[2, 3, 4, 2], axes=AXES),
 ]

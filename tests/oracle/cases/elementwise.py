@@ -145,7 +145,7 @@ CASES = [
     Case("pow_integers", paddle.pow, **pairs([-3, -1, 1, 2, 7], right=[-2, -1, 0, 1, 2, 15])),
     Case("pow_of_zero", paddle.pow, only=3, **pairs([0, 2], "int32", [-1, 0, 2])),
     Case("atan2", paddle.atan2, **pairs(SPECIAL)),
-    Case("atan2_integers", paddle.atan2, precision="float32", **pairs([-3, 0, 2])),
+    Case("atan2_integers", paddle.atan2, paddle_rounds=True, **pairs([-3, 0, 2])),
     Case("heaviside", paddle.heaviside, **pairs(SPECIAL)),
     Case("heaviside_lower_rank", paddle.heaviside, x=Values([-2.0, 0.0, 3.0]), y=Fixed[2, 3]),
     Case("heaviside_int64", paddle.heaviside, **pairs([-3, 0, 2])),

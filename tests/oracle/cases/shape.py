@@ -58,7 +58,12 @@ CASES = [
     Case("ravel", lambda x: paddle.ravel(x), only=3, x=Dynamic[2, 3]),
     Case("unflatten", lambda x: paddle.unflatten(x, 1, [2, 3]), x=Fixed[2, 6].then(1, 6)),
     Case("squeeze_all", paddle.squeeze, x=Fixed[1, 3, 1]),
-    Case("squeeze_to_0d", lambda x: paddle.unsqueeze(paddle.squeeze(x, 0), [0, 0]), x=Dynamic[1]),
+    Case(
+        "squeeze_to_0d",
+        lambda x: paddle.unsqueeze(paddle.squeeze(x, 0), [0, 0]),
+        warns=["RANK_ASSUMED"],
+        x=Dynamic[1],
+    ),
     Case("unsqueeze_by_tensor", lambda x: paddle.unsqueeze(x, paddle.full([1], 1, "int32")), x=Dynamic[2, 3]),
     Case(
         "atleast",

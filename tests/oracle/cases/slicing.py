@@ -3,7 +3,7 @@ import paddle
 from numpy import s_
 from paddle.static import setitem
 
-from harness import Case, Dynamic, Fixed, Values, legacy_op
+from harness import PADDLE, Case, Dynamic, Fixed, Values, legacy_op
 
 CUBE = Dynamic[3, 4, 5].then(2, 6, 4)
 # Starts and ends for a step of -2. Paddle 2 and 3 differ on those that end at -1 or before the first element.
@@ -45,7 +45,12 @@ CASES = [
     ),
     Case("slice_to_nothing", lambda x: [x[:, 3:1], x[9:]], only=3, x=CUBE),
     Case("index_by_scalar_tensor", lambda x, i: [x[i], x[:, i:], x[:, :, i]], x=CUBE, i=Values(1).then(-2)),
-    Case("index_with_none", lambda x: [x[None, 1, ..., None, ::2], x[..., None], x[-1, ::-1, 0]], x=CUBE),
+    Case(
+        "index_with_none",
+        lambda x: [x[None, 1, ..., None, ::2], x[..., None], x[-1, ::-1, 0]],
+        warns=["OUTPUT_RANK_VARIES", "RANK_ASSUMED"] if PADDLE == 3 else [],
+        x=CUBE,
+    ),
     Case("strided_slice", lambda x: x[:, 1::2, ::2], x=Dynamic[2, 5, 4].then(1, 4, 7)),
     Case("strided_slice_backwards", lambda x: [x[:, ::-1], x[::-2, 3:0:-1]], x=Dynamic[2, 5].then(3, 4)),
     Case("strided_slice_backward_bounds", backward_slices, x=Dynamic[2, 5].then(1, 8)),
@@ -128,7 +133,14 @@ CASES = [
         y=Fixed[4],
         i=Values(1).then(-2).then(3).then(-4).then(-5).then(7),
     ),
-    Case("set_value_in_loop", filled_in_loop, jit=True, x=Fixed[2, 5], n=Values(3).then(1)),
+    Case(
+        "set_value_in_loop",
+        filled_in_loop,
+        jit=True,
+        warns=["LOOP_RANK_RAISED"] if PADDLE == 2 else [],
+        x=Fixed[2, 5],
+        n=Values(3).then(1),
+    ),
     Case("select_scatter", lambda x, y: paddle.select_scatter(x, y, 1, 2), x=Fixed[2, 3, 4], y=Fixed[2, 4]),
     Case(
         "slice_scatter",

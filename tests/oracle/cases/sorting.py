@@ -94,13 +94,13 @@ CASES = [
     Case(
         "quantile",
         lambda x: [paddle.quantile(x, 0.3, 1), paddle.quantile(x, [0.0, 0.55, 1.0], [0, 2], True)],
-        precision="float32",
+        paddle_rounds=True,
         x=Fixed[3, 5, 4],
     ),
     Case(
         "quantile_nan",
         lambda x: [paddle.quantile(x, 0.4, 1), paddle.nanquantile(x, 0.4, 1)],
-        precision="float32",
+        paddle_rounds=True,
         x=WITH_NAN,
     ),
     Case(

@@ -31,7 +31,7 @@ dependencies:
   # Tests
   - gtest=1.17
   - benchmark
-  - onnxruntime-cpp=1.24.2=*cpu*
+  - onnxruntime-cpp=1.24.2=*cpu* # The headers, and the library of the unit tests and of a plain CMake build.
   - python=3.11
   - uv
   # Linters. clang-tidy finds its own headers only when these three have one version.

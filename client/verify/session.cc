@@ -26,6 +26,8 @@ Error NoRuntime(std::string message) {
 // It is never unloaded: its threads and its static objects outlive any session.
 const OrtApiBase& Library() {
   static const OrtApiBase* const kBase = [] {
+    // Microsoft's builds would report to Microsoft, and begin before their API can forbid it.
+    setenv("ORT_DISABLE_TELEMETRY", "1", 1);
     const char* chosen = std::getenv("P2O_ONNXRUNTIME");
     const char* name = chosen && *chosen ? chosen : "libonnxruntime.so.1";
     void* library = dlopen(name, RTLD_NOW | RTLD_LOCAL);

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from dev.onnxruntime import link_library
 from dev.workspace import CONDA, ROOT, capture, compiler_turn, digest, locked, output, run
 
 
@@ -16,6 +17,7 @@ def configure(preset: str) -> Path:
         else:
             output("cmake", "--preset", preset, "--fresh")
             stamp.write_text(key)
+        link_library(folder / "lib")  # The client looks there before it looks in conda's folder.
     return folder
 
 

@@ -6,12 +6,12 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from dev import onnxruntime
 from dev.build import build
 from dev.environments import python_environment
 from dev.workspace import CONDA, ROOT, Failure, output
 
 PROGRAMS = ("p2o-client", "p2o-server", "p2o-worker")
-LOADED_LATER = ("libonnxruntime.so.1",)  # By `p2o-client verify`.
 MODULE = "lib/libp2o_remote.so"  # For `--server`.
 COMPILED_IN = ("cli11", "indicators")
 # All that is taken from the user's system.
@@ -56,13 +56,23 @@ def copy_licences(record: dict[str, Any], folder: Path) -> None:
         raise Failure(f"conda's cache has lost the licence of {record['name']}; delete {CONDA} and try again")
 
 
+def copy_onnxruntime_licences(folder: Path) -> str:
+    """Returns its line in the list."""
+    library = onnxruntime.library()
+    folder.mkdir()
+    for name in ("LICENSE", "Privacy.md", "ThirdPartyNotices.txt"):
+        shutil.copyfile(library.parents[1] / name, folder / name)
+    return f"onnxruntime {library.name.removeprefix('libonnxruntime.so.')}: MIT"
+
+
 def write_licences(files: set[Path], folder: Path) -> None:
     folder.mkdir()
     shutil.copyfile(ROOT / "LICENSE", folder / "LICENSE")
     unclaimed = {str(file.relative_to(CONDA.resolve())) for file in files}
     lines = [
-        "p2o is under LICENSE. It includes these conda-forge packages, each under the terms in its folder.",
+        "p2o is under LICENSE. It includes these packages, each under the terms in its folder.",
         "",
+        copy_onnxruntime_licences(folder / "onnxruntime"),
     ]
     for path in sorted((CONDA / "conda-meta").glob("*.json")):
         record = json.loads(path.read_text())
@@ -75,15 +85,17 @@ def write_licences(files: set[Path], folder: Path) -> None:
     if unclaimed:
         raise Failure(f"no conda package, and so no licence, is known for {', '.join(unclaimed)}")
     shutil.copyfile(gpl, folder / "GPL-3.0.txt")
-    sources = "Each package's recipe at conda-forge names its source. The libraries in lib/ may be replaced."
+    sources = (
+        "onnxruntime is Microsoft's build, from its Python wheel. Each other package's recipe at conda-forge\n"
+        "names its source. The libraries in lib/ may be replaced."
+    )
     (folder / "THIRD-PARTY.txt").write_text("\n".join([*lines, "", sources, ""]))
 
 
 def make_bundle(folder: Path) -> None:
     built = build("release", *PROGRAMS)
     ours = [*(f"bin/{name}" for name in PROGRAMS), MODULE]
-    later = {name: (CONDA / "lib" / name).resolve() for name in LOADED_LATER}
-    needed = later | libraries([*(built / name for name in ours), *later.values()])
+    needed = libraries([built / name for name in ours])
     shutil.rmtree(folder, ignore_errors=True)
     for part in ("bin", "lib"):
         (folder / part).mkdir(parents=True)
@@ -91,5 +103,7 @@ def make_bundle(folder: Path) -> None:
         copy_binary(built / name, folder / name, "$ORIGIN/../lib")
     for name, library in needed.items():  # Conda has given each the run path $ORIGIN.
         copy_binary(library, folder / "lib" / name)
+    # It needs only glibc and GCC's libraries, which the client has loaded by then.
+    copy_binary(onnxruntime.library(), folder / "lib" / onnxruntime.LIBRARY_NAME)
     write_licences(set(needed.values()), folder / "licenses")
     (folder / "PLATFORM").write_text(platform_tag([*folder.glob("bin/*"), *folder.glob("lib/*")]) + "\n")

@@ -58,6 +58,12 @@ def test_only_a_call_to_a_server_needs_the_module(unpacked, server):
     assert run(*words, program=copy / "bin/p2o-client").returncode == 0
 
 
+def test_the_onnx_runtime_is_that_which_judges_the_oracle(unpacked):
+    [version] = re.findall(r'^onnxruntime = .*"onnxruntime==([\d.]+)"', (ROOT / "pyproject.toml").read_text(), re.M)
+    assert f"onnxruntime {version}: MIT" in (unpacked / "licenses/THIRD-PARTY.txt").read_text()
+    assert f"VERS_{version}".encode() in (unpacked / "lib/libonnxruntime.so.1").read_bytes()
+
+
 def test_no_file_names_this_machine(unpacked):
     for path in filter(Path.is_file, unpacked.rglob("*")):
         assert not [text for text in (CONDA, str(ROOT)) if text.encode() in path.read_bytes()], path
@@ -66,7 +72,7 @@ def test_no_file_names_this_machine(unpacked):
 def test_licences_are_included(unpacked):
     listed = re.findall(r"^(\S+) \S+: ", (unpacked / "licenses/THIRD-PARTY.txt").read_text(), re.MULTILINE)
     assert {"cli11", "libarchive", "libgrpc", "libhwy", "libonnx", "libstdcxx", "mimalloc"} <= set(listed)
-    assert {"onnxruntime-cpp", "openssl"} <= set(listed)
+    assert {"onnxruntime", "openssl"} <= set(listed)
     assert all(any((unpacked / "licenses" / name).iterdir()) for name in listed)
     in_tarball = {
         str(path.relative_to(unpacked)) for path in unpacked.glob("licenses/**/*") if path.is_file()

@@ -1,13 +1,20 @@
 #include <array>
 
+#include "engine/consumers/conditions.h"
 #include "engine/consumers/profiles.h"
 #include "engine/decompose/detection.h"
+#include "engine/decompose/elementary.h"
+#include "engine/decompose/extreme_places.h"
 #include "engine/decompose/integer_reductions.h"
 #include "engine/decompose/random.h"
+#include "engine/decompose/special_values.h"
 #include "engine/decompose/spectral.h"
 
 namespace p2o {
 namespace {
+
+// Versions up to 1.20 read no later ones.
+constexpr Between<int> kOldOpsets = Before(22);
 
 constexpr auto kQuirks = std::to_array<Quirk>({
     // It reduces integers in float64, which rounds from 2^53 on, and saturates where Paddle wraps.
@@ -22,6 +29,82 @@ constexpr auto kQuirks = std::to_array<Quirk>({
      .opsets = Since(11),
      .cure = ExactRunningSum,
      .shown_by = "exact_integers"},
+    // It has no kernels for these types.
+    {.op = "ArgMax",
+     .when = Takes<DType::kInt64>,
+     .versions = Before(1, 20),
+     .opsets = kOldOpsets,
+     .cure = PlaceByTopK,
+     .shown_by = "reduction.int64"},
+    {.op = "ArgMin",
+     .when = Takes<DType::kInt64>,
+     .versions = Before(1, 20),
+     .opsets = kOldOpsets,
+     .cure = PlaceByTopK,
+     .shown_by = "reduction.argmin"},
+    {.op = "ArgMax",
+     .when = Takes<DType::kFloat64>,
+     .versions = Before(1, 20),
+     .opsets = Before(11),
+     .cure = PlaceByComparing,
+     .shown_by = "old_runtimes.places_float64"},
+    {.op = "ArgMin",
+     .when = Takes<DType::kFloat64>,
+     .versions = Before(1, 20),
+     .opsets = Before(11),
+     .cure = PlaceByComparing,
+     .shown_by = "old_runtimes.places_float64"},
+    {.op = "ReduceL1",
+     .when = Takes<DType::kFloat64>,
+     .versions = Before(1, 20),
+     .opsets = kOldOpsets,
+     .cure = NormFormula,
+     .shown_by = "norms.p_norm_float64"},
+    {.op = "ReduceL2",
+     .when = Takes<DType::kFloat64>,
+     .versions = Before(1, 20),
+     .opsets = kOldOpsets,
+     .cure = NormFormula,
+     .shown_by = "norms.frobenius_norm_float64"},
+    {.op = "ReduceProd",
+     .when = Takes<DType::kFloat64>,
+     .versions = Before(1, 20),
+     .opsets = kOldOpsets,
+     .cure = ProductByHalving,
+     .shown_by = "reduction.arithmetic_float64"},
+    // It keeps the NaN of only one operand.
+    {.op = "Max",
+     .when = MustKeepNan,
+     .versions = Before(1, 19),
+     .opsets = {9, kOldOpsets.last},
+     .guard = KeepNan,
+     .shown_by = "elementwise.extremes_keep_nan"},
+    {.op = "Min",
+     .when = MustKeepNan,
+     .versions = Before(1, 19),
+     .opsets = {9, kOldOpsets.last},
+     .guard = KeepNan,
+     .shown_by = "elementwise.extremes_keep_nan"},
+    // It gives NaN for infinity, and 0 for -0.
+    {.op = "Sqrt",
+     .when = MayTakeZeroOrInfinity,
+     .versions = Before(1, 21),
+     .opsets = Before(9),
+     .guard = RootInFloat64,
+     .shown_by = "unary_math.algebraic_special"},
+    {.op = "Sqrt",
+     .when = MayTakeZeroOrInfinity,
+     .versions = Before(1, 21),
+     .opsets = {9, kOldOpsets.last},
+     .guard = PassZeroAndInfinity,
+     .shown_by = "unary_math.algebraic_special"},
+    // It fails on an empty axis.
+    {.op = "ReduceMax",
+     .when = MayBeMaximumOfNothing,
+     .versions = Before(1, 21),
+     .opsets = kOldOpsets,
+     .guard = AppendLowest,
+     .shown_by = "reduction.empty_at_run_time"},
     // Its method loses more digits the longer the signal is.
     {.op = "DFT", .opsets = Since(17), .cure = DftInFloat64, .shown_by = "fourier"},
     // It has no kernels for the versions that opset 22 brought.

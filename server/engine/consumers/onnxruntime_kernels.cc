@@ -15,7 +15,8 @@ struct Kernels {
   Between<int> opsets = Since(0);
 };
 
-// The types of the data, where they are fewer than ONNX allows. The first row that fits counts.
+// The types of the data, where they are fewer than ONNX allows. The first row that fits counts. A kernel
+// counts only if every version from 1.17 on that reads the opset has it.
 const std::vector<Kernels>& FewerKernels() {
   static const std::vector<Kernels> kRows = {
       {{"Acos",
@@ -61,6 +62,17 @@ const std::vector<Kernels>& FewerKernels() {
       {{"Clip"}, {kFloat32}, Before(12)},
       {{"GridSample"}, {kFloat32}, Before(20)},
       {{"Max", "Min", "MaxPool"}, {kFloat32}, Before(8)},
+      // 1.20 is the last without narrow integers here, and 1.23 for the extremes.
+      {{"Add", "Div", "Greater", "GreaterOrEqual", "Less", "LessOrEqual", "Mul", "Sub"},
+       {kFloat32, kFloat64, kInt64, kInt32},
+       Before(22)},
+      {{"Equal"}, {kFloat32, kFloat64, kInt64, kInt32, kBool}, Before(22)},
+      {{"Neg"}, {kFloat32, kFloat64, kInt64, kInt32, kInt8}, Before(22)},
+      {{"Max", "Min"}, {kFloat32, kFloat64, kInt64, kInt32}, Before(24)},
+      // Up to 1.19. Its profile has cures for the wide types, which that lacks too.
+      {{"ArgMin"}, {kFloat32, kFloat64, kInt64, kInt32}, Before(22)},
+      // Up to 1.18.
+      {{"Trilu"}, {kFloat32, kFloat64, kInt64}, Before(22)},
       {{"DepthToSpace", "Gemm", "GridSample", "SpaceToDepth"}, {kFloat32, kFloat64}},
       {{"Einsum", "OneHot", "Pow", "TopK"}, {kFloat32, kFloat64, kInt64, kInt32}},
       {{"ArgMax", "ArgMin", "Clip", "Max", "Min", "Pad"},

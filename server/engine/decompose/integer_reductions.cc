@@ -113,6 +113,13 @@ Values ExactProduct(const Node& node, Builder& b) {
   return OnEachAxis(node, b, ProductOfHalves);
 }
 
+Values ProductByHalving(const Node& node, Builder& b) {
+  Value* x = node.input(0);
+  if (!std::ranges::contains(x->shape(), Dim(0))) return OnEachAxis(node, b, ProductOfHalves);
+  // Products of nothing are ones, in any type.
+  return b.Cast(b.Emit(node.op, {b.Cast(x, DType::kFloat32), node.input(1)}, node.attributes), x->dtype());
+}
+
 Values ExactSumOfHalves(const Node& node, Builder& b) { return ExactSum(node, b, SumOfHalves); }
 
 Values ExactRunningSum(const Node& node, Builder& b) { return ExactSum(node, b, LastRunningSum); }

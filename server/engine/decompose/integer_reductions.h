@@ -9,5 +9,7 @@ namespace p2o {
 Values ExactSumOfHalves(const Node& node, Builder& b);
 Values ExactRunningSum(const Node& node, Builder& b);
 Values ExactProduct(const Node& node, Builder& b);
+// The same product, for any type.
+Values ProductByHalving(const Node& node, Builder& b);
 
 }  // namespace p2o

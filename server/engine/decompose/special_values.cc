@@ -1,0 +1,78 @@
+#include "engine/decompose/special_values.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace p2o {
+namespace {
+
+bool ComesFrom(const Node& node, std::string_view op) { return node.origin && node.origin->op == op; }
+
+// The node again, under its name.
+Value* Again(Node& node, Builder& b, const Values& inputs) {
+  Value* result = b.Emit(node.op, inputs, node.attributes);
+  if (result->producer()) result->producer()->name = node.name;
+  return result;
+}
+
+bool IsMean(const Value* x) {
+  const Node* node = x->producer();
+  return node && (node->Is("ReduceMean") || (node->Is("Cast") && IsMean(node->input(0))));
+}
+
+// The reduced axes that are free or empty.
+std::vector<int64_t> AxesThatMayBeEmpty(const Node& reduction) {
+  const Value* x = reduction.input(0);
+  std::vector<int64_t> axes = reduction.input(1)->AsInts().value_or(std::vector<int64_t>());
+  std::erase_if(axes, [&](int64_t axis) { return x->dim(axis).is_number() && x->dim(axis) != 0; });
+  return axes;
+}
+
+}  // namespace
+
+bool MustKeepNan(const Node& extreme) {
+  const auto is_number = [](const Value* x) { return x->AsReal().has_value(); };
+  return (ComesFrom(extreme, "maximum") || ComesFrom(extreme, "minimum")) &&
+         IsFloat(extreme.output()->dtype()) && std::ranges::none_of(extreme.inputs(), is_number);
+}
+
+// Which operand's NaN is lost depends on how they broadcast.
+void KeepNan(Node& extreme, Builder& b) {
+  Value* result = Again(extreme, b, extreme.inputs());
+  for (Value* x : extreme.inputs()) result = b.Where(b.Emit("IsNaN", {x}), x, result);
+  ReplaceNode(extreme, result);
+}
+
+bool MayTakeZeroOrInfinity(const Node& root) {
+  const Node* sum = root.input(0)->producer();
+  return root.input(0)->dtype() != DType::kFloat64 && !ComesFrom(root, "sqrt") &&
+         !(sum && sum->Is("Add") && std::ranges::any_of(sum->inputs(), IsMean));
+}
+
+// Only those two, and NaN, are not below twice their magnitude. Where keeps a zero's sign in its last
+// operand.
+void PassZeroAndInfinity(Node& root, Builder& b) {
+  Value* x = root.input(0);
+  Value* magnitude = b.Emit("Abs", {x});
+  Value* is_ordinary = b.Less(x, b.Add(magnitude, magnitude));
+  ReplaceNode(root, b.Where(is_ordinary, Again(root, b, {x}), x));
+}
+
+void RootInFloat64(Node& root, Builder& b) {
+  Value* x = root.input(0);
+  ReplaceNode(root, b.Cast(Again(root, b, {b.Cast(x, DType::kFloat64)}), x->dtype()));
+}
+
+bool MayBeMaximumOfNothing(const Node& maximum) {
+  return ComesFrom(maximum, "logsumexp") && maximum.input(1) && !AxesThatMayBeEmpty(maximum).empty();
+}
+
+void AppendLowest(Node& maximum, Builder& b) {
+  Value* x = maximum.input(0);
+  std::vector<int64_t> pads(2 * x->rank());
+  for (const int64_t axis : AxesThatMayBeEmpty(maximum)) pads[x->rank() + x->Axis(axis)] = 1;
+  Value* lowest = b.Scalar(-std::numeric_limits<double>::infinity(), x->dtype());
+  maximum.SetInput(0, b.Emit("Pad", {x, b.Ints(pads), lowest}));
+}
+
+}  // namespace p2o

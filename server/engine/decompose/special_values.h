@@ -1,0 +1,23 @@
+#pragma once
+
+// Guards for kernels that are right on ordinary numbers, but not on NaN, infinity, -0 or nothing at all.
+
+#include "engine/graph/builder.h"
+
+namespace p2o {
+
+// Paddle's `maximum` or `minimum` of floats, unless it only bounds them by one number.
+bool MustKeepNan(const Node& extreme);
+void KeepNan(Node& extreme, Builder& b);
+
+// Not the root of a variance, which is neither, and which runtimes look for in order to fuse it. Nor Paddle's
+// `sqrt`, whose own result for the two depends on the element's position.
+bool MayTakeZeroOrInfinity(const Node& root);
+void PassZeroAndInfinity(Node& root, Builder& b);
+void RootInFloat64(Node& root, Builder& b);
+
+// The ReduceMax of `logsumexp`, as Paddle's other maxima refuse an empty axis.
+bool MayBeMaximumOfNothing(const Node& maximum);
+void AppendLowest(Node& maximum, Builder& b);
+
+}  // namespace p2o

@@ -9,6 +9,7 @@ from dev.fuzz import MUTANTS, mutants_pass
 from dev.judging import few_are_refused, judge
 from dev.operators import Operators
 from dev.python_tests import DEFAULT_SUITES, SUITES, python_results
+from dev.quirk_cases import quirks_have_cases
 from dev.recordings import record
 from dev.replay import replay
 from dev.runtimes import DEFAULT_RUNTIME, RUNTIMES
@@ -24,6 +25,7 @@ def test(full: bool) -> None:
     results = {"unit and service tests": ctest("release")}
     recordings = record([], with_fluid=full)
     results["recording"] = recordings.complete
+    results["the quirks' cases"] = quirks_have_cases(recordings)
     replayed = judge(
         DEFAULT_RUNTIME,
         recordings.saved,

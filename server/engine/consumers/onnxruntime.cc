@@ -18,14 +18,14 @@ constexpr Between<int> kOldOpsets = Before(22);
 
 constexpr auto kQuirks = std::to_array<Quirk>({
     // It reduces integers in float64, which rounds from 2^53 on, and saturates where Paddle wraps.
-    {.op = "ReduceProd", .versions = Since(1, 25), .cure = ExactProduct, .shown_by = "exact_integers"},
+    {.op = "ReduceProd", .versions = Since(1, 27), .cure = ExactProduct, .shown_by = "exact_integers"},
     {.op = "ReduceSum",
-     .versions = Since(1, 25),
+     .versions = Since(1, 27),
      .opsets = Before(11),
      .cure = ExactSumOfHalves,
      .shown_by = "exact_integers"},
     {.op = "ReduceSum",
-     .versions = Since(1, 25),
+     .versions = Since(1, 27),
      .opsets = Since(11),
      .cure = ExactRunningSum,
      .shown_by = "exact_integers"},

@@ -12,7 +12,11 @@
 #include "engine/consumers/tensorrt_files.h"
 #include "engine/decompose/math.h"
 #include "engine/decompose/network.h"
+#include "engine/decompose/ranking.h"
+#include "engine/decompose/suppression.h"
 #include "engine/decompose/tensor.h"
+#include "engine/ops/detection/ragged.h"
+#include "engine/ops/detection/suppression.h"
 
 namespace p2o {
 namespace {
@@ -56,6 +60,10 @@ constexpr auto kQuirks = std::to_array<Quirk>({
     {.op = "GridSample", .versions = Before(8, 6), .cure = GridSampleByGathering},
     {.op = "LayerNormalization", .versions = Before(8, 6), .cure = LayerNormalizationFormula},
     {.op = "Trilu", .versions = Before(8, 6), .cure = MaskedTriangle},
+    // A branch or a Loop next to shapes that depend on the data is more than it can be relied on to build.
+    {.op = kGreedyNms, .cure = GreedyNmsWithoutSecondLook},
+    {.op = kMatrixNms, .cure = MatrixNmsAtOnce, .shown_by = "backends"},
+    {.op = kStableTopK, .cure = PlainTopK},
     {.when = IsCustom, .rejects = "a custom node unless it has a plugin for it"},
     {.when = HasSequence, .rejects = "sequences of tensors"},
     {.op = "AveragePool", .when = IsDilated, .rejects = "dilated pooling"},

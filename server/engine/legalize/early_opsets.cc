@@ -6,8 +6,12 @@
 #include "engine/decompose/detection.h"
 #include "engine/decompose/math.h"
 #include "engine/decompose/network.h"
+#include "engine/decompose/ranking.h"
 #include "engine/decompose/spectral.h"
+#include "engine/decompose/suppression.h"
 #include "engine/decompose/tensor.h"
+#include "engine/ops/detection/ragged.h"
+#include "engine/ops/detection/suppression.h"
 
 namespace p2o {
 namespace {
@@ -41,6 +45,10 @@ constexpr auto kQuirks = std::to_array<Quirk>({
     {.op = "Softmax", .opsets = Before(13), .cure = OnLastAxis},
     {.op = "Split", .opsets = Before(13), .cure = SplitAtRunTime},
     {.op = "Trilu", .opsets = Before(14), .cure = MaskedTriangle},
+    // No opset has the composite nodes.
+    {.op = kGreedyNms, .cure = GreedyNmsWithSecondLook},
+    {.op = kMatrixNms, .cure = MatrixNmsInLittleMemory},
+    {.op = kStableTopK, .cure = TopKWithSpareOrder},
 });
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/ops/exact_tails.h"
 #include "engine/ops/scope.h"
 #include "engine/ops/spectral/complex_parts.h"
 #include "engine/ops/varying_rank.h"
@@ -95,6 +96,7 @@ void Lower(const paddle::Program& program, const LoweringOptions& options, Model
   }
   model.graph().end().SetInputs(outputs);
   model.output_names = program.output_names;
+  SpellOutTails(model);
   HandleVaryingRanks(model);
 }
 

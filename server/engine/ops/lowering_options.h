@@ -17,8 +17,6 @@ struct CustomNode {
 struct LoweringOptions {
   // Detections are [images, K, 6] rather than one table. Run ExposeDetectionCounts on the program first.
   bool padded_nms = false;
-  // Matrix NMS compares the boxes of all classes at once, whatever memory that takes.
-  bool avoids_loops = false;
   // By the file's name for the operator. The program must have been read with these left untranslated.
   std::map<std::string, CustomNode, std::less<>> custom_nodes;
   // By input, a name for each free axis that has one. Axes with one name have one length.

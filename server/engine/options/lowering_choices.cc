@@ -81,8 +81,7 @@ void LowerAsChosen(paddle::Program& program, const v1::ConvertOptions& options, 
     model.Warn(nullptr, Reason::kOptionUnused, "the model has no multiclass_nms or matrix_nms to leave out",
                Format("Leave out {}.", Mention(Option::kNms, "none")));
   }
-  LoweringOptions lowering{.padded_nms = resolved.nms() == v1::NMS_MODE_PADDED,
-                           .avoids_loops = options.backend() == v1::BACKEND_TENSORRT};
+  LoweringOptions lowering{.padded_nms = resolved.nms() == v1::NMS_MODE_PADDED};
   for (const v1::CustomOp& custom : resolved.custom_ops())
     lowering.custom_nodes[custom.operator_()] = {custom.domain(), custom.name()};
   if (lowering.padded_nms && !ExposeDetectionCounts(program)) {

@@ -49,22 +49,23 @@ Value* AreaOfBoxes(Builder& b, Value* boxes, int extra) {
   return AreaOfSizes(b, b.Where(is_inverted, 0, b.Add(size, extra)));
 }
 
-Value* Overlap(Builder& b, Value* first, Value* second, int extra) {
-  // One axis at a time, because a last axis of 2 makes a large broadcast slow.
-  const auto shared_length = [&](int64_t axis) {
-    const auto edge = [&](Value* boxes, int64_t index) { return b.Gather(boxes, b.Int(index), -1); };
-    const Values edges = {edge(first, axis), edge(first, axis + 2), edge(second, axis),
-                          edge(second, axis + 2)};
-    Value* is_before = b.Less(edges[1], edges[2]);
-    Value* is_apart = b.Or(is_before, b.Less(edges[3], edges[0]));
-    Value* end = b.Min(edges[1], edges[3]);
-    return std::pair(b.Add(b.Sub(end, b.Max(edges[0], edges[2])), extra), is_apart);
+Edges EdgesOf(Builder& b, Value* boxes, int extra) {
+  const auto edge = [&](int64_t index) { return b.Gather(boxes, b.Int(index), -1); };
+  return {edge(0), edge(1), edge(2), edge(3), AreaOfBoxes(b, boxes, extra)};
+}
+
+Value* Overlap(Builder& b, const Edges& first, const Edges& second, int extra) {
+  const auto shared_length = [&](size_t low) {
+    const size_t high = low + 2;
+    Value* is_before = b.Less(first.at(high), second.at(low));
+    Value* is_apart = b.Or(is_before, b.Less(second.at(high), first.at(low)));
+    Value* end = b.Min(first.at(high), second.at(high));
+    return std::pair(b.Add(b.Sub(end, b.Max(first.at(low), second.at(low))), extra), is_apart);
   };
   const auto [width, apart_in_x] = shared_length(0);
   const auto [height, apart_in_y] = shared_length(1);
   Value* shared = b.Mul(width, height);
-  Value* first_area = AreaOfBoxes(b, first, extra);
-  Value* ratio = b.Div(shared, b.Sub(b.Add(first_area, AreaOfBoxes(b, second, extra)), shared));
+  Value* ratio = b.Div(shared, b.Sub(b.Add(first.back(), second.back()), shared));
   return b.Where(b.Or(apart_in_x, apart_in_y), 0, ratio);
 }
 

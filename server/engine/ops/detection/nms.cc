@@ -1,8 +1,8 @@
 #include <utility>
 
 #include "engine/ops/detection/families.h"
+#include "engine/ops/detection/geometry.h"
 #include "engine/ops/detection/ragged.h"
-#include "engine/ops/detection/saturation.h"
 #include "engine/ops/detection/suppression.h"
 #include "engine/ops/lowering_options.h"
 #include "engine/ops/reshaping.h"
@@ -14,7 +14,7 @@ namespace {
 struct Candidates {
   Value* scores;   // [images, classes, K]
   Value* sources;  // The same shape. Each is a row of `boxes`, as Paddle's Index result has it.
-  Value* boxes;    // [rows, 4]
+  Value* boxes;    // [rows, 4], by a Reshape that names the 4, which some runtimes must know as they load.
   Value* most;     // The largest K that inputs of this shape could have.
 
   Value* ListedScores(Builder& b) const { return AsMatrix(b, scores, 2); }
@@ -50,7 +50,7 @@ Value* IsEligible(const Op& op, Builder& b, Value* scores) {
 }
 
 Ranking Shortlist(const Op& op, Builder& b, Value* scores, Value* count) {
-  Ranking best = Largest(b, scores, count);
+  Ranking best = StablyLargest(b, scores, count);
   best.values = b.Where(IsEligible(op, b, best.values), best.values, kNoScore);
   return best;
 }
@@ -59,7 +59,7 @@ Ranking Shortlist(const Op& op, Builder& b, Value* scores, Value* count) {
 Candidates SharedBoxes(const Op& op, Builder& b, Value* scores, Value* count) {
   Value* boxes = ReadBoxes(op);
   const Ranking best = Shortlist(op, b, scores, count);
-  return {best.values, FlatPlaces(b, best.places, boxes), AsMatrix(b, boxes, 2), count};
+  return {best.values, FlatPlaces(b, best.places, boxes), b.Reshape(boxes, {-1, 4}), count};
 }
 
 Value* WithSpareRow(Builder& b, Value* table, double fill) {
@@ -81,14 +81,14 @@ Candidates BoxesByClass(const Op& op, Builder& b, Value* scores) {
   Value* classes = b.Length(scores, 1);
   Value* firsts = b.Mul(b.Min(b.Add(b.Unsqueeze(starts, {2}), best.places), spare), classes);
   return {best.values, b.Add(firsts, b.Unsqueeze(b.Iota(classes), {1})),
-          AsMatrix(b, WithSpareRow(b, ReadBoxes(op), 0), 2), count};
+          b.Reshape(WithSpareRow(b, ReadBoxes(op), 0), {-1, 4}), count};
 }
 
 // The `keep_top_k` best of each image's surviving scores, and their places among its candidates.
 std::pair<Detections, Value*> KeepBest(const Op& op, Builder& b, const Candidates& all, Value* survivors) {
   Value* sources = AsMatrix(b, all.sources, 1);
   Value* scores = b.Reshape(survivors, b.ShapeOf(sources));
-  const auto [best, places] = Largest(b, scores, AtMost(b, scores, op.Int("keep_top_k")));
+  const auto [best, places] = StablyLargest(b, scores, AtMost(b, scores, op.Int("keep_top_k")));
   // A runtime refuses a divisor of 0, even with nothing to divide.
   Value* labels = b.Div(places, b.Max(b.Length(all.sources, 2), 1));
   return {{labels, best, Pick(b, sources, places), b.Greater(best, kNoScore)}, places};
@@ -136,7 +136,7 @@ Values Results(const Op& op, Builder& b, const Candidates& all, const Detections
 
 // An image's rows are ordered by class, and then by score or, for boxes by class, as they came.
 Values MulticlassNms(const Op& op, Builder& b) {
-  Value* scores = WithExactSaturation(b, op.Input("scores"));
+  Value* scores = op.Input("scores");
   const bool shares_boxes = scores->rank() == 3;
   if (shares_boxes) op.Ignore({"rois_num"});  // The images are on an axis of their own.
   const Candidates all = shares_boxes ? SharedBoxes(op, b, scores, AtMost(b, scores, op.Int("nms_top_k")))
@@ -159,11 +159,11 @@ bool MatricesAreSmall(const Value* scores, int64_t top_k) {
 
 // An image's rows are ordered by decayed score.
 Values MatrixNms(const Op& op, Builder& b) {
-  Value* scores = WithExactSaturation(b, op.Input("scores"));
+  Value* scores = op.Input("scores");
   const int64_t top_k = op.Int("nms_top_k");
   const bool is_large = !MatricesAreSmall(scores, top_k);
   const DecayRule rule{op.Bool("use_gaussian"), op.Float("gaussian_sigma"), op.Float("post_threshold"),
-                       op.Bool("normalized") ? 0 : 1, is_large && !op.options().avoids_loops};
+                       op.Bool("normalized") ? 0 : 1, is_large};
   Value* most = AtMost(b, scores, top_k);
   Value* count = most;
   if (is_large) {
@@ -176,13 +176,16 @@ Values MatrixNms(const Op& op, Builder& b) {
   return Results(op, b, all, KeepBest(op, b, all, DecayScores(b, boxes, all.ListedScores(b), rule)).first);
 }
 
-// Earlier boxes win.
+// Earlier boxes win. Here a box without area overlaps nothing.
 Values Nms(const Op& op, Builder& b) {
-  Value* boxes = op.Input("x");
-  Value* places = b.Iota(b.Length(boxes, 0));
-  Value* scores = b.Unsqueeze(b.Neg(b.Cast(places, boxes->dtype())), {0});
-  Value* kept = SuppressGreedily(b, b.Unsqueeze(boxes, {0}), scores, {op.Float("threshold")});
-  return b.Squeeze(b.Emit("NonZero", {b.Greater(b.Squeeze(kept, {0}), kNoScore)}), {0});
+  const GreedyRule rule{.threshold = op.Float("threshold"), .has_areas = true};
+  if (rule.threshold < 0) throw Unsupported("its threshold is negative");
+  Value* boxes = b.Reshape(op.Input("x"), {1, -1, 4});
+  Value* areas = AreaOfBoxes(b, boxes, 0);
+  Value* is_flat = b.Equal(areas, 0);
+  Value* scores = b.Where(is_flat, b.Scalar(kNoScore, boxes->dtype()), 0);
+  Value* is_kept = b.Or(is_flat, b.Equal(SuppressGreedily(b, boxes, scores, rule), 0));
+  return b.Squeeze(b.Emit("NonZero", {b.Squeeze(is_kept, {0})}), {0});
 }
 
 constexpr auto kLowerings = std::to_array<Lowering>({

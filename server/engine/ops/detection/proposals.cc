@@ -37,7 +37,11 @@ Value* IsLargeEnough(const Op& op, Builder& b, Value* boxes, int extra) {
 Values GenerateProposals(const Op& op, Builder& b) {
   const int extra = op.Bool("pixel_offset") ? 1 : 0;
   const int64_t limit = op.Int("post_nms_top_n");
-  const GreedyRule rule{op.Float("nms_thresh"), op.Float("eta"), extra, limit > 0 ? limit : -1};
+  const GreedyRule rule{.threshold = op.Float("nms_thresh"),
+                        .eta = op.Float("eta"),
+                        .extra = extra,
+                        .enough = limit > 0 ? limit : -1,
+                        .has_areas = true};
   Value* all_scores = AsMatrix(b, b.MoveAxis(op.Input("scores"), 1, 3), 1);
   const Ranking first = BestProposals(b, all_scores, op.Int("pre_nms_top_n"));
   Value* boxes = DecodeAnchors(op, b, all_scores, first.places, extra);
@@ -49,9 +53,10 @@ Values GenerateProposals(const Op& op, Builder& b) {
   Value* rows = FlatPlaces(b, last.places, boxes);
   boxes = b.Gather(AsMatrix(b, boxes, 2), rows);
 
-  // An image without proposals gets one row of zeros.
+  // Since Paddle 2, an image without proposals gets one row of zeros.
   Value* is_real = b.Greater(last.values, kNoScore);
-  Value* is_row = b.Or(is_real, b.Equal(b.Iota(b.Length(is_real, 1)), 0));
+  Value* is_row =
+      op.Bool("may_find_none", false) ? is_real : b.Or(is_real, b.Equal(b.Iota(b.Length(is_real, 1)), 0));
   const auto table = [&](Value* x) { return WhereSet(b, b.Where(b.Unsqueeze(is_real, {2}), x, 0), is_row); };
   return {table(boxes), table(b.Unsqueeze(last.values, {2})), CountSet(b, is_row, DType::kInt32)};
 }
@@ -98,9 +103,10 @@ Values CollectFpnProposals(const Op& op, Builder& b) {
   Value* scores = b.AsVector(b.Concat(op.Inputs("multi_level_scores")));
   Value* last = b.Sub(b.Length(scores, 0), 1);
   Value* reversed = b.Gather(scores, b.Sub(last, b.Iota(b.Length(scores, 0))));
-  Value* rows = b.Sub(last, Largest(b, reversed, AtMost(b, scores, op.Int("post_nms_topn"))).places);
+  Value* rows = b.Sub(last, StablyLargest(b, reversed, AtMost(b, scores, op.Int("post_nms_topn"))).places);
   Value* chosen_images = b.Gather(b.Concat(images), rows);
-  rows = b.Gather(rows, RisingOrder(b, chosen_images));
+  Value* total = b.Length(rows, 0);
+  rows = b.Gather(rows, RisingOrder(b, b.Add(b.Mul(chosen_images, total), b.Iota(total))));
   return {b.Gather(b.Concat(tables), rows), CountByImage(b, chosen_images, counts.at(0))};
 }
 

@@ -1,5 +1,7 @@
 #include "engine/ops/detection/ragged.h"
 
+#include "engine/graph/composite.h"
+
 namespace p2o {
 
 Value* ReadCounts(const Op& op, Builder& b, std::string_view name, Value* table) {
@@ -27,6 +29,15 @@ Value* AtMost(Builder& b, Value* x, int64_t limit) {
 
 Ranking Largest(Builder& b, Value* x, Value* count) {
   const Values top = b.EmitMany("TopK", {x, count}, {{"axis", x->Axis(-1)}}, 2);
+  return {top[0], top[1]};
+}
+
+Ranking StablyLargest(Builder& b, Value* x, Value* count) {
+  const Dim known = count->elements ? count->elements->at(0) : Dim();
+  Shape shape = x->shape();
+  shape.at(x->Axis(-1)) = known.is_length() ? known : b.model().symbols().Fresh();
+  const Values top = b.EmitForeign(kCompositeDomain, kStableTopK, {x, count}, {},
+                                   {{x->dtype(), shape}, {DType::kInt64, shape}});
   return {top[0], top[1]};
 }
 

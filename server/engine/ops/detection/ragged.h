@@ -24,13 +24,18 @@ Value* CountSet(Builder& b, Value* flags, DType dtype);
 // The last axis's length, as 1-D, or `limit` if that is smaller and not negative.
 Value* AtMost(Builder& b, Value* x, int64_t limit);
 
+// The composite node of StablyLargest, which decompose/ranking.h expands for the consumer.
+inline constexpr std::string_view kStableTopK = "StableTopK";
+
 struct Ranking {
   Value* values;
   Value* places;
 };
-// The first `count` of the last axis, in order. Equal elements keep theirs.
+// The first `count` of the last axis, in order. Equal elements may come in any order.
 Ranking Largest(Builder& b, Value* x, Value* count);
-// The places that put the last axis in rising order. Equal elements keep theirs.
+// Here they keep theirs.
+Ranking StablyLargest(Builder& b, Value* x, Value* count);
+// The places that put the last axis in rising order. Equal elements may come in any order.
 Value* RisingOrder(Builder& b, Value* x);
 // The elements of `x` at `places`, along the last axis.
 Value* Pick(Builder& b, Value* x, Value* places);

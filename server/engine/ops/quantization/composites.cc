@@ -36,7 +36,9 @@ Value* EmitComposite(Builder& b, Composite kind, Value* x, Grid grid) {
 
 std::optional<Composite> CompositeOf(const Node* node) {
   if (!node || node->domain != kCompositeDomain) return std::nullopt;
-  return static_cast<Composite>(std::ranges::find(kNames, node->op) - kNames.begin());
+  const auto* name = std::ranges::find(kNames, node->op);
+  if (name == kNames.end()) return std::nullopt;
+  return static_cast<Composite>(name - kNames.begin());
 }
 
 Grid GridOf(const Node& composite) {

@@ -37,6 +37,8 @@ Value* PixelsAt(Builder& b, Value* x, Value* points) {
 
 Values HardSwishFormula(const Node& node, Builder& b) {
   Value* x = node.input(0);
+  // An attribute would round the sixth to float32.
+  if (x->dtype() == DType::kFloat64) return b.Mul(x, b.Div(b.Clip(b.Add(x, 3), 0, 6), 6));
   return b.Mul(x, b.Emit("HardSigmoid", {x}, {{"alpha", 1.0 / 6}, {"beta", 0.5}}));
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/decompose/float64_functions.h"
+#include "engine/decompose/float64_layers.h"
 #include "engine/graph/opsets.h"
 #include "engine/graph/schema.h"
 
@@ -41,6 +43,12 @@ DType Choose(const Node& node, size_t slot, const std::vector<DType>& allowed, B
 Values InSupportedTypes(const Node& node, Builder& b, const Profile& profile, int opset) {
   const auto is_plain = [](const Value* input) { return !input || input->dtype() == kFloat32; };
   if (!node.domain.empty() || std::ranges::all_of(node.inputs(), is_plain)) return {};
+  // Through float32, a large angle or a small difference would be lost, and not merely rounded.
+  if (node.input(0) && node.input(0)->dtype() == kFloat64 && !profile.has_kernel(node, 0, kFloat64, opset)) {
+    for (const auto formula : {Float64Function, Float64Layer}) {
+      if (Values results = formula(node, b); !results.empty()) return results;
+    }
+  }
   const std::vector<TypeGroup> target_groups = TypeGroups(node, opset);
   Values inputs = node.inputs();
   // The dialect says which operands go together, because the opset may hold some of them as attributes.

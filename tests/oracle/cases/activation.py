@@ -148,7 +148,6 @@ CASES = [
     Case(
         "functions_float64",
         each(functions, F.gelu, F.hardswish, F.hardsigmoid, F.leaky_relu, F.relu6, F.silu),
-        precision="float32",
         x=WIDE.astype("float64"),
     ),
     Case("attributes", with_attributes, x=WIDE),

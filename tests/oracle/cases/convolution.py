@@ -63,9 +63,7 @@ CASES = [
     Case("conv2d_layer_channels_last", nn.Conv2D(3, 4, 3, data_format="NHWC"), x=Fixed[1, 8, 8, 3]),
     Case("conv2d_same_skipping", partial(F.conv2d, stride=4, padding="SAME", dilation=2), x=IMAGE, w=FILTER),
     Case("conv2d_free_kernel", F.conv2d, x=IMAGE, w=Fixed[2, 4, 3, 3].then(2, 4, 2, 4).between(-1, 1)),
-    Case(
-        "conv2d_float64", F.conv2d, precision="float32", x=IMAGE.astype("float64"), w=FILTER.astype("float64")
-    ),
+    Case("conv2d_float64", F.conv2d, x=IMAGE.astype("float64"), w=FILTER.astype("float64")),
     Case("conv2d_empty_batch", F.conv2d, only=3, x=Fixed[0, 4, 5, 5], w=FILTER),
     Case(
         "conv2d_padding_modes",

@@ -52,7 +52,7 @@ CASES = [
     *[Case(f.__name__, f, x=ANY.between(-1.5, 1.5)) for f in FAMILIES],
     *[Case(f"{f.__name__}_special", f, x=Values(SPECIAL)) for f in FAMILIES],
     Case("float64", each(exponential, algebraic, signs, whole), x=POSITIVE.astype("float64")),
-    Case("trigonometry_float64", each(circular, hyperbolic), precision="float32", x=ANY.astype("float64")),
+    Case("trigonometry_float64", each(circular, hyperbolic), x=ANY.astype("float64")),
     Case("scalar", each(*FAMILIES, bessel, gamma, paddle.erfinv), x=Values(0.7)),
     Case("empty", each(*FAMILIES, bessel, gamma, paddle.erfinv), only=3, x=Dynamic[0, 3]),
     Case("integers", each(exponential, signs, paddle.square), x=ANY.astype("int32")),

@@ -1,5 +1,6 @@
 #include "engine/paddle/program_desc.h"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -166,13 +167,24 @@ Release TrueWriter(Release stated, std::string_view changes) {
   return stated == 0 ? kPaddle33 : stated;
 }
 
+// Paddle 1.8 gave every operator a device.
+bool NamesDevices(const ProgramDesc& program) {
+  return std::ranges::any_of(program.blocks, [](const BlockDesc& block) {
+    return std::ranges::any_of(block.ops, [](const OpDesc& op) {
+      return std::ranges::contains(op.attributes, "op_device", &Attribute::name);
+    });
+  });
+}
+
 }  // namespace
 
 ProgramDesc ParseProgramDesc(std::string_view bytes, const std::stop_token& stop) {
   ProgramDesc program;
   std::string_view changes;
+  bool lists_compatibility = false;
   for (WireReader in(bytes); in.Next();) {
     if (in.field() == 1) program.blocks.push_back(ParseBlock(in.Message(), stop));
+    if (in.field() == 3) lists_compatibility = true;
     if (in.field() == 5) changes = in.Bytes();
     if (in.field() != 4) continue;
     for (WireReader version = in.Message(); version.Next();) {
@@ -180,6 +192,10 @@ ProgramDesc ParseProgramDesc(std::string_view bytes, const std::stop_token& stop
     }
   }
   program.writer = TrueWriter(program.writer, changes);
+  // The version is 0 before 1.6, and in any build from source. But only 1.6 to 1.8 list which releases can
+  // run each operator, and only Paddle 2 on lists changes.
+  if (program.writer == 0 && changes.empty() && (lists_compatibility || !NamesDevices(program)))
+    program.writer = kPaddle10;
   return program;
 }
 

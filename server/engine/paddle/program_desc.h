@@ -47,7 +47,7 @@ struct BlockDesc {
 
 struct ProgramDesc {
   std::vector<BlockDesc> blocks;
-  Release writer = 0;  // 0 if the file does not tell, as many from before Paddle 3 do not.
+  Release writer = 0;
 };
 
 // These throw WireError.

@@ -40,8 +40,7 @@ class Reader {
         block_is_used_(desc_.blocks.size()) {}
 
   Program Read() && {
-    constexpr Release kFirstWithScalars = 2'005'000;
-    program_.scalars_are_vectors = desc_.writer < kFirstWithScalars;
+    program_.scalars_are_vectors = desc_.writer < kPaddle25;
     program_.main = ReadBlock(0);
     // Blocks that nothing runs may still declare weights, which have their records.
     for (size_t index = 0; index < desc_.blocks.size(); ++index) {

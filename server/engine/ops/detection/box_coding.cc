@@ -64,7 +64,8 @@ Value* YoloCorners(const Op& op, Builder& b, Value* offsets, Value* log_sizes) {
   const DType dtype = x->dtype();
   const double scale = op.Float("scale_x_y");
   Value* image = b.Unsqueeze(ImageSizes(b, b.Cast(op.Input("img_size"), dtype)), {1, 2, 3});
-  Value* cell = b.Div(image, MapSize(b, x, dtype));
+  Value* cells = op.Bool("height_is_width", false) ? b.Cast(b.Length(x, 2), dtype) : MapSize(b, x, dtype);
+  Value* cell = b.Div(image, cells);
   Value* origins = b.Sub(CellPositions(b, x, dtype), (scale - 1) / 2);
   Value* centre = b.Mul(b.Add(b.Mul(b.Emit("Sigmoid", {offsets}), scale), origins), cell);
   Value* anchors = b.Reshape(op.Vector("anchors", dtype), {-1, 1, 1, 2});

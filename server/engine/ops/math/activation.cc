@@ -8,7 +8,12 @@ namespace {
 Values Relu6(const Op& op, Builder& b) { return b.Clip(op.Input("x"), 0, op.Float("threshold", 6)); }
 
 Values LeakyRelu(const Op& op, Builder& b) {
-  return b.Emit("LeakyRelu", {op.Input("x")}, {{"alpha", op.Float("negative_slope")}});
+  Value* x = op.Input("x");
+  const double slope = op.Float("negative_slope");
+  if (op.Bool("takes_larger", false) && slope > 1) return b.Max(x, b.Mul(x, slope));
+  // ONNX's attribute would round the slope.
+  if (x->dtype() == DType::kFloat64) return b.Where(b.Less(x, 0), b.Mul(x, slope), x);
+  return b.Emit("LeakyRelu", {x}, {{"alpha", slope}});
 }
 
 Values Prelu(const Op& op, Builder& b) {
@@ -49,7 +54,11 @@ Values HardTanh(const Op& op, Builder& b) {
 }
 
 Values Elu(const Op& op, Builder& b) {
-  return b.Emit("Elu", {op.Input("x")}, {{"alpha", op.Float("alpha")}});
+  Value* x = op.Input("x");
+  const double alpha = op.Float("alpha");
+  if (!op.Bool("adds_both_sides", false) || alpha >= 0) return b.Emit("Elu", {x}, {{"alpha", alpha}});
+  Value* curve = b.Min(b.Mul(b.Sub(b.Emit("Exp", {x}), 1), alpha), 0);
+  return b.Add(b.Emit("Relu", {x}), curve);
 }
 
 // ONNX's Celu is younger and takes fewer types than Elu.
@@ -64,12 +73,12 @@ Values Selu(const Op& op, Builder& b) {
   return b.Emit("Selu", {op.Input("x")}, {{"alpha", op.Float("alpha")}, {"gamma", op.Float("scale")}});
 }
 
-// From here on softplus(x) is x to float32's precision, so a higher threshold changes nothing.
-constexpr double kLinearFrom = 20;
+// From here on softplus(x) is x to the type's precision, so a higher threshold changes nothing.
+double LinearFrom(const Value* x) { return x->dtype() == DType::kFloat64 ? 40 : 20; }
 
 Value* SoftplusUpTo(Builder& b, Value* x, double threshold) {
   Value* smooth = b.Emit("Softplus", {x});
-  return threshold >= kLinearFrom ? smooth : b.Where(b.Greater(x, threshold), x, smooth);
+  return threshold >= LinearFrom(x) ? smooth : b.Where(b.Greater(x, threshold), x, smooth);
 }
 
 Values Softplus(const Op& op, Builder& b) {
@@ -84,7 +93,15 @@ Values SoftRelu(const Op& op, Builder& b) {
 
 Values Mish(const Op& op, Builder& b) {
   Value* x = op.Input("x");
-  return b.Mul(x, b.Emit("Tanh", {SoftplusUpTo(b, x, op.Float("lambda"))}));
+  double threshold = op.Float("lambda");
+  const bool cuts_both_ends = op.Bool("cuts_both_ends", false);
+  if (cuts_both_ends && threshold <= 0) threshold = LinearFrom(x);
+  Value* softplus = SoftplusUpTo(b, x, threshold);
+  if (cuts_both_ends && threshold < LinearFrom(x)) {
+    Value* tail = b.Emit("Exp", {x});
+    softplus = b.Where(b.Less(x, -threshold), tail, softplus);
+  }
+  return b.Mul(x, b.Emit("Tanh", {softplus}));
 }
 
 Values LogSigmoid(const Op& op, Builder& b) { return b.Neg(b.Emit("Softplus", {b.Neg(op.Input("x"))})); }
@@ -98,7 +115,12 @@ Values TanhShrink(const Op& op, Builder& b) { return b.Sub(op.Input("x"), b.Emit
 Values HardShrink(const Op& op, Builder& b) {
   Value* x = op.Input("x");
   const char* comparison = op.Bool("keeps_threshold", true) ? "Less" : "LessOrEqual";
-  return b.Where(b.Binary(comparison, b.Emit("Abs", {x}), op.Float("threshold")), 0, x);
+  const double threshold = op.Float("threshold");
+  Value* size = b.Emit("Abs", {x});
+  // Below 0, the two sides overlap.
+  if (op.Bool("adds_both_sides", false) && threshold < 0)
+    return b.Where(b.Less(size, -threshold), b.Add(x, x), x);
+  return b.Where(b.Binary(comparison, size, threshold), 0, x);
 }
 
 Values SoftShrink(const Op& op, Builder& b) {

@@ -1,7 +1,6 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
-#include <utility>
 
 #include "engine/ops/math/broadcast.h"
 #include "engine/ops/math/elementary.h"
@@ -57,9 +56,7 @@ Values ElementwisePow(const Op& op, Builder& b) {
 }
 
 Values Heaviside(const Op& op, Builder& b) {
-  auto [x, y] = BroadcastOperands(op, b);
-  if (op.Bool("higher_rank_goes_first", false) && op.Input("x")->rank() < op.Input("y")->rank())
-    std::swap(x, y);
+  const auto [x, y] = BroadcastOperands(op, b);
   return b.Where(b.Equal(x, 0), y, b.Cast(b.Greater(x, 0), x->dtype()));
 }
 

@@ -14,6 +14,8 @@ std::pair<Value*, Value*> BroadcastOperands(const Op& op, Builder& b) {
   const DType dtype = CommonType(op.Input("x")->dtype(), op.Input("y")->dtype());
   Value* x = b.Cast(op.Input("x"), dtype);
   Value* y = b.Cast(op.Input("y"), dtype);
+  // Some kernels swap the operands in order to broadcast, and forget to swap their roles.
+  if (op.Bool("higher_rank_goes_first", false) && x->rank() < y->rank()) std::swap(x, y);
   const int64_t axis = op.Int("axis", -1);
   if (axis == -1 || x->rank() == y->rank()) return {x, y};
   const Value* higher = x->rank() > y->rank() ? x : y;

@@ -20,6 +20,8 @@ Value* HasOtherSign(Builder& b, Value* rest, Value* y) { return b.Less(b.Mul(res
 
 Values Remainder(const Op& op, Builder& b) {
   const auto [x, y] = BroadcastOperands(op, b);
+  // ONNX's fmod takes integers through float64 in some runtimes.
+  if (op.Bool("integers_keep_sign", false) && !IsFloat(x->dtype())) return b.Sub(x, b.Mul(b.Div(x, y), y));
   if (!IsFloat(x->dtype())) return b.Emit("Mod", {x, y});
   Value* rest = Fmod(b, x, y);
   return b.Where(HasOtherSign(b, rest, y), b.Add(rest, y), rest);

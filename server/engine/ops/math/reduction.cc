@@ -65,11 +65,22 @@ Values Sum(const Op& op, Builder& b) {
 
 Values Product(const Op& op, Builder& b) { return Reduction(op, b).Apply("ReduceProd", op.Input("x")); }
 
+// The sum wraps, and the quotient is rounded towards zero.
+Value* IntegerMean(Builder& b, const Reduction& reduction, Value* x) {
+  Value* sum = reduction.Apply("ReduceSum", x);
+  Value* terms = b.Emit("Size", {x});
+  return b.Div(sum, b.Cast(b.Max(b.Div(terms, b.Max(b.Emit("Size", {sum}), 1)), 1), x->dtype()));
+}
+
 Values Mean(const Op& op, Builder& b) {
   Value* x = op.Input("x");
   if (x->dtype() == DType::kBool) throw Unsupported("booleans have no mean");
   const Reduction reduction(op, b);
-  Value* mean = reduction.Apply("ReduceMean", x);
+  if (op.Bool("sums_in_own_type", false) && !IsFloat(x->dtype())) {
+    op.Ignore({"keeps_nan"});  // Integers have none.
+    return IntegerMean(b, reduction, x);
+  }
+  Value* mean = b.Cast(reduction.Apply("ReduceMean", AsFloat(b, x)), x->dtype());
   if (!op.Bool("keeps_nan", true) || !IsFloat(x->dtype()) || !reduction.MayBeOfNothing(x)) return mean;
   // ONNX leaves the mean of nothing undefined.
   return b.Where(b.Equal(b.Emit("Size", {x}), 0), std::numeric_limits<double>::quiet_NaN(), mean);

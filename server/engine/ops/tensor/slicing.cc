@@ -25,6 +25,16 @@ Value* BackwardEnd(const Op& op, Builder& b, Value* start, Value* end, Value* le
   return b.Where(is_front, kToFront, stops_at_first ? b.Max(end, first) : end);
 }
 
+// Paddle 1 steps up from the lower end of a backward slice, and then reverses what it took.
+Value* StartInStepWithEnd(Builder& b, Value* start, Value* end, Value* step, Value* length) {
+  const auto from_front = [&](Value* index) {
+    return b.Where(b.Less(index, 0), b.Add(index, length), index);
+  };
+  Value* top = b.Min(from_front(start), b.Sub(length, 1));
+  Value* bottom = b.Add(from_front(b.Max(end, b.Sub(-1, length))), 1);
+  return b.Sub(top, b.Emit("Mod", {b.Max(b.Sub(top, bottom), 0), b.Emit("Abs", {step})}));
+}
+
 // One element for each of the operator's axes, with ONNX's meaning.
 struct Bounds {
   Value* starts;
@@ -33,17 +43,26 @@ struct Bounds {
 };
 
 Bounds ReadBounds(const Op& op, Builder& b, Value* x, Value* steps) {
-  op.Ignore({"minus_one_is_front", "only_minus_one_is_front"});  // They matter only for negative steps.
+  // These matter only for negative steps.
+  op.Ignore({"minus_one_is_front", "only_minus_one_is_front", "steps_from_lower_end"});
   const std::vector<int64_t> axes = op.Ints("axes");
   Bounds bounds = {op.Vector("starts"), op.Vector("ends"), steps};
   Value* is_backward = b.Less(steps, 0);
   if (is_backward->AsInts() == std::vector<int64_t>(axes.size(), 0)) return bounds;
+  Values starts;
   Values ends;
   for (int64_t i = 0; i < std::ssize(axes); ++i) {
     Value* end = Element(b, bounds.ends, i);
-    Value* backward_end = BackwardEnd(op, b, Element(b, bounds.starts, i), end, b.Length(x, axes[i]));
+    Value* start = Element(b, bounds.starts, i);
+    Value* step = Element(b, steps, i);
+    Value* length = b.Length(x, axes[i]);
+    Value* backward_end = BackwardEnd(op, b, start, end, length);
     ends.push_back(b.Where(Element(b, is_backward, i), backward_end, end));
+    if (op.Bool("steps_from_lower_end", false) && !(step->AsReal() >= -1))
+      start = b.Where(b.Less(step, 0), StartInStepWithEnd(b, start, backward_end, step, length), start);
+    starts.push_back(start);
   }
+  if (op.Bool("steps_from_lower_end", false)) bounds.starts = b.Concat(starts);
   bounds.ends = b.Concat(ends);
   return bounds;
 }

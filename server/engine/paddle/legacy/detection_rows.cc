@@ -16,6 +16,15 @@ void FirstProposals(Operation& operation) {
   operation.Set("sizes_are_scaled", int64_t{1});
 }
 
+void WithoutSpareProposal(Operation& operation, Release writer) {
+  if (IsPaddle1(writer)) operation.Set("may_find_none", int64_t{1});
+}
+
+// Paddle 1 divides both of the image's lengths by the height of the map.
+void YoloBox(Operation& operation, Release writer) {
+  if (IsPaddle1(writer)) operation.Set("height_is_width", int64_t{1});
+}
+
 constexpr std::string_view kNmsResults = "Out Index NmsRoisNum";
 constexpr std::string_view kProposals =
     "ImInfo:im_shape pre_nms_topN:pre_nms_top_n post_nms_topN:post_nms_top_n";
@@ -32,7 +41,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"deformable_conv_v1", "deformable_conv", "Input:x"},
     {"density_prior_box", "legacy.density_prior_box", "", "Boxes Variances"},
     {"distribute_fpn_proposals", "", "", "MultiFpnRois MultiLevelRoIsNum RestoreIndex"},
-    {"generate_proposals", "", kProposals, kProposalResults, FirstProposals},
+    {"generate_proposals", "", kProposals, kProposalResults, FirstProposals, WithoutSpareProposal},
     {"generate_proposals_v2", "generate_proposals", kProposals, kProposalResults},
     {"iou_similarity", "legacy.iou_similarity"},
     {"lod_reset"},
@@ -46,7 +55,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"roi_align", "", kRegions},
     {"roi_pool", "", kRegions},
     {"sequence_expand"},
-    {"yolo_box", "", "", "Boxes Scores"},
+    {"yolo_box", "", "", "Boxes Scores", nullptr, YoloBox},
 });
 
 }  // namespace

@@ -13,12 +13,46 @@ void WithoutNan(Operation& operation, Release writer) {
   if (writer < kPaddle30) operation.Set("keeps_nan", int64_t{0});
 }
 
+// Later releases take the mean of integers in float32.
+void Mean(Operation& operation, Release writer) {
+  WithoutNan(operation, writer);
+  if (writer < kPaddle31) operation.Set("sums_in_own_type", int64_t{1});
+}
+
 void Equality(Operation& operation, Release writer) {
   if (writer < kPaddle31) operation.Set("tolerance", 1e-8);
 }
 
 void HardShrink(Operation& operation, Release writer) {
   if (writer < kPaddle311) operation.Set("keeps_threshold", int64_t{0});
+  if (IsPaddle1(writer)) operation.Set("adds_both_sides", int64_t{1});
+}
+
+void Elu(Operation& operation, Release writer) {
+  if (IsPaddle1(writer)) operation.Set("adds_both_sides", int64_t{1});
+}
+
+void LeakyRelu(Operation& operation, Release writer) {
+  if (IsPaddle1(writer)) operation.Set("takes_larger", int64_t{1});
+}
+
+void Mish(Operation& operation, Release writer) {
+  if (IsPaddle1(writer)) operation.Set("cuts_both_ends", int64_t{1});
+}
+
+void SwapsOperands(Operation& operation, Release writer) {
+  if (IsPaddle1(writer)) operation.Set("higher_rank_goes_first", int64_t{1});
+}
+
+// Despite its name, it rounded towards zero.
+void FloorDivide(Operation& operation, Release writer) {
+  SwapsOperands(operation, writer);
+  if (IsKnownToPrecede(writer, kPaddle25)) operation.type = "trunc_divide";
+}
+
+void Remainder(Operation& operation, Release writer) {
+  SwapsOperands(operation, writer);
+  if (IsPaddle1(writer)) operation.Set("integers_keep_sign", int64_t{1});
 }
 
 void Heaviside(Operation& operation, Release writer) {
@@ -84,17 +118,17 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"dropout", "", "dropout_prob:p dropout_implementation:mode Seed:seed_tensor"},
     {"elementwise_add", "add"},
     {"elementwise_div", "divide"},
-    {"elementwise_floordiv", "floor_divide"},
+    {"elementwise_floordiv", "floor_divide", "", "", nullptr, FloorDivide},
     {"elementwise_fmax", "fmax"},
     {"elementwise_fmin", "fmin"},
     {"elementwise_heaviside", "heaviside", "", "", nullptr, Heaviside},
     {"elementwise_max", "maximum"},
     {"elementwise_min", "minimum"},
-    {"elementwise_mod", "remainder"},
+    {"elementwise_mod", "remainder", "", "", nullptr, Remainder},
     {"elementwise_mul", "multiply"},
-    {"elementwise_pow"},
+    {"elementwise_pow", "", "", "", nullptr, SwapsOperands},
     {"elementwise_sub", "subtract"},
-    {"elu"},
+    {"elu", "", "", "", nullptr, Elu},
     {"equal", "", "", "", nullptr, Equality},
     {"equal_all", "", "", "", nullptr, Equality},
     {"erf"},
@@ -127,7 +161,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"isnan", "legacy.isnan"},
     {"isnan_v2", "isnan"},
     {"kthvalue"},
-    {"leaky_relu", "", "alpha:negative_slope"},
+    {"leaky_relu", "", "alpha:negative_slope", "", nullptr, LeakyRelu},
     {"lerp"},
     {"less_equal"},
     {"less_than"},
@@ -147,7 +181,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"logsumexp"},
     {"maxout"},
     {"mean", "mean_all"},
-    {"mish", "", "threshold:lambda"},
+    {"mish", "", "threshold:lambda", "", nullptr, Mish},
     {"mode"},
     {"nanmedian"},
     {"nextafter"},
@@ -162,7 +196,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"reduce_any", "any", kReduction, "", Reduction},
     {"reduce_as"},
     {"reduce_max", "max", kReduction, "", Reduction, WithoutNan},
-    {"reduce_mean", "mean", kReduction, "", Reduction, WithoutNan},
+    {"reduce_mean", "mean", kReduction, "", Reduction, Mean},
     {"reduce_min", "min", kReduction, "", Reduction, WithoutNan},
     {"reduce_prod", "prod", kReduction, "", Reduction},
     {"reduce_sum", "sum", kReduction, "", Reduction},

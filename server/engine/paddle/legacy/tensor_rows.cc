@@ -44,7 +44,7 @@ void OldSetValue(Operation& operation, Release writer) {
 void OldStridedSlice(Operation& operation, Release writer) {
   if (writer >= kPaddle30) return;
   operation.Set("minus_one_is_front", 1);
-  operation.Set("only_minus_one_is_front", 1);
+  operation.Set(IsPaddle1(writer) ? "steps_from_lower_end" : "only_minus_one_is_front", 1);
 }
 
 void MainDiagonal(Operation& operation) {

@@ -41,6 +41,7 @@ constexpr const char* kInspectFooter = R"(Examples:
   p2o-client inspect model/inference.json --json
   p2o-client inspect model/ --tensors
   p2o-client inspect model/ --input-shape x=1,3,640,640
+  p2o-client inspect model/ --backend openvino
   p2o-client inspect best.pdparams)";
 
 constexpr const char* kCheckpointFooter = R"(Examples:
@@ -171,17 +172,23 @@ void AddEditOptions(CLI::App& command, Arguments& arguments) {
                });
 }
 
-void AddTargetOptions(CLI::App& command, Arguments& arguments) {
+// These affect an inspection too.
+Group AddTargetOptions(CLI::App& command, Options& options) {
   const Group group(command, "TARGET");
-  Options& options = arguments.options;
   group.Value("--opset", "N", "ONNX opset: 17 by default, raised with a warning if need be",
               [&](const std::string& typed) { options.set_opset(ToInteger(typed)); });
   group.Switch("--exact-opset", "Refuse rather than raise the opset", options, &Options::set_exact_opset);
-  group.Value("--backend", "NAME", "What will run the model: onnxruntime (default), tensorrt, rknn or others",
+  group.Value("--backend", "NAME",
+              "What will run the model: onnxruntime (default), openvino, opencv, tensorrt, rknn or others",
               [&](const std::string& typed) { options.set_backend(ToBackend(typed)); });
   group.Value("--tensorrt-version", "X.Y",
               "Sets the highest opset and the calibration cache's header; default: 8.6",
               [&](const std::string& typed) { options.set_tensorrt_version(ToName(typed)); });
+  return group;
+}
+
+void AddStageOptions(CLI::App& command, Options& options) {
+  const Group group = AddTargetOptions(command, options);
   group.Switch("--no-optimize", "Do not simplify the graph", options, &Options::set_no_optimize);
   group.Switch("--no-check", "Do not run the ONNX checker", options, &Options::set_no_check);
 }
@@ -343,7 +350,7 @@ std::expected<Arguments, ExitCode> ParseArguments(std::span<char*> words) {
   AddRunOptions(convert, arguments);
   AddFileOptions(convert, arguments);
   AddEditOptions(convert, arguments);
-  AddTargetOptions(convert, arguments);
+  AddStageOptions(convert, arguments.options);
   AddPrecisionOptions(convert, arguments);
   convert.footer(kConvertFooter);
 
@@ -354,6 +361,7 @@ std::expected<Arguments, ExitCode> ParseArguments(std::span<char*> words) {
                    "List the tensors at which --outputs can end the model");
   AddRunOptions(inspect, arguments);
   AddInterfaceOptions(inspect, arguments.options);
+  AddTargetOptions(inspect, arguments.options);
   inspect.footer(kInspectFooter);
 
   const CLI::App& verify = AddVerify(app, arguments);

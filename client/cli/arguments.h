@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/flag_spelling.h"
 #include "cli/server_choice.h"
 #include "p2o/v1/checkpoint.pb.h"
 #include "p2o/v1/conversion.pb.h"
@@ -34,6 +35,7 @@ struct Arguments {
   bool half = false;
   std::optional<double> tolerance;
   bool json = false;
+  Dialect dialect = Dialect::kOwn;
   ServerChoice server;
   std::optional<double> timeout_seconds;
 };

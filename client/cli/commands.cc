@@ -10,6 +10,7 @@
 
 #include "cli/checkpoint_outputs.h"
 #include "cli/converter.h"
+#include "cli/flag_spelling.h"
 #include "cli/interrupt.h"
 #include "cli/json_output.h"
 #include "cli/model_input.h"
@@ -46,6 +47,11 @@ std::unique_ptr<Converter> MakeConverter(const Arguments& arguments, ConverterCo
                                           : MakeRemoteConverter(arguments.server, std::move(control));
 }
 
+template <typename Problems>
+void SpellForUser(Problems& problems, const Arguments& arguments) {
+  for (v1::Problem& problem : problems) SpellAsFlags(problem, arguments.dialect);
+}
+
 struct Converted {
   v1::Report report;
   SavedFiles saved;
@@ -80,9 +86,11 @@ ExitCode RunConvert(const Arguments& arguments, ModelInput& input) {
     *report.add_warnings() =
         ToMessage({.reason = Reason::kOptionUnused,
                    .message = Format("there is nothing to write to {}", Quoted(arguments.calibration_file)),
-                   .remedy = "Only a quantized model has ranges, with --backend others or with tensorrt's "
-                             "implicit quantization."});
+                   .remedy = Format(
+                       "Only a quantized model has ranges, with {} or with tensorrt's implicit quantization.",
+                       Mention(Option::kBackend, "others"))});
   }
+  SpellForUser(*report.mutable_warnings(), arguments);
   std::cerr << WarningsText(report.warnings());
   std::cout << (arguments.json ? ToJson(report) : SummaryText(report, saved, elapsed.count()));
   return ExitCode::kDone;
@@ -104,8 +112,9 @@ std::pair<v1::CheckpointReport, SavedFiles> ConvertCheckpointAndSave(const Argum
 
 ExitCode RunCheckpoint(const Arguments& arguments) {
   const auto start = std::chrono::steady_clock::now();
-  const auto [report, saved] = ConvertCheckpointAndSave(arguments);
+  auto [report, saved] = ConvertCheckpointAndSave(arguments);
   const Seconds elapsed = std::chrono::steady_clock::now() - start;
+  SpellForUser(*report.mutable_warnings(), arguments);
   std::cerr << WarningsText(report.warnings());
   std::cout << (arguments.json ? ToJson(report) : SummaryText(report, saved, elapsed.count()));
   return ExitCode::kDone;
@@ -119,7 +128,9 @@ v1::Inspection InspectInput(const Arguments& arguments, ModelInput& input) {
 }
 
 ExitCode RunInspect(const Arguments& arguments, ModelInput& input) {
-  const v1::Inspection inspection = InspectInput(arguments, input);
+  v1::Inspection inspection = InspectInput(arguments, input);
+  SpellForUser(*inspection.mutable_problems(), arguments);
+  SpellForUser(*inspection.mutable_warnings(), arguments);
   std::cout << (arguments.json ? ToJson(inspection) : InspectionText(inspection));
   return inspection.problems().empty() ? ExitCode::kDone : ExitCode::kRefused;
 }
@@ -151,6 +162,7 @@ ExitCode Fail(const Arguments& arguments, const std::optional<ModelInput>& input
       problem.clear_remedy_mentions();
     }
   }
+  SpellForUser(problems, arguments);
 
   const char* verb = arguments.command == Command::kVerify    ? "verify"
                      : arguments.command == Command::kInspect ? "inspect"

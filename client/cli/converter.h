@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "cli/flag_spelling.h"
 #include "cli/server_choice.h"
 #include "engine/pipeline/pipeline.h"
 
@@ -58,8 +59,9 @@ class RemoteError final : public Error {
 };
 
 inline Error TimedOut() {
-  return {Reason::kDeadlineExceeded, "the time that --timeout allows ran out",
-          "Try again with a longer --timeout."};
+  const std::string timeout = ClientMention("timeout");
+  return {Reason::kDeadlineExceeded, Format("the time that {} allows ran out", timeout),
+          Format("Try again with a longer {}.", timeout)};
 }
 
 }  // namespace p2o::cli

@@ -5,6 +5,8 @@
 #include <system_error>
 #include <utility>
 
+#include "engine/base/mention.h"
+
 namespace p2o::cli {
 namespace {
 
@@ -66,7 +68,8 @@ void ModelFiles::List(std::string_view stem) {
 
 void ModelFiles::AddParams(const fs::path& params) {
   if (!IsReadableFile(params))
-    throw NotThere(params, "Give --params the weights file, such as inference.pdiparams.");
+    throw NotThere(params, Format("Give {} the weights file, such as inference.pdiparams.",
+                                  Mention(Option::kParamsFile)));
   params_ = params;
   weights_file_ = params.filename();
   if (!fs::equivalent(FolderOf(params), folder())) {

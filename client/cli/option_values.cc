@@ -179,7 +179,7 @@ v1::Backend ToBackend(std::string_view typed) {
   if (name == "OTHER") return v1::BACKEND_OTHERS;
   v1::Backend backend{};
   if (v1::Backend_Parse("BACKEND_" + name, &backend) && backend != v1::BACKEND_UNSPECIFIED) return backend;
-  throw Mistake(typed, "is not onnxruntime, tensorrt, rknn or others");
+  throw Mistake(typed, "is not onnxruntime, openvino, opencv, tensorrt, rknn or others");
 }
 
 v1::BertNames ToBertNames(std::string_view typed) {

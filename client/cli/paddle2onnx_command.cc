@@ -89,8 +89,9 @@ ExitCode RunPaddle2Onnx(std::span<char*> words) {
 
   std::vector<char*> ours = {words.front()};
   for (std::string& word : request.words) ours.push_back(word.data());
-  const auto arguments = ParseArguments(ours);
+  auto arguments = ParseArguments(ours);
   if (!arguments) return arguments.error();
+  arguments->dialect = Dialect::kPaddle2Onnx;
   for (const std::string& note : request.notes) std::cerr << "note: " << note << '\n';
   return Convert(request, *arguments);
 }

@@ -40,7 +40,7 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"--enable_optimization", "", "True|False", "Simplify the graph; default: True"},
     {"--input_shape_dict", "-isd", "DICT", "Shapes for the inputs, such as \"{'x': [-1, 3, 224, 224]}\""},
     {"--output_names", "-on", "LIST|DICT", "New names, by position or by the old name"},
-    {"--deploy_backend", "-d", "NAME", "onnxruntime (default), tensorrt, rknn or others"},
+    {"--deploy_backend", "-d", "NAME", "onnxruntime (default), openvino, opencv, tensorrt, rknn or others"},
     {"--save_calibration_file", "", "FILE",
      "For tensorrt; default: beside the ONNX file, and named after it"},
     {"--export_fp16_model", "", "True|False", "Default: False"},

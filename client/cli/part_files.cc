@@ -21,6 +21,7 @@
 #include <vector>
 
 #include "engine/base/file_names.h"
+#include "engine/base/mention.h"
 
 namespace p2o::cli {
 namespace {
@@ -214,7 +215,7 @@ PartFolder::PartFolder(const fs::path& target)
 ByteSink& PartFolder::Open(const std::string& name) {
   if (!IsPlainRelativePath(name)) {
     throw Error(Reason::kUnsafeName, Quoted(name) + " cannot name a file in the folder",
-                "Give it another name with --rename, or choose another format.");
+                Format("Give it another name with {}, or choose another format.", Mention(Option::kRenames)));
   }
   Finish();
   const fs::path path = path_ / name;

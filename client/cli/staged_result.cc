@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "cli/disk_files.h"
+#include "cli/flag_spelling.h"
 #include "cli/side_files.h"
 
 namespace p2o::cli {
@@ -160,7 +161,8 @@ void StagedResult::Claim(const fs::path& path, const std::string& role) {
   if (first != role) {
     throw Error(Reason::kOutputsCollide,
                 Format("{} would be both {} and {}", Quoted(path.native()), first, role),
-                "Give each its own name, with -o, --external-data-name or --calibration-file.");
+                Format("Give each its own name, with {}, {} or {}.", ClientMention("output"),
+                       ClientMention("external_data_name"), ClientMention("calibration_file")));
   }
   RequireWritable(path, PlaceOf(path));
 }
@@ -192,7 +194,8 @@ Error StagedResult::InTheWay(const fs::path& path) const {
                                 : "it is no part of an earlier result at " + Quoted(path_.native());
   return {Reason::kOutputExists,
           Format("{} is where {} would go, and {}", Quoted(path.native()), roles_.at(RealPath(path)), fault),
-          "Give the output another name or folder, move that file, or pass --force to replace it."};
+          Format("Give the output another name or folder, move that file, or pass {} to replace it.",
+                 ClientMention("force"))};
 }
 
 bool StagedResult::IsAnySideTaken() const { return std::ranges::any_of(sides_ | std::views::keys, IsTaken); }

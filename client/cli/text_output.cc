@@ -219,6 +219,7 @@ std::string InspectionText(const v1::Inspection& inspection) {
     text += Format("  {:>6}  {}\n", entry.count(), Printable(entry.operator_()));
   }
   text += InnerTensorRows(inspection);
+  if (!inspection.warnings().empty()) text += "\n" + WarningsText(inspection.warnings());
   if (inspection.problems().empty()) {
     return text + Format("\nIt converts, at opset {} or higher.\n", inspection.lowest_opset());
   }

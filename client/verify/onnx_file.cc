@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "engine/base/error.h"
+#include "engine/base/mention.h"
 #include "verify/readable_file.h"
 
 namespace p2o::verify {
@@ -95,7 +96,7 @@ void OnnxFile::AddOutputs(std::span<const std::string> names) {
 std::string OnnxFile::Serialize() const {
   if (proto_->ByteSizeLong() > INT32_MAX) {
     throw Error(Reason::kLimitExceeded, "with its probes the model would pass 2 GiB",
-                "Convert it with --external-data.");
+                Format("Convert it with {}.", Mention(Option::kExternalData)));
   }
   return proto_->SerializeAsString();
 }

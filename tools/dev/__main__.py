@@ -94,7 +94,7 @@ def make_parser() -> argparse.ArgumentParser:
 
     commands.add_parser("names", help="at a release, record the names that later changes must keep")
     commands.add_parser("census", help="class Paddle's public names, and write docs/paddle-api.md")
-    commands.add_parser("docs", help="write docs/operators.md and docs/paddle-api.md")
+    commands.add_parser("docs", help="write the generated pages of docs/")
 
     commands.add_parser("models", add_help=False, help="run ../shared/tools/model-suite through a server")
     commands.add_parser("faults", help="run the scenarios and the cured programs of ../shared/faults")

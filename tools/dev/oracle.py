@@ -3,13 +3,14 @@
 from argparse import Namespace
 
 from dev.borrowed_cases import replay_protobuf
+from dev.build import build
 from dev.census import take_census
 from dev.judging import failed_before, few_are_refused, judge
 from dev.operators import Operators
 from dev.recordings import Recordings, record
 from dev.replay import Replay, replay
 from dev.runtimes import DEFAULT_RUNTIME
-from dev.workspace import Failure, require
+from dev.workspace import ROOT, Failure, require, run
 
 
 def replay_results(recordings: Recordings, options: Namespace) -> dict[str, bool]:
@@ -58,7 +59,8 @@ def census() -> None:
 
 
 def docs() -> None:
-    """Writes both generated pages."""
+    """Writes the generated pages."""
+    run(build("release", "errors_page") / "bin/errors_page", "write", ROOT / "docs/errors.md")
     recordings = record([], with_fluid=True)
     replayed = replay("release", recordings.saved, survey=True)
     Operators(recordings, replayed).write_page()

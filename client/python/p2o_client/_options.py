@@ -21,20 +21,20 @@ class InspectOptions(TypedDict, total=False):
     nms: Literal["paddle", "padded", "none"]
     custom_ops: Sequence[str] | Mapping[str, str]
     """Paddle's operators, alone or with their nodes as "NAME" or "DOMAIN::NAME"."""
+    opset: int
+    exact_opset: bool
+    backend: Literal["onnxruntime", "openvino", "opencv", "tensorrt", "rknn", "others"]
+    tensorrt_version: str
 
 
 class ConvertOptions(InspectOptions, total=False):
     """Each is the field of that name in conversion.proto."""
 
-    opset: int
-    exact_opset: bool
     no_optimize: bool
     no_check: bool
     sha256: bool
     renames: Mapping[str, str]
     metadata: Mapping[str, str]
-    backend: Literal["onnxruntime", "tensorrt", "rknn", "others"]
-    tensorrt_version: str
     explicit_quantization: bool
     fuse_quantization: bool
     fp16: bool
@@ -48,7 +48,7 @@ class ConvertOptions(InspectOptions, total=False):
 
 _ENUMS = {
     "nms": ("NMS_MODE_", ("paddle", "padded", "none")),
-    "backend": ("BACKEND_", ("onnxruntime", "tensorrt", "rknn", "others")),
+    "backend": ("BACKEND_", ("onnxruntime", "openvino", "opencv", "tensorrt", "rknn", "others")),
     "bert_names": ("BERT_NAMES_", ("transformers", "paddlenlp", "bare_encoder")),
 }
 _LONGEST_FLAG = 16_000  # Characters. The kernel limits one argument to 128 KiB.

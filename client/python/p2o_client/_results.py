@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from p2o_client._options import ConvertOptions, enum_word, options_from_json, shape_from_json
+from p2o_client._spelling import with_keywords
 
 Json = Mapping[str, Any]
 
@@ -148,6 +149,7 @@ class Inspection:
     tensors: tuple[InnerTensor, ...]
     checkpoint: CheckpointContents | None = None
     """Set for a checkpoint, which otherwise has only `weight_count` and `weight_bytes`."""
+    warnings: tuple[Problem, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -163,6 +165,8 @@ class Capabilities:
 
 def problem_from_json(json: Json) -> Problem:
     texts = {key: json.get(key, "") for key in ("reason", "message", "remedy", "operator", "location")}
+    for key in ("message", "remedy"):
+        texts[key] = with_keywords(texts[key], json.get(f"{key}_mentions", ()))
     return Problem(**texts, count=int(json.get("count", 0)))
 
 
@@ -251,6 +255,7 @@ def inspection_from_json(json: Json) -> Inspection:
             for inner in json.get("tensors", ())
         ),
         checkpoint=_contents(json["checkpoint"]) if "checkpoint" in json else None,
+        warnings=tuple(map(problem_from_json, json.get("warnings", ()))),
     )
 
 

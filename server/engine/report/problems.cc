@@ -6,6 +6,7 @@
 #include "engine/base/mention.h"
 #include "engine/base/valid_utf8.h"
 #include "engine/report/job.h"
+#include "engine/report/respelling.h"
 
 namespace p2o {
 namespace {
@@ -18,6 +19,10 @@ std::string AsField(const TextPiece& mention) {
       mention.values, ": ", [](std::string* text, const std::string& value) { *text += Quoted(value); });
   if (mention.option.empty()) return values;
   if (mention.values.empty()) return Format("`{}`", mention.option);
+  if (mention.option == "metadata" && mention.values.back().starts_with('@')) {
+    return Format("`metadata = {{{}: the text of {}}}`", Quoted(mention.values.front()),
+                  Printable(mention.values.back().substr(1)));
+  }
   if (mention.values.size() > 1) return Format("`{} = {{{}}}`", mention.option, values);
   const std::string word = Printable(mention.values.front());
   if (mention.option == "opset") return Format("`opset = {}`", word);
@@ -41,20 +46,6 @@ std::string Readable(std::string_view marked, Mentions& mentions) {
   return text;
 }
 
-std::string Marked(std::string_view text, const Mentions& mentions) {
-  std::string marked;
-  size_t done = 0;
-  for (const v1::OptionMention& mention : mentions) {
-    if (mention.start() < done || mention.end() < mention.start() || mention.end() > text.size()) break;
-    marked += text.substr(done, mention.start() - done);
-    marked +=
-        Joinable({.option = Printable(mention.option()),
-                  .values = std::vector<std::string>(mention.values().begin(), mention.values().end())});
-    done = mention.end();
-  }
-  return marked.append(text.substr(done));
-}
-
 }  // namespace
 
 v1::Problem ToMessage(const Problem& problem) {
@@ -69,9 +60,11 @@ v1::Problem ToMessage(const Problem& problem) {
 }
 
 Problem FromMessage(const v1::Problem& problem) {
+  v1::Problem marked = problem;
+  Respell(marked, Joinable);
   return {.reason = FindReason(problem.reason()).value_or(Reason::kInternal),
-          .message = Marked(problem.message(), problem.message_mentions()),
-          .remedy = Marked(problem.remedy(), problem.remedy_mentions()),
+          .message = marked.message(),
+          .remedy = marked.remedy(),
           .op = problem.operator_(),
           .location = problem.location(),
           .count = problem.count()};

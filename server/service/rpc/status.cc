@@ -16,6 +16,7 @@ namespace {
 // can treble the message.
 constexpr size_t kMaxDetailsBytes = 4500;
 constexpr size_t kMaxMessageBytes = 400;
+constexpr size_t kMaxProblemBytes = 3700;
 constexpr int kRetrySeconds = 1;
 
 // Cuts between characters, as protobuf rejects a string that is not UTF-8.
@@ -25,13 +26,26 @@ std::string Shortened(std::string_view text, size_t length) {
   return std::string(text.substr(0, length)) + "...";
 }
 
+void Shorten(std::string& text, google::protobuf::RepeatedPtrField<v1::OptionMention>& mentions,
+             size_t length) {
+  if (text.size() <= length) return;
+  text = Shortened(text, length);
+  const size_t kept = text.size() - std::string_view("...").size();
+  while (!mentions.empty() && mentions.rbegin()->end() > kept) mentions.RemoveLast();
+}
+
 // Small enough that a status always has room for one.
 v1::Problem Abridged(const Problem& whole) {
   v1::Problem problem = ToMessage(whole);
-  problem.set_message(Shortened(problem.message(), 2000));
-  problem.set_remedy(Shortened(problem.remedy(), 800));
+  Shorten(*problem.mutable_message(), *problem.mutable_message_mentions(), 2000);
+  Shorten(*problem.mutable_remedy(), *problem.mutable_remedy_mentions(), 800);
   problem.set_operator_(Shortened(problem.operator_(), 400));
   problem.set_location(Shortened(problem.location(), 400));
+  // A mention holds names whole, however long. The text reads well without it.
+  if (problem.ByteSizeLong() > kMaxProblemBytes) {
+    problem.clear_message_mentions();
+    problem.clear_remedy_mentions();
+  }
   return problem;
 }
 

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/sources/selection.h"
+
 namespace p2o::worker {
 
 RequestSource::RequestSource(const FileSet& upload, const Job& job, const JobLimits& limits, int scratch_fd,

@@ -78,6 +78,14 @@ TEST_P(Client, KeepsCustomOperators) {
   EXPECT_EQ(Call({"inspect", "odd", "--custom-op", "unheard_of_0, unheard_of_1"}).code, 0);
 }
 
+TEST_P(Client, InspectsForABackend) {
+  EXPECT_THAT(Call({"inspect", "model"}).out, testing::Not(HasSubstr("warning:")));
+  const Result result = Call({"inspect", "model", "--backend", "rknn"});
+  EXPECT_EQ(result.code, 0) << result.err;
+  EXPECT_THAT(result.out, AllOf(HasSubstr("\nwarning: "), HasSubstr("--input-shape image=N,3,8,8")));
+  EXPECT_EQ(Call({"inspect", "model", "--tensorrt-version", "10.3"}).code, 1);
+}
+
 TEST_P(Client, TakesWeightsFromAnotherFolder) {
   WriteFile(folder / "elsewhere/inference.pdiparams", TinyCnn().at("inference.pdiparams"));
   WriteFile(folder / "model/inference.pdiparams", "not these");

@@ -12,6 +12,7 @@
 #include <tuple>
 #include <utility>
 
+#include "google/rpc/status.pb.h"
 #include "p2o/v1/converter_service.grpc.pb.h"
 #include "tests/client/cli/client.h"
 #include "tests/server/service/harness/models.h"
@@ -181,6 +182,23 @@ TEST_F(FaultyServer, AnInternalErrorIsNotRetried) {
   ExpectNoVerdict(Serve([](grpc::ServerContext&, Stream&) { return grpc::Status(grpc::INTERNAL, "broken"); }),
                   "broken");
   EXPECT_EQ(calls, 1);
+}
+
+TEST_F(FaultyServer, AReasonOfANewerVersionIsShownWithTheKindOfItsStatus) {
+  Launch launch = Serve([](grpc::ServerContext&, Stream&) {
+    v1::Problem problem;
+    problem.set_reason("OF_A_LATER_VERSION");
+    problem.set_message("something new");
+    google::rpc::Status details;
+    EXPECT_TRUE(details.add_details()->PackFrom(problem));
+    return grpc::Status(grpc::FAILED_PRECONDITION, "", details.SerializeAsString());
+  });
+  launch.command.emplace_back("--json");
+  const Result result = RunToEnd(launch);
+  EXPECT_EQ(result.code, 1);
+  EXPECT_THAT(result.err, HasSubstr("something new"));
+  EXPECT_THAT(result.out, HasSubstr(R"("kind": "UNSUPPORTED")"));
+  EXPECT_THAT(result.out, HasSubstr(R"("reason": "OF_A_LATER_VERSION")"));
 }
 
 TEST_F(FaultyServer, ACorruptModelIsNotKept) {

@@ -1,7 +1,7 @@
 """Checkpoints that this Paddle saves and loads, and new weights for the graphs that it exports."""
 
+import ast
 import copy
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,6 @@ from paddle import nn
 
 import p2o_client
 from checkpoint_files import CHECKPOINTS, SHARED, read_tensors
-from samples import run
 
 X = np.random.RandomState(0).uniform(-1, 1, (3, 4)).astype("float32")
 HAS_INFO = paddle.__version__ < "3"  # Only then does an export note the state dict's keys.
@@ -182,15 +181,15 @@ def test_layers_that_shapes_or_names_tell_apart_need_no_stated_order(options):
     assert computes(later, p2o_client.convert(model, "out.onnx", weights="later.pdparams"))
 
 
-def test_a_stale_buffer_is_refused_with_a_command_that_cures_it():
+def test_a_stale_buffer_is_refused_with_the_renames_that_cure_it():
     model, later = export_without_keys(centred(1.0)), centred(2.0)
     paddle.save({"model": later.state_dict()}, "later.pdparams")
     for options in ({"only_weights": "model.*"}, {"same_layer_order": True}):
         assert refusal_reasons(model, "later.pdparams", **options) == {"STALE_WEIGHT"}
     with pytest.raises(p2o_client.InvalidInputError) as caught:
         p2o_client.convert(model, weights="later.pdparams")
-    command = caught.value.problems[0].remedy.partition("p2o-client ")[2]
-    assert run(*shlex.split(command.replace("CHECKPOINT", "later.pdparams"))).returncode == 0
+    renames = ast.literal_eval(caught.value.problems[0].remedy.partition("renames=")[2])
+    p2o_client.convert_checkpoint("later.pdparams", "renamed.pdparams", renames=renames)
     assert computes(later, p2o_client.convert(model, "out.onnx", weights="renamed.pdparams"))
 
 

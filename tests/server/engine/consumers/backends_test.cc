@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "engine/base/mention.h"
 #include "engine/consumers/profiles.h"
 #include "engine/graph/builder.h"
 #include "engine/legalize/legalize.h"
@@ -77,7 +78,7 @@ TEST(Backends, LeaveAFloatModelAsItIs) {
 TEST(Backends, NameTheCureForAFreeLength) {
   const Converted converted(PirSample(), "backend: BACKEND_RKNN");
   ASSERT_THAT(converted.WarningReasons(), ElementsAre("BACKEND_UNSUPPORTED"));
-  EXPECT_THAT(converted.report.warnings(0).remedy(), HasSubstr("--input-shape image=N,3,8,8"));
+  EXPECT_THAT(converted.report.warnings(0).remedy(), HasSubstr(R"(input_shapes = {"image": "N,3,8,8"})"));
 }
 
 // The model of one ONNX operator, as if `paddle_op` had been lowered to it, fitted to the profile.
@@ -101,8 +102,8 @@ TEST(Backends, WarnOfWhatTheyRejectAndOfItsCure) {
                  Field(&Problem::remedy, HasSubstr(option)));
   };
   EXPECT_THAT(OneNode("NonZero", "multiclass_nms3", rknn).model->warnings,
-              ElementsAre(cured_by("--nms none")));
-  EXPECT_THAT(OneNode("Det", "det", tensorrt).model->warnings, Contains(cured_by("--outputs")));
+              ElementsAre(cured_by(Mention(Option::kNms, "none"))));
+  EXPECT_THAT(OneNode("Det", "det", tensorrt).model->warnings, Contains(cured_by(Mention(Option::kOutputs))));
   EXPECT_THAT(OneNode("NonZero", "nonzero", tensorrt).model->warnings, IsEmpty());
   EXPECT_THAT(OneNode("NonZero", "nonzero", TensorRtProfile({.tensorrt_version = "8.4"})).model->warnings,
               SizeIs(1));

@@ -1,7 +1,8 @@
-// A model's names in the backends' files and in the flags that messages suggest.
+// A model's names in the backends' files and in the options that messages suggest.
 
 #include <gmock/gmock.h>
 
+#include "engine/base/mention.h"
 #include "engine/base/quoting.h"
 #include "tests/server/engine/converted.h"
 
@@ -57,22 +58,22 @@ TEST(OddNames, TheNewNameTakesNoOtherOfTheInterface) {
   EXPECT_EQ(converted.model.graph().output(0).name(), "im_ge");
 }
 
-TEST(OddNames, AreQuotedInSuggestedFlags) {
+TEST(OddNames, AreWholeInSuggestedOptions) {
   const auto remedies = [](const Converted& converted) {
     std::string text;
-    for (const v1::Problem& warning : converted.report.warnings()) text += warning.remedy() + "\n";
+    for (const v1::Problem& warning : converted.report.warnings()) text += FromMessage(warning).remedy;
     return text;
   };
   EXPECT_THAT(remedies(Converted(WithInput("$(id)"), "backend: BACKEND_RKNN")),
-              HasSubstr(" --input-shape '$(id)=N,3,8,8', with"));
+              HasSubstr(Mention(Option::kInputShapes, "$(id)", "N,3,8,8")));
   EXPECT_THAT(remedies(Converted(WithInput("-a,b;"), "backend: BACKEND_TENSORRT")),
-              HasSubstr(R"( --rename '"-a,b;"=x')"));
+              HasSubstr(Mention(Option::kRenames, "-a,b;", "x")));
 
   Files files = PirSample();
   Replace(files["inference.json"], "1.relu", "1.-gap$(id)");
   const Outcome outcome = ConvertFiles(files);
   ASSERT_TRUE(outcome.error);
-  EXPECT_THAT(outcome.error->problems()[0].remedy, EndsWith(" --custom-op='-gap$(id)'"));
+  EXPECT_THAT(outcome.error->problems()[0].remedy, EndsWith(Mention(Option::kCustomOps, "-gap$(id)")));
   EXPECT_EQ(Converted(files, R"x(custom_ops {operator: "-gap$(id)"})x").Nodes("-gap__id_").size(), 1);
 }
 

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <onnx/onnx_pb.h>
 
+#include "engine/base/mention.h"
 #include "engine/graph/builder.h"
 #include "engine/metadata/dictionary_check.h"
 #include "tests/server/engine/sample_models.h"
@@ -63,7 +64,7 @@ TEST(Dictionary, TheRefusalNamesTwoWaysOnThatWork) {
   const Outcome outcome = WithDictionary(config);
   ASSERT_TRUE(outcome.error);
   EXPECT_THAT(outcome.error->what(), HasSubstr("3 entries, and the model's 10 classes need 8 to 9"));
-  EXPECT_THAT(outcome.error->problems()[0].remedy, HasSubstr("--metadata character=''"));
+  EXPECT_THAT(outcome.error->problems()[0].remedy, HasSubstr(Mention(Option::kMetadata, "character", "")));
   EXPECT_EQ(Stored(WithDictionary(config, "")), "nothing");
   EXPECT_EQ(Stored(WithDictionary(config + "  - [", Entries(9))), Entries(9));
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/base/mention.h"
 #include "tests/server/engine/sample_models.h"
 
 namespace p2o::testing {
@@ -85,7 +86,7 @@ TEST(CustomOp, IsTheRemedyForAnUnknownOperator) {
   Replace(files.at("inference.json"), R"("1.relu")", R"("3.my_relu")");
   const Outcome refused = ConvertFiles(files);
   ASSERT_EQ(refused.reason(), "UNSUPPORTED_OPERATOR");
-  EXPECT_THAT(refused.error->problems().front().remedy, HasSubstr("--custom-op my_relu"));
+  EXPECT_THAT(refused.error->problems().front().remedy, HasSubstr(Mention(Option::kCustomOps, "my_relu")));
 
   const Outcome kept = ConvertFiles(files, Options(R"(custom_ops {operator: "my_relu"})"));
   ASSERT_EQ(kept.reason(), "none");

@@ -29,9 +29,8 @@ std::string ShapeOption(const std::vector<std::string>& axes, const std::string&
 // "x[1,n] y[n]", or the first problem.
 std::string Interface(const Outcome& outcome) {
   if (outcome.error) {
-    const Problem& problem = outcome.error->problems().front();
-    return std::string(CodeOf(problem.reason)) + " " + problem.op + ": " + problem.message + ". " +
-           problem.remedy;
+    const v1::Problem problem = ToMessage(outcome.error->problems().front());
+    return problem.reason() + " " + problem.operator_() + ": " + problem.message() + ". " + problem.remedy();
   }
   std::string text;
   for (const auto& tensors : {outcome.report.inputs(), outcome.report.outputs()}) {

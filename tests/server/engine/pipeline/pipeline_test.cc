@@ -4,6 +4,7 @@
 #include <future>
 #include <vector>
 
+#include "engine/base/mention.h"
 #include "engine/report/hashing_sink.h"
 #include "tests/server/engine/sample_models.h"
 
@@ -73,7 +74,7 @@ TEST(Convert, AnExactOpsetIsRefusedWithTheOneThatWorks) {
   const Outcome outcome = ConvertFiles(NeedingOpset9(), AtOpset(7, true));
   ASSERT_EQ(outcome.reason(), "UNSUPPORTED_OPSET");
   EXPECT_EQ(outcome.error->problems().front().op, "gelu");
-  EXPECT_THAT(outcome.error->problems().front().remedy, HasSubstr("--opset 9"));
+  EXPECT_THAT(outcome.error->problems().front().remedy, HasSubstr(Mention(Option::kOpset, "9")));
 }
 
 TEST(Convert, ListsEveryProblemInOneRun) {

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "engine/base/mention.h"
 #include "engine/graph/builder.h"
 #include "engine/graph/node_names.h"
 #include "engine/graph/verify.h"
@@ -169,7 +170,7 @@ TEST_F(NarrowTest, NodesAreKeptByNameOrByPaddleOperator) {
   EXPECT_EQ(Narrowed(y, {.kept = {"mul", "scale_0/MatMul_1", "MatMull"}}),
             "MatMul* Cast MatMul Mul Cast* MatMul*");
   ASSERT_EQ(model.warnings.size(), 1);
-  EXPECT_TRUE(model.warnings[0].remedy.starts_with("Did you mean \"MatMul\""));
+  EXPECT_TRUE(model.warnings[0].remedy.starts_with("Did you mean " + MentionName("MatMul")));
 }
 
 TEST_F(NarrowTest, ALoopRunsWithoutCasts) {

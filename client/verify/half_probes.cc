@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "engine/graph/traits.h"
 #include "engine/precision/half/precision.h"
 #include "verify/imported_model.h"
 #include "verify/session.h"
@@ -37,7 +38,7 @@ SlotsByNode DeclaredSlots(Model& model) {
   };
   SlotsByNode slots;
   ForEachNode(model.graph(), [&](const Node& node) {
-    if (!node.bodies.empty() || IsOneOf(node, " Shape Size ")) return;
+    if (!node.bodies.empty() || Has(node, Trait::kReadsOnlyShape)) return;
     for (int i = 0; i < std::ssize(node.inputs()); ++i) {
       if (is_half(node.input(i))) slots[&node].inputs.push_back({i, false});
     }

@@ -1,9 +1,9 @@
 #include "engine/graph/derived_lengths.h"
 
 #include <algorithm>
-#include <array>
 
 #include "engine/base/checked_math.h"
+#include "engine/graph/traits.h"
 
 namespace p2o {
 namespace {
@@ -79,10 +79,6 @@ Shape FlattenedShape(const Node& node, Symbols& symbols) {
   return {Product(from.first(axis), symbols), Product(from.subspan(axis), symbols)};
 }
 
-constexpr auto kBroadcasting = std::to_array<std::string_view>(
-    {"Add", "And", "Div", "Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual", "Max", "Min", "Mod",
-     "Mul", "Or", "Pow", "Sub", "Where", "Xor"});
-
 }  // namespace
 
 std::optional<Shape> DerivedShape(const Node& node, Symbols& symbols) {
@@ -95,7 +91,7 @@ std::optional<Shape> DerivedShape(const Node& node, Symbols& symbols) {
   if (op == "Concat") return ConcatenatedShape(node, symbols);
   if (op == "Flatten") return FlattenedShape(node, symbols);
   if (op == "MatMul") return BroadcastShape(node, 2, symbols);
-  return std::ranges::binary_search(kBroadcasting, op) ? BroadcastShape(node, 0, symbols) : std::nullopt;
+  return Has(node, Trait::kBroadcasts) ? BroadcastShape(node, 0, symbols) : std::nullopt;
 }
 
 }  // namespace p2o

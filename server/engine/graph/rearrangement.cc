@@ -5,6 +5,7 @@
 
 #include "engine/base/checked_math.h"
 #include "engine/graph/slicing.h"
+#include "engine/graph/traits.h"
 
 namespace p2o {
 namespace {
@@ -71,17 +72,12 @@ std::optional<Indices> ScatterIndices(const Node& node, const Indices& shape) {
 
 }  // namespace
 
-bool OnlyReshapes(const Node& node) {
-  return node.Is("Reshape") || node.Is("Squeeze") || node.Is("Unsqueeze") || node.Is("Flatten") ||
-         node.Is("Identity");
-}
+bool OnlyReshapes(const Node& node) { return Has(node, Trait::kReshapes); }
 
 Values MovedOperands(const Node& node) {
   if (node.Is("Concat")) return node.inputs();
   if (node.Is("ScatterND") && node.attributes.empty()) return {node.input(0), node.input(2)};
-  const bool moves = OnlyReshapes(node) || node.Is("Transpose") || node.Is("Slice") || node.Is("Gather") ||
-                     node.Is("Expand") || node.Is("Tile") || node.Is("Split");
-  return moves ? Values(node.input(0)) : Values();
+  return Has(node, Trait::kRearranges) ? Values(node.input(0)) : Values();
 }
 
 std::optional<Indices> SourceIndices(const Node& node, size_t result) {

@@ -36,7 +36,7 @@ std::optional<Polynomial> PolynomialIn(const Value* x, const Value* value, int d
   if (value == x) return Polynomial{0, 1};
   if (const auto number = value->AsReal()) return Polynomial{*number};
   const Node* node = value->producer();
-  if (!node || !node->domain.empty() || node->inputs().size() != 2 || !IsElementwise(*node) || depth == 0)
+  if (!node || node->inputs().size() != 2 || !Has(*node, Trait::kElementwise) || depth == 0)
     return std::nullopt;
   std::optional<Polynomial> a = PolynomialIn(x, node->input(0), depth - 1);
   const std::optional<Polynomial> b = a ? PolynomialIn(x, node->input(1), depth - 1) : std::nullopt;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "engine/base/cancellation.h"
+#include "engine/graph/traits.h"
 #include "engine/passes/computation.h"
 #include "engine/passes/passes.h"
 
@@ -12,8 +13,7 @@ namespace {
 using Nodes = std::pmr::unordered_set<const Node*, SameComputation, SameComputation>;
 
 bool IsRepeatable(const Node& node) {
-  return node.domain.empty() && node.bodies.empty() && !node.op.starts_with("Random") &&
-         node.op != "Bernoulli" && node.op != "Dropout" && node.op != "Multinomial";
+  return node.domain.empty() && node.bodies.empty() && !Has(node, Trait::kRandom);
 }
 
 // `visible` holds the nodes before this graph's own, in the graphs around it.

@@ -58,7 +58,7 @@ bool SinkTransposes(Model& model) {
   return Rewrite(model, [](Node& node, Builder& b) -> Values {
     // Cancelling at once frees the operand for the nodes that follow, so one sweep does a whole network.
     if (node.Is("Transpose")) return MergedTranspose(node, b);
-    if (!IsElementwise(node) && !node.Is("Concat")) return {};
+    if (!Has(node, Trait::kElementwise) && !node.Is("Concat")) return {};
     const std::vector<int64_t> order = CommonOrder(node);
     if (order.empty()) return {};
     Values inputs;

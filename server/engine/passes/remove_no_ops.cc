@@ -38,9 +38,7 @@ bool CopiesFirstOperand(const Node& node) {
     return AreAll(node.Ints("kernel_shape"), 1) && AreAll(node.Ints("strides"), 1) &&
            AreAll(node.Ints("pads"), 0);
   }
-  // Only axes of length 1 were reduced.
-  return op == "GlobalAveragePool" || op == "GlobalMaxPool" || op == "ReduceMean" || op == "ReduceSum" ||
-         op == "ReduceMax" || op == "ReduceMin" || op == "ReduceProd";
+  return Has(node, Trait::kCombines);  // Only axes of length 1 were reduced.
 }
 
 Value* CopiedOperand(const Node& node) {
@@ -71,7 +69,7 @@ Value* Unexpanded(const Value* operand, Builder& b) {
 // An operand need not be expanded if another one has the whole shape.
 Values WithoutExpansion(const Node& node, Builder& b) {
   // Max and Min do not broadcast in every opset, and a runtime's Clip takes only scalars.
-  if (!IsElementwise(node) || node.op == "Max" || node.op == "Min" || node.op == "Clip") return {};
+  if (!Has(node, Trait::kElementwise) || node.op == "Max" || node.op == "Min" || node.op == "Clip") return {};
   const std::optional<Shape>& shape = node.output()->type.shape;
   for (size_t slot = 0; shape && slot < node.inputs().size(); ++slot) {
     Values inputs = node.inputs();
@@ -131,7 +129,7 @@ Values WithoutZeroStates(const Node& node, Builder& b) {
 
 bool RemoveNoOps(Model& model) {
   return Rewrite(model, [](Node& node, Builder& b) -> Values {
-    if (node.op == "LSTM" || node.op == "GRU" || node.op == "RNN") return WithoutZeroStates(node, b);
+    if (Has(node, Trait::kRecurrent)) return WithoutZeroStates(node, b);
     if (node.outputs().size() != 1) return {};
     if (Value* copied = CopiedOperand(node)) return copied;
     if (Value* whole = Rejoined(node)) return whole;

@@ -1,6 +1,5 @@
 #include "engine/passes/rewriting.h"
 
-#include <array>
 #include <cmath>
 
 #include "engine/base/cancellation.h"
@@ -77,22 +76,6 @@ std::optional<ConstantOperand> SplitOperands(const Node& node) {
 
 bool HaveSameType(const Value* a, const Value* b) {
   return a->type.shape && !a->type.is_sequence && a->type == b->type;
-}
-
-bool IsElementwise(const Node& node) {
-  static constexpr auto kOperators =
-      std::to_array<std::string_view>({"Abs",         "Add",        "And",       "Cast",
-                                       "Ceil",        "Clip",       "Cos",       "Div",
-                                       "Elu",         "Equal",      "Erf",       "Exp",
-                                       "Floor",       "Gelu",       "Greater",   "GreaterOrEqual",
-                                       "HardSigmoid", "HardSwish",  "LeakyRelu", "Less",
-                                       "LessOrEqual", "Log",        "Max",       "Min",
-                                       "Mul",         "Neg",        "Not",       "Or",
-                                       "Pow",         "Reciprocal", "Relu",      "Round",
-                                       "Selu",        "Sigmoid",    "Sin",       "Softplus",
-                                       "Sqrt",        "Sub",        "Tanh",      "Where",
-                                       "Xor"});
-  return node.domain.empty() && std::ranges::binary_search(kOperators, node.op);
 }
 
 }  // namespace p2o

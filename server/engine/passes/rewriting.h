@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "engine/graph/builder.h"
+#include "engine/graph/traits.h"
 #include "engine/passes/passes.h"
 
 namespace p2o {
@@ -46,8 +47,5 @@ std::optional<ConstantOperand> SplitOperands(const Node& node);
 
 // True if both have the same type and the same known shape.
 bool HaveSameType(const Value* a, const Value* b);
-
-// True for the operators that compute each element from the same element of their broadcast operands.
-bool IsElementwise(const Node& node);
 
 }  // namespace p2o

@@ -5,20 +5,14 @@
 #include <optional>
 #include <unordered_set>
 
+#include "engine/graph/traits.h"
 #include "engine/precision/half/float16.h"
 #include "engine/precision/half/half_tensors.h"
 
 namespace p2o {
 namespace {
 
-// Their results are small, whatever they are given.
-constexpr std::string_view kBounded =
-    " Acos Asin Atan BatchNormalization Cos Erf GroupNormalization HardSigmoid Hardmax InstanceNormalization "
-    "LayerNormalization Log LpNormalization Sigmoid Sign Sin Softmax Softsign Tanh ";
-
-// Their constants are a bias, a variance or a slope, which may well be next to zero.
-constexpr std::string_view kWithParameters =
-    " BatchNormalization GroupNormalization InstanceNormalization LayerNormalization PRelu ";
+using enum Trait;
 
 constexpr int64_t kMostTermsInHalf = 32;
 
@@ -60,14 +54,13 @@ bool Widens(const Node& node) {
   }
   if (node.Is("Pow")) return std::abs(node.input(1)->AsReal().value_or(2)) > 1;
   if (node.Is("Mul")) return node.input(0) == node.input(1);
-  if (IsOneOf(node, " ReduceL1 ReduceSum ")) return ReducesManyTerms(node);
-  return IsOneOf(node, " Cosh CumSum Det Exp Range ReduceProd ReduceSumSquare Sinh ");
+  if (node.Is("ReduceL1") || node.Is("ReduceSum")) return ReducesManyTerms(node);
+  return Has(node, kWidens);
 }
 
 // These have wide numbers only within.
 bool AccumulatesWidely(const Node& node) {
-  return IsOneOf(node, " LpNormalization LpPool LRN ReduceL2 ReduceLogSum ReduceLogSumExp ") ||
-         (node.Is("ReduceMean") && ReducesManyTerms(node));
+  return Has(node, kWideWithin) || (node.Is("ReduceMean") && ReducesManyTerms(node));
 }
 
 class WideNumbers {
@@ -84,7 +77,7 @@ class WideNumbers {
       queued.erase(&step);
       const float gain_in = GainOfOperands(step);
       Reach reach = Visit(step, gain_in > 0);
-      const bool scales_anew = IsOneOf(*step.node, kWithParameters) && GainOfConstants(step) > 0;
+      const bool scales_anew = Has(*step.node, kHasParameters) && GainOfConstants(step) > 0;
       if (scales_anew) reach = Reach::kWide;
       const float gain = reach == Reach::kWide ? GainOfResults(step, gain_in) : 0;
       for (const Value* result : step.results) {
@@ -114,7 +107,7 @@ class WideNumbers {
     if (step.role == Role::kLayer) {
       if (!is_amplified && !HasUnfitWeight(step)) return Reach::kFits;
       step.is_kept = true;
-      return IsOneOf(node, kBounded) || IsOneOf(node, " GRU LSTM ") ? Reach::kFits : Reach::kWide;
+      return Has(node, kBounded) || node.Is("GRU") || node.Is("LSTM") ? Reach::kFits : Reach::kWide;
     }
     Reach operands = Reach::kFits;
     for (const Use& read : step.reads) operands = std::max(operands, ReachOf(read));
@@ -126,14 +119,15 @@ class WideNumbers {
     // A Cast may as well give float16 at once, if that is all that is read.
     step.is_kept |= operands != Reach::kFits || (widens && !node.Is("Cast")) || AccumulatesWidely(node);
     if (operands == Reach::kFits) return widens ? Reach::kWide : Reach::kFits;
-    if (IsOneOf(node, kBounded) || Normalises(node)) return Reach::kFits;
+    if (Has(node, kBounded) || Normalises(node)) return Reach::kFits;
     if (IsReciprocal(node)) return Reach::kInverse;
     return widens ? Reach::kWide : operands;
   }
 
   // True for `x / norm` and `x * (1 / norm)`.
   bool Normalises(const Node& node) const {
-    if (!IsOneOf(node, " Div Mul ") || node.input(0)->constant || node.input(1)->constant) return false;
+    if ((!node.Is("Div") && !node.Is("Mul")) || node.input(0)->constant || node.input(1)->constant)
+      return false;
     const Reach left = ReachOf(node.input(0));
     const Reach right = ReachOf(node.input(1));
     return node.Is("Div") ? right == Reach::kWide : (left == Reach::kInverse) != (right == Reach::kInverse);
@@ -175,7 +169,7 @@ class WideNumbers {
   }
 
   float GainOfResults(const Step& step, float gain) {
-    if (gain > 0 && IsOneOf(*step.node, " Conv ConvTranspose Gemm MatMul Mul ")) {
+    if (gain > 0 && (Has(*step.node, kConvolves | kMultipliesMatrices) || step.node->Is("Mul"))) {
       for (const Use& read : step.reads) {
         if (read.slot <= 1 && ValueAt(read)->constant)
           gain *= std::min(1.0F, surveys_.Of(*ValueAt(read)->constant).largest);
@@ -197,8 +191,8 @@ class WideNumbers {
     if (IsLooseBound(read)) return Reach::kFits;
     const HalfFit& fit = surveys_.Of(*value->constant);
     const bool divides_by_zero = read.node->Is("Div") && read.slot == 1 && fit.flushed > 0;
-    return divides_by_zero || IsOutOfRange(fit, !IsOneOf(*read.node, kWithParameters)) ? Reach::kWide
-                                                                                       : Reach::kFits;
+    return divides_by_zero || IsOutOfRange(fit, !Has(*read.node, kHasParameters)) ? Reach::kWide
+                                                                                  : Reach::kFits;
   }
 
   Reach ReachOf(const Value* value) const {
@@ -225,10 +219,9 @@ bool NeedsExactNumbers(const Step& step, const Use& read) {
   if (step.role == Role::kInterface) return LooksLikeBoxes(ValueAt(read));
   if (node.Is("Cast")) return IsInteger(node.output()->dtype()) || node.output()->dtype() == DType::kFloat64;
   if (node.Is("NonMaxSuppression")) return read.slot == 0;
-  if (IsOneOf(node, " DeformConv GridSample MaxRoiPool Resize RoiAlign Upsample ")) return read.slot >= 1;
-  if (IsOneOf(node, " Equal Greater GreaterOrEqual Less LessOrEqual "))
-    return node.output()->fixed_size() == 1;
-  return IsOneOf(node, " AffineGrid Ceil Floor Log Mod QuantizeLinear Range Round ");
+  if (Has(node, kReadsPositions)) return read.slot >= 1;
+  if (Has(node, kCompares)) return node.output()->fixed_size() == 1;
+  return Has(node, kMagnifiesErrors);
 }
 
 }  // namespace
@@ -263,8 +256,7 @@ void KeepExactNumbers(Flow& flow) {
     step->is_kept = true;
     // What these read is features, whose rounding is no worse than a layer's.
     const Node& node = *step->node;
-    if (IsOneOf(node, kBounded) || IsOneOf(node, " ReduceMean ReduceSum ") || node.op.ends_with("Pool"))
-      continue;
+    if (Has(node, kBounded | kAverages | kPools) || node.Is("ReduceSum")) continue;
     for (const Use& read : step->reads) pending.push_back(ValueAt(read));
   }
 }

@@ -4,22 +4,10 @@
 #include <utility>
 
 #include "engine/graph/schema.h"
+#include "engine/graph/traits.h"
 
 namespace p2o {
 namespace {
-
-constexpr std::string_view kMoving =
-    " Abs ArgMax ArgMin Cast Compress Concat ConstantOfShape DepthToSpace Dropout Equal Expand Flatten "
-    "Gather "
-    "GatherElements GatherND Greater GreaterOrEqual Identity IsInf IsNaN Less LessOrEqual NonZero Pad "
-    "Reshape "
-    "ReverseSequence ScatterElements ScatterND Slice SpaceToDepth Split Squeeze Tile TopK Transpose Trilu "
-    "Unsqueeze Where ";
-
-// ONNX allows float16 for most of these, but their results would mean little, or runtimes have no kernel.
-constexpr std::string_view kFixed =
-    " Bernoulli Constant DFT DequantizeLinear Det DynamicQuantizeLinear EyeLike Multinomial OneHot "
-    "QuantizeLinear RandomNormal RandomNormalLike RandomUniform RandomUniformLike STFT Unique ";
 
 // Larger constants decide a model's size, whatever reads them. Tables of anchors are smaller.
 constexpr int64_t kMostTableElements = 1 << 18;
@@ -33,7 +21,7 @@ bool IsWeight(const Value* value) {
   constexpr int kMostHops = 8;
   for (int hops = 0; value && hops < kMostHops; ++hops) {
     if (value->constant) return true;
-    if (!value->producer() || !IsOneOf(*value->producer(), kMoving)) return false;
+    if (!value->producer() || !Has(*value->producer(), Trait::kNeverRounds)) return false;
     value = value->producer()->input(0);
   }
   return false;
@@ -41,12 +29,12 @@ bool IsWeight(const Value* value) {
 
 // The operands from this one on hold positions, and keep their type whatever the data has.
 size_t FirstPositionSlot(const Node& node) {
-  return IsOneOf(node, " Resize Upsample ") ? 1 : node.inputs().size();
+  return node.Is("Resize") || node.Is("Upsample") ? 1 : node.inputs().size();
 }
 
 bool HasHalfForm(const Node& node, int opset) {
   const auto is_sequence = [](const Value* value) { return value && value->type.is_sequence; };
-  if (!node.domain.empty() || !node.bodies.empty() || IsOneOf(node, kFixed) ||
+  if (!node.domain.empty() || !node.bodies.empty() || Has(node, Trait::kStaysFloat32) ||
       node.String("reduction", "none") != "none" || std::ranges::any_of(node.inputs(), is_sequence) ||
       std::ranges::any_of(node.outputs(), is_sequence)) {
     return false;
@@ -63,12 +51,12 @@ Role RoleOf(const Node& node, int opset) {
   const auto is_huge = [](const Value* input) {
     return IsFloat32(input) && input->constant && input->constant->size() > kMostTableElements;
   };
-  if (IsOneOf(node, " Conv ConvTranspose GRU LSTM RNN ") || std::ranges::any_of(node.inputs(), is_huge))
+  if (Has(node, Trait::kConvolves | Trait::kRecurrent) || std::ranges::any_of(node.inputs(), is_huge))
     return Role::kLayer;
-  if (IsOneOf(node, " Einsum Gemm MatMul "))
+  if (Has(node, Trait::kMultipliesMatrices))
     return std::ranges::any_of(node.inputs(), IsWeight) ? Role::kLayer : Role::kProduct;
   const bool is_embedding = node.Is("Gather") && node.input(0)->constant;
-  return IsOneOf(node, kMoving) && !is_embedding ? Role::kMoving : Role::kArithmetic;
+  return Has(node, Trait::kNeverRounds) && !is_embedding ? Role::kMoving : Role::kArithmetic;
 }
 
 std::vector<Use> Slots(Node& node, size_t first, size_t end) {
@@ -78,10 +66,6 @@ std::vector<Use> Slots(Node& node, size_t first, size_t end) {
 }
 
 }  // namespace
-
-bool IsOneOf(const Node& node, std::string_view words) {
-  return node.domain.empty() && words.contains(" " + node.op + " ");
-}
 
 Flow::Flow(Graph& graph, int opset) : opset_(opset) {
   Add(graph.end(), Role::kInterface, {}, graph.inputs);
@@ -111,7 +95,7 @@ void Flow::AddGraph(Graph& graph) {
       AddIf(node);
     } else if (node.Is("Loop")) {
       AddLoop(node);
-    } else if (!node.Is("Shape") && !node.Is("Size")) {  // These take whichever type they get.
+    } else if (!Has(node, Trait::kReadsOnlyShape)) {  // These take whichever type they get.
       AddPlain(node);
     }
   }

@@ -63,7 +63,4 @@ class Flow {
   std::pmr::unordered_map<const Value*, std::pmr::vector<Step*>> readers_{&arena_};
 };
 
-// True for a standard node whose type is in `words`, a list with a space around each.
-bool IsOneOf(const Node& node, std::string_view words);
-
 }  // namespace p2o

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "engine/graph/rearrangement.h"
+#include "engine/graph/traits.h"
 #include "engine/ops/quantization/composites.h"
 
 namespace p2o {
@@ -32,18 +32,16 @@ std::optional<float> RectifierBound(const Node* node) {
 
 bool OnlySelects(const Node& node) {
   if (node.Is("Resize")) return node.String("mode", "nearest") == "nearest";
-  return OnlyReshapes(node) || node.Is("Transpose") || node.Is("Slice") || node.Is("Split") ||
-         node.Is("Gather") || node.Is("MaxPool") || node.Is("GlobalMaxPool") || node.Is("DepthToSpace");
+  return Has(node, Trait::kSelects);
 }
 
 ValueSet NonNegativeValues(Graph& graph) {
   ValueSet values;
   const auto is_known = [&](const Value* value) { return values.contains(value); };
   ForEachNode(graph, [&](const Node& node) {
-    const bool keeps_sign = OnlySelects(node) || node.Is("AveragePool") || node.Is("GlobalAveragePool") ||
-                            node.Is("ReduceMean") || PairRange(&node);
+    const bool keeps_sign = OnlySelects(node) || Has(node, Trait::kAverages) || PairRange(&node);
     const bool joins = node.Is("Concat") || node.Is("Add") || node.Is("Mul");
-    if (RectifierBound(&node) || node.Is("Sigmoid") || node.Is("HardSigmoid") || node.Is("Softmax") ||
+    if (RectifierBound(&node) || Has(node, Trait::kNeverNegative) ||
         (keeps_sign && is_known(node.input(0))) || (joins && std::ranges::all_of(node.inputs(), is_known))) {
       values.insert(node.outputs().begin(), node.outputs().end());
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/graph/traits.h"
 #include "engine/ops/quantization/channels.h"
 #include "engine/ops/quantization/composites.h"
 #include "engine/precision/quantization/int_weight.h"
@@ -17,12 +18,7 @@ bool IsFullPair(const Node* node) { return PairRange(node) && GridOf(*node).leve
 
 bool IsQuantized(const Value* value) { return IsFullPair(value->producer()) || IntWeightOf(value); }
 
-// Besides the layers, CPU runtimes have integer kernels for these.
-bool HasIntegerKernel(const Node& node) {
-  return OnlySelects(node) || node.Is("Add") || node.Is("Mul") || node.Is("Concat") ||
-         node.Is("AveragePool") || node.Is("GlobalAveragePool") || node.Is("Sigmoid") ||
-         node.Is("LeakyRelu") || node.Is("Gemm") || node.Is("MatMul");
-}
+bool HasIntegerKernel(const Node& node) { return OnlySelects(node) || Has(node, Trait::kWorksOnIntegers); }
 
 // The values that a quantizer reads, at once or after nodes that could all work on integers.
 ValueSet WantedAsIntegers(Graph& graph) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/graph/rearrangement.h"
+#include "engine/graph/traits.h"
 #include "engine/ops/quantization/composites.h"
 #include "engine/precision/quantization/pairs.h"
 
@@ -27,7 +28,7 @@ void SpreadBackwards(const Node& node) {
 }
 
 std::optional<float> ImpliedRange(const Node& node) {
-  if (node.Is("Sigmoid") || node.Is("HardSigmoid") || node.Is("Tanh")) return 1;
+  if (Has(node, Trait::kWithinOne)) return 1;
   if (node.Is("Concat")) {
     float widest = 0;
     for (const Value* part : node.inputs()) {
@@ -39,9 +40,8 @@ std::optional<float> ImpliedRange(const Node& node) {
   const std::optional<float> range = node.input(0) ? node.input(0)->range : std::nullopt;
   if (const std::optional<float> bound = RectifierBound(&node))
     return std::min(*bound, range.value_or(*bound));
-  const bool never_grows = OnlySelects(node) || IsRealCast(node) || node.Is("AveragePool") ||
-                           node.Is("GlobalAveragePool") || node.Is("ReduceMean") || node.Is("Resize") ||
-                           node.Is("HardSwish") || node.Is("Gelu");
+  const bool never_grows =
+      OnlySelects(node) || IsRealCast(node) || Has(node, Trait::kAverages | Trait::kNeverGrows);
   return never_grows ? range : std::nullopt;
 }
 

@@ -9,6 +9,7 @@
 #include "engine/decompose/random.h"
 #include "engine/decompose/special_values.h"
 #include "engine/decompose/spectral.h"
+#include "engine/decompose/transformer.h"
 
 namespace p2o {
 namespace {
@@ -105,6 +106,14 @@ constexpr auto kQuirks = std::to_array<Quirk>({
      .opsets = kOldOpsets,
      .guard = AppendLowest,
      .shown_by = "reduction.empty_at_run_time"},
+    // 1.23.0 gives each head the keys of another group. It reads no later opset.
+    {.op = "Attention",
+     .versions = Before(1, 24),
+     .opsets = Before(24),
+     .cure = AttentionWithoutGroups,
+     .shown_by = "large_operators"},
+    // It rejects an empty batch, and no queries or no keys.
+    {.op = "Attention", .cure = AttentionOnFilledAxes, .shown_by = "large_operators"},
     // Its method loses more digits the longer the signal is.
     {.op = "DFT", .opsets = Since(17), .cure = DftInFloat64, .shown_by = "fourier"},
     // It has no kernels for the versions that opset 22 brought.
@@ -122,6 +131,11 @@ Profile OnnxRuntimeProfile(const ConsumerOptions& options) {
   Profile profile{.name = "ONNX Runtime", .versions = Since(1, 17)};
   if (options.fuse_quantization)
     profile.quantization = {.form = QuantizationForm::kFused, .without_range = "it runs in float"};
+  // DeformConv has a kernel only from 1.25, so it waits for an opset that few older versions read.
+  profile.large_operators = {{"Attention", Since(23)},
+                             {"RMSNormalization", Since(23)},
+                             {"RotaryEmbedding", Since(23)},
+                             {"DeformConv", Since(23)}};
   profile.Add(kQuirks);
   AddPortableSpellings(profile);
   return profile;

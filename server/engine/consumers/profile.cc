@@ -1,6 +1,13 @@
 #include "engine/consumers/profile.h"
 
+#include <algorithm>
+
 namespace p2o {
+
+bool Profile::RunsLargeOperator(std::string_view op, int opset) const {
+  return std::ranges::any_of(large_operators,
+                             [&](const LargeOperator& row) { return row.op == op && row.opsets.Has(opset); });
+}
 
 void Profile::Add(std::span<const Quirk> rows) {
   for (const Quirk& row : rows) {

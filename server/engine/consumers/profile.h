@@ -43,13 +43,21 @@ struct SideFiles {
 inline constexpr std::string_view kModelLabel = "model.onnx";
 inline constexpr std::string_view kCacheLabel = "calibration.cache";
 
+// Attention, RMSNormalization, RotaryEmbedding or DeformConv, and the opsets at which a consumer runs it
+// well.
+struct LargeOperator {
+  std::string_view op;
+  Between<int> opsets;
+};
+
 // All that the engine knows of the consumer that a model is written for.
 struct Profile {
   std::string name;                           // For messages.
   Between<Release> versions = {{}, kNewest};  // The file must serve each of them.
   Between<int> opsets = {kMinOpset, kMaxOpset};
 
-  std::vector<Quirk> quirks;  // The first whose cure changes a node wins.
+  std::vector<Quirk> quirks;                   // The first whose cure changes a node wins.
+  std::vector<LargeOperator> large_operators;  // It gets the others written out.
   // Whether it computes an operand in this type. If not, the node is widened, between casts.
   bool (*has_kernel)(const Node&, size_t slot, DType, int opset) = nullptr;
   // Guards that need the whole graph. They run once it has been simplified for the last time.
@@ -66,6 +74,7 @@ struct Profile {
   std::function<void(Model&, Ranged)> prepare_names;
   std::function<SideFiles(Model&, Names&, Ranged)> side_files;
 
+  bool RunsLargeOperator(std::string_view op, int opset) const;
   // Appends the rows that some of `versions` have.
   void Add(std::span<const Quirk> rows);
   // Appends a row that rejects each operator, if some of `versions` lack them.

@@ -7,6 +7,7 @@
 #include "engine/base/mention.h"
 #include "engine/graph/node_names.h"
 #include "engine/graph/verify.h"
+#include "engine/legalize/large_operators.h"
 #include "engine/legalize/objections.h"
 #include "engine/legalize/own_outputs.h"
 #include "engine/legalize/quirks.h"
@@ -66,6 +67,7 @@ class Attempt {
 };
 
 std::vector<Problem> Fit(Model& model, int opset, const SimplifyOptions& options, const Profile& profile) {
+  FitLargeOperators(model, opset, options, profile);
   Attempt attempt(model, opset);
   attempt.Rewrite(profile);
   Simplify(model, options);

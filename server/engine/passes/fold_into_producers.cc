@@ -13,9 +13,9 @@ namespace {
 
 // Where a node keeps the weights that its result is linear in.
 struct Linear {
-  int64_t channel_axis;  // Of the result.
-  int64_t weight_axis;   // Of operand 1.
-  bool has_bias = true;  // Operand 2, which may be absent.
+  int64_t channel_axis;                 // Of the result.
+  int64_t weight_axis;                  // Of operand 1.
+  std::optional<size_t> bias_slot = 2;  // The operand may be absent.
 };
 
 std::optional<Linear> AsLinear(const Node& node) {
@@ -24,10 +24,11 @@ std::optional<Linear> AsLinear(const Node& node) {
   const int64_t last = node.output()->rank() - 1;
   const int64_t weight_rank = node.input(1)->rank();
   if (node.op == "Conv") return Linear{1, 0};
+  if (node.op == "DeformConv") return Linear{1, 0, 3};
   if (node.op == "ConvTranspose") return Linear{1, 1};
   if (node.op == "BatchNormalization" || node.op == "InstanceNormalization") return Linear{1, 0};
   if (node.op == "LayerNormalization" && weight_rank == 1) return Linear{last, 0};
-  if (node.op == "MatMul" && weight_rank == 2) return Linear{last, 1, false};
+  if (node.op == "MatMul" && weight_rank == 2) return Linear{last, 1, std::nullopt};
   if (node.op == "Gemm" && node.Float("beta", 1) == 1) return Linear{1, node.Int("transB", 0) ? 0 : 1};
   return std::nullopt;
 }
@@ -53,10 +54,10 @@ std::optional<Tensor> ScaledWeight(const Node& node, const Linear& linear, const
 Value* Folded(const Node& node, const Linear& linear, const ChannelAffine& affine, const Value* new_bias_like,
               Builder& b) {
   const auto channels = std::ssize(affine.scale);
-  const Value* old_bias = linear.has_bias ? node.input(2) : nullptr;
+  const Value* old_bias = linear.bias_slot ? node.input(*linear.bias_slot) : nullptr;
   if (old_bias && old_bias->constant && old_bias->rank() > 1 && old_bias->dim(-1) != channels) return nullptr;
   std::optional<std::vector<double>> bias = ChannelValues(old_bias, channels, 0);
-  if (!bias || (affine.shifts() && !linear.has_bias) || (affine.scales() && !IsOwnWeight(node.input(1))))
+  if (!bias || (affine.shifts() && !linear.bias_slot) || (affine.scales() && !IsOwnWeight(node.input(1))))
     return nullptr;
   if (!b.model().ReserveMemory(2 * channels * ByteSize(DType::kFloat32))) return nullptr;
   Values inputs = node.inputs();
@@ -67,8 +68,8 @@ Value* Folded(const Node& node, const Linear& linear, const ChannelAffine& affin
   }
   if (old_bias || affine.shifts()) {
     for (int64_t i = 0; i < channels; ++i) (*bias)[i] = (*bias)[i] * affine.scale[i] + affine.shift[i];
-    inputs.resize(std::max<size_t>(inputs.size(), 3));
-    inputs[2] = HeldVector(b, *bias, old_bias ? old_bias : new_bias_like);
+    inputs.resize(std::max<size_t>(inputs.size(), *linear.bias_slot + 1));
+    inputs[*linear.bias_slot] = HeldVector(b, *bias, old_bias ? old_bias : new_bias_like);
   }
   b.set_origin(node.origin);
   Value* result = b.Emit(node.op, inputs, node.attributes);

@@ -31,4 +31,9 @@ Pass FuseLayerNormalization;
 Pass MergeConvolutions;
 Pass SinkTransposes;
 
+// These are for a consumer that is known to run the operator, as nothing writes it out again.
+Pass FuseAttention;
+Pass FuseRmsNormalization;
+Pass FuseRotaryEmbedding;
+
 }  // namespace p2o

@@ -42,6 +42,13 @@ constexpr auto kPasses = std::to_array<NamedPass>({
     {"folding into consumers", FoldIntoConsumers, Needs::kDialectAndWeights},
 });
 
+// By operator. Attention is last, as it looks for the transposes that a rotation leaves behind it.
+constexpr auto kLargeOperators = std::to_array<NamedPass>({
+    {"RMSNormalization", FuseRmsNormalization},
+    {"RotaryEmbedding", FuseRotaryEmbedding},
+    {"Attention", FuseAttention},
+});
+
 constexpr int kMostRounds = 12;
 
 bool Run(const NamedPass& pass, Model& model, const SimplifyOptions& options) {
@@ -70,6 +77,13 @@ void RunToFixedPoint(Model& model, Needs at_hand, const SimplifyOptions& options
 void Optimize(Model& model, const SimplifyOptions& options) {
   RunToFixedPoint(model, options.has_weights ? Needs::kDialectAndWeights : Needs::kDialect, options);
   if (options.optimize && options.has_weights) Run(kMergeInitializers, model, options);
+}
+
+void RaiseLargeOperators(Model& model, const std::function<bool(std::string_view op)>& is_wanted,
+                         const SimplifyOptions& options) {
+  for (const NamedPass& pass : kLargeOperators) {
+    if (options.optimize && is_wanted(pass.name)) Run(pass, model, options);
+  }
 }
 
 void Simplify(Model& model, const SimplifyOptions& options) {

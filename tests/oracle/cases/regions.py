@@ -136,7 +136,6 @@ CASES = [
     Case(
         "deform_float64",
         deform,
-        precision="float32",
         x=Fixed[1, 2, 4, 4].astype("float64"),
         offset=Fixed[1, 8, 3, 3].astype("float64"),
         weight=Weight[3, 2, 2, 2].astype("float64"),

@@ -1,71 +1,16 @@
+#include "engine/base/checked_math.h"
 #include "engine/ops/detection/families.h"
-#include "engine/ops/reshaping.h"
-
-// A runtime has no DeformConv, so the taps are gathered and then mixed by a 1x1 convolution. A "plane" is
-// the channels of one image that share their offsets.
 
 namespace p2o {
 namespace {
 
-// Where the taps fall along one axis of the padded input. All are [planes, taps, output H, output W].
-struct Taps {
-  Value* before;                 // The whole position at or before each.
-  std::array<Value*, 2> shares;  // Of that position, and of the next.
-};
-
-// A tap outside the input is moved to the zeros around it: one before, and two after.
-constexpr int64_t kBorder = 3;
-
-Taps PlaceTaps(const Op& op, Builder& b, Value* offsets, int64_t axis) {
-  const DType dtype = offsets->dtype();
-  Value* filter = op.Input("filter");
-  Value* taps = b.Iota(b.Mul(b.Length(filter, 2), b.Length(filter, 3)));
-  Value* in_kernel =
-      axis == 0 ? b.Div(taps, b.Length(filter, 3)) : b.Emit("Mod", {taps, b.Length(filter, 3)});
-  Value* from_window = b.Sub(b.Mul(in_kernel, op.Ints("dilations").at(axis)), op.Ints("paddings").at(axis));
-  Value* windows = b.Mul(b.Iota(b.Length(offsets, 2 + axis)), op.Ints("strides").at(axis));
-  windows = b.Unsqueeze(windows, {1 - axis});
-  Value* regular = b.Cast(b.Add(b.Unsqueeze(from_window, {1, 2}), windows), dtype);
-  Value* moved = b.Add(b.Slice(offsets, {1}, {axis}, {kToEnd}, {2}), regular);
-  Value* position = b.Clip(moved, -1, b.Length(op.Input("x"), 2 + axis));
-  Value* whole = b.Emit("Floor", {position});
-  Value* fraction = b.Sub(position, whole);
-  return {b.Add(b.Cast(whole, DType::kInt64), 1), {b.Sub(1, fraction), fraction}};
-}
-
-// [N, groups * C, H, W] as [N * groups, C, H, W].
-Value* AsPlanes(Builder& b, Value* x, int64_t groups) {
-  if (groups == 1) return x;
-  return b.Reshape(x, b.Concat({b.Ints({-1}), b.Div(b.Length(x, 1), groups), b.ShapeOf(x, 2, 4)}));
-}
-
-// Gives [planes, taps, output H, output W, channels]. With channels last, each lookup copies one run of
-// memory.
-Value* SampleTaps(const Op& op, Builder& b, int64_t groups) {
-  Value* planes = AsPlanes(b, op.Input("x"), groups);
-  Value* offsets = AsPlanes(b, op.Input("offset"), groups);
-  Taps down = PlaceTaps(op, b, offsets, 0);
-  const Taps across = PlaceTaps(op, b, offsets, 1);
-  if (Value* mask = op.OptionalInput("mask")) {
-    mask = AsPlanes(b, mask, groups);
-    for (Value*& share : down.shares) share = b.Mul(share, mask);
-  }
-  Value* padded =
-      b.Emit("Pad", {b.MoveAxis(planes, 1, 3), b.Ints({0, 1, 1, 0, 0, kBorder - 1, kBorder - 1, 0})});
-  Value* pixels = AsMatrix(b, padded, 3);
-  Value* height = b.Add(b.Length(planes, 2), kBorder);
-  Value* width = b.Add(b.Length(planes, 3), kBorder);
-  Value* first_rows = b.Unsqueeze(b.Mul(b.Iota(b.Length(planes, 0)), height), {1, 2, 3});
-  Value* corner = b.Add(b.Mul(b.Add(down.before, first_rows), width), across.before);
-  Value* sum = nullptr;
-  for (const int row : {0, 1}) {
-    for (const int column : {0, 1}) {
-      Value* neighbours = b.Gather(pixels, b.Add(corner, b.Add(b.Mul(width, row), column)));
-      Value* part = b.Mul(neighbours, b.Unsqueeze(b.Mul(down.shares.at(row), across.shares.at(column)), {4}));
-      sum = sum ? b.Add(sum, part) : part;
-    }
-  }
-  return sum;
+// An offset, or a mask, has `per_tap` channels for each tap of each group.
+void RequireChannels(const Value* x, const Value* filter, int64_t per_tap) {
+  const auto kernel = AsNumbers(std::span(filter->shape()).subspan(2));
+  if (!x || !kernel || !x->dim(1).is_number()) return;
+  const int64_t channels = CheckedMul(CheckedProduct(*kernel), per_tap);
+  if (x->dim(1) != channels)
+    throw MalformedGraph(Format("{} must have {} channels to fit the weights", ToString(x->type), channels));
 }
 
 Values DeformableConv(const Op& op, Builder& b) {
@@ -73,12 +18,36 @@ Values DeformableConv(const Op& op, Builder& b) {
   const int64_t offset_groups = op.Int("deformable_groups");
   const int64_t groups = op.Int("groups");
   if (offset_groups < 1 || groups < 1) throw MalformedGraph("a number of groups is not positive");
-  Value* filter = b.Unsqueeze(AsMatrix(b, op.Input("filter"), 1), {2, 3});
-  Value* samples = b.MoveAxis(SampleTaps(op, b, offset_groups), 4, 1);
-  Value* columns =
-      b.Reshape(samples, b.Concat({b.Length(op.Input("x"), 0), b.Mul(b.Length(filter, 1), groups),
-                                   b.ShapeOf(op.Input("offset"), 2, 4)}));
-  return b.Emit("Conv", {columns, filter}, {{"group", groups}, {"kernel_shape", {1, 1}}});
+  Value* x = op.Input("x");
+  Value* filter = op.Input("filter");
+  Value* offset = op.Input("offset");
+  Value* mask = op.OptionalInput("mask");
+  for (const Value* operand : {x, filter, offset, mask}) {
+    if (operand && operand->rank() != 4)
+      throw MalformedGraph(Format("{} does not have four axes", ToString(operand->type)));
+  }
+  RequireChannels(offset, filter, CheckedMul(offset_groups, 2));
+  RequireChannels(mask, filter, offset_groups);
+  for (const std::string_view name : {"strides", "paddings", "dilations"}) {
+    if (op.Ints(name).size() != 2) throw MalformedGraph(Format("its {} are not two numbers", name));
+  }
+  const std::vector<int64_t> paddings = op.Ints("paddings");
+  std::vector<int64_t> pads = paddings;
+  pads.append_range(paddings);
+  Attributes attributes = {{"strides", op.Ints("strides")},
+                           {"pads", pads},
+                           {"dilations", op.Ints("dilations")},
+                           {"group", groups},
+                           {"offset_group", offset_groups}};
+  if (const auto kernel = AsNumbers(std::span(filter->shape()).subspan(2)))
+    attributes.emplace_back("kernel_shape", *kernel);
+  Value* y = b.Emit("DeformConv", {x, filter, offset, nullptr, mask}, attributes);
+  if (!y->type.shape) y->type.shape = {x->dim(0), filter->dim(0), offset->dim(2), offset->dim(3)};
+  // There is an offset for each place of the result.
+  for (const int64_t axis : {2, 3}) {
+    if (!y->dim(axis).is_number()) (*y->type.shape)[axis] = offset->dim(axis);
+  }
+  return y;
 }
 
 constexpr auto kLowerings = std::to_array<Lowering>({

@@ -29,6 +29,11 @@ constexpr auto kQuirks = std::to_array<Quirk>({
      .opsets = Before(20),
      .cure = GridSampleByGathering,
      .shown_by = "sampling"},
+    // Its variance is a difference of squares, in which a large mean swamps the rest.
+    {.op = "LayerNormalization",
+     .when = Takes<DType::kFloat64>,
+     .cure = LayerNormalizationFormula,
+     .shown_by = "float64.layer_norm_of_times"},
     // It reads outside the tensor when it wraps more than once.
     {.op = "Pad", .cure = WrappingPad, .shown_by = "padding"},
     // Its kernel for float16 fails when it meets a reduction.

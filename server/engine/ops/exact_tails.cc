@@ -114,28 +114,45 @@ Value* ExactSigmoid(const Node& node, Builder& b) {
   return b.Div(1, b.Add(b.Emit("Exp", {b.Neg(node.input(0))}), 1));
 }
 
+Value* RoundedSoftplus(const Node& node, Builder& b) {
+  Value* x = node.input(0);
+  Value* bend = b.Emit("Log", {b.Add(b.Emit("Exp", {b.Neg(b.Emit("Abs", {x}))}), 1)});
+  return b.Add(b.Emit("Relu", {x}), bend);
+}
+
 Value* FlooredSoftmax(const Node& node, Builder& b) {
   Value* x = node.input(0);
   Value* shifted = b.Sub(x, b.Reduce("ReduceMax", x, {node.Int("axis", -1)}, true));
   return b.Emit("Softmax", {b.Clip(shifted, -64, 0)}, node.attributes);
 }
 
+struct Tail {
+  std::string_view op;
+  Need shows_in;
+  Value* (*formula)(const Node&, Builder&);
+};
+
+constexpr auto kTails = std::to_array<Tail>({
+    {"Sigmoid", Need::kRatios, ExactSigmoid},
+    {"Softmax", Need::kLogarithm, FlooredSoftmax},
+    {"Softplus", Need::kRatios, RoundedSoftplus},
+});
+
 }  // namespace
 
 void SpellOutTails(Model& model) {
-  std::vector<Node*> nodes;
+  std::vector<std::pair<Node*, const Tail*>> found;
   ForEachNode(model.graph(), [&](Node& node) {
-    // Half precision ends before either tail begins.
-    if ((node.Is("Sigmoid") || node.Is("Softmax")) && ByteSize(node.output()->dtype()) >= 4)
-      nodes.push_back(&node);
+    const auto* tail = std::ranges::find_if(kTails, [&](const Tail& each) { return node.Is(each.op); });
+    // Half precision ends before the tails begin.
+    if (tail != kTails.end() && ByteSize(node.output()->dtype()) >= 4) found.emplace_back(&node, tail);
   });
-  if (nodes.empty()) return;
+  if (found.empty()) return;
   const Needs needs(model.graph());
-  for (Node* node : nodes) {
-    const bool is_sigmoid = node->Is("Sigmoid");
-    if (needs.Of(node->output()) < (is_sigmoid ? Need::kRatios : Need::kLogarithm)) continue;
+  for (const auto& [node, tail] : found) {
+    if (needs.Of(node->output()) < tail->shows_in) continue;
     Builder b(model, *node);
-    ReplaceNode(*node, is_sigmoid ? ExactSigmoid(*node, b) : FlooredSoftmax(*node, b));
+    ReplaceNode(*node, tail->formula(*node, b));
   }
 }
 

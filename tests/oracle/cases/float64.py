@@ -62,6 +62,11 @@ CASES = [
         x=Values([[[1.7e9, 1700000001.5, 1700000004.0]]], "float64"),
         w=Values([[[-1.0, 1.0]]], "float64").as_weight(),
     ),
+    Case(
+        "layer_norm_of_times",
+        lambda x: F.layer_norm(x + 2.0**31, 4),
+        x=Values([[1.0, 2.0, 3.0, 6.0]], "float64"),
+    ),
     Case("convolutions", huge(convolutions), x=IMAGE, w=FILTER),
     Case("transposed_convolutions", huge(transposed_convolutions), x=IMAGE, w=FILTER),
     Case("pools", huge(pools), x=IMAGE),

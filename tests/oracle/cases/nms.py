@@ -73,12 +73,7 @@ CASES = [
         boxes=Values([[[0.0, 0, 10, 10], [9, 0, 1, 10], [0, 0, 9, 10]]]),
         scores=Values([[[0.9, 0.8, 0.7]]]),
     ),
-    Case(
-        "multiclass_float64",
-        nms3,
-        precision="float32",
-        **{name: x.astype("float64") for name, x in BATCHES.items()},
-    ),
+    Case("multiclass_float64", nms3, **{name: x.astype("float64") for name, x in BATCHES.items()}),
     Case("multiclass_by_class", nms3, **BY_CLASS),
     Case(
         "multiclass_by_class_in_pixels",

@@ -37,7 +37,7 @@ def adaptive(random):
         arguments["return_mask"] = random.random() < 0.5
     pool = getattr(F, f"adaptive_{kind}_pool{axes}d")
     x = images(random, 2, [1] * axes, 11).astype(random.choice(["float32", "float32", "float64"]))
-    return Case("adaptive", partial(pool, **arguments), precision="float32" if kind == "avg" else "", x=x)
+    return Case("adaptive", partial(pool, **arguments), x=x)
 
 
 CASES = [*draws(windows), *draws(adaptive)]

@@ -108,7 +108,6 @@ CASES = [
         "pooling_float64",
         lambda *x: [ops.roi_align(*x, 2), ops.psroi_pool(*x, 2), ops.roi_pool(*x, 2)],
         only=3,
-        precision="float32",
         **{name: x if name == "counts" else x.astype("float64") for name, x in FIXED_REGIONS.items()},
     ),
     Case("roi_align_layer", lambda *x: ops.RoIAlign(2)(*x), **FIXED_REGIONS),

@@ -57,6 +57,7 @@ CASES = [
     Case("compared", lambda x: F.sigmoid(x) > 1e-10, x=TAIL),
     Case("is_not_zero", lambda x: F.sigmoid(x).astype("bool"), x=TAIL),
     Case("softmax", lambda x: [F.softmax(x, axis).log() for axis in (0, 1)], x=APART),
+    Case("softplus", lambda x: [F.softplus(x).log(), (-F.log_sigmoid(-x)).log()], x=TAIL),
     Case("stays_before_weights", gated, becomes="Sigmoid Mul MatMul ArgMax", x=Fixed[2, 4], w=Weight[4, 3]),
     Case("stays_before_threshold", lambda x: F.sigmoid(x) > 0.3, becomes="Sigmoid Greater", x=Fixed[2, 4]),
     Case("stays_before_argmax", lambda x: F.softmax(x).argmax(1), becomes="Softmax ArgMax", x=APART),

@@ -49,6 +49,8 @@ std::vector<v1::ConvertOptions> Variants(v1::ConvertOptions options, const Recor
   if (is_exact) {
     // Otherwise refusals alone would pass the case.
     if (*opsets.rbegin() < recording.min_opset) opsets.insert(recording.min_opset);
+    // Another opset may have a spelling that needs no warning.
+    if (!DeclaredExcuses(recording).empty()) opsets.insert(kDefaultOpset);
     if (!recording.becomes.empty()) opsets.insert(ExpectedGraph(recording.becomes).opset());
   } else {
     const bool is_for_another = options.backend() != v1::BACKEND_UNSPECIFIED || options.fuse_quantization() ||

@@ -22,6 +22,12 @@ Excuses ExcusesAmong(std::span<const std::string> reasons) {
   return excuses;
 }
 
+Excuses DeclaredExcuses(const Recording& recording) {
+  Excuses declared = recording.warns;
+  if (AsksForFloat32(recording)) declared.insert(kPrecisionReduced);
+  return declared;
+}
+
 Allowance AllowanceOf(const Recording& recording, const Excuses& given) {
   // A narrower type than float32 is that of the model or of the options, and so needs no warning.
   if (recording.precision && !AsksForFloat32(recording)) return {recording.random, recording.precision};
@@ -30,8 +36,7 @@ Allowance AllowanceOf(const Recording& recording, const Excuses& given) {
 }
 
 void CheckDeclared(const Recording& recording, const Excuses& given) {
-  Excuses declared = recording.warns;
-  if (AsksForFloat32(recording)) declared.insert(kPrecisionReduced);
+  const Excuses declared = DeclaredExcuses(recording);
   for (const std::string& reason : given) {
     if (!declared.contains(reason)) throw Mismatch("the case does not declare the warning " + reason);
   }

@@ -16,6 +16,8 @@ using Excuses = std::set<std::string>;
 // Those of a report's reasons that excuse something.
 Excuses ExcusesAmong(std::span<const std::string> reasons);
 
+Excuses DeclaredExcuses(const Recording& recording);
+
 // What a conversion with these excuses may differ by.
 Allowance AllowanceOf(const Recording& recording, const Excuses& given);
 

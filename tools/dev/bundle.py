@@ -86,8 +86,8 @@ def write_licences(files: set[Path], folder: Path) -> None:
         raise Failure(f"no conda package, and so no licence, is known for {', '.join(unclaimed)}")
     shutil.copyfile(gpl, folder / "GPL-3.0.txt")
     sources = (
-        "onnxruntime is Microsoft's build, from its Python wheel. Each other package's recipe at conda-forge\n"
-        "names its source. The libraries in lib/ may be replaced."
+        "onnxruntime is Microsoft's build, from its Python wheel. Each other package's recipe at\n"
+        "conda-forge names its source. The libraries in lib/ may be replaced."
     )
     (folder / "THIRD-PARTY.txt").write_text("\n".join([*lines, "", sources, ""]))
 

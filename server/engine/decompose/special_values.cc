@@ -44,8 +44,10 @@ void KeepNan(Node& extreme, Builder& b) {
 }
 
 bool MayTakeZeroOrInfinity(const Node& root) {
+  const auto is_rsqrt = [](const Use& use) { return ComesFrom(*use.node, "rsqrt"); };
+  const bool is_shared = std::ranges::any_of(root.output()->uses(), is_rsqrt);
   const Node* sum = root.input(0)->producer();
-  return root.input(0)->dtype() != DType::kFloat64 && !ComesFrom(root, "sqrt") &&
+  return root.input(0)->dtype() != DType::kFloat64 && (!ComesFrom(root, "sqrt") || is_shared) &&
          !(sum && sum->Is("Add") && std::ranges::any_of(sum->inputs(), IsMean));
 }
 

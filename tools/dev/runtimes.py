@@ -34,7 +34,8 @@ RUNTIMES = {
     DEFAULT_RUNTIME: Runtime("onnxruntime", "onnxruntime", opsets_in_full="all"),
     "onnxruntime-1.17": Runtime("onnxruntime", "onnxruntime-117", max_opset=20, opsets_in_full="all"),
     "onnxruntime-1.20": Runtime("onnxruntime", "onnxruntime-120", max_opset=21, opsets_in_full="11,17,21"),
-    "onnxruntime-1.24": Runtime("onnxruntime", "onnxruntime-124", max_opset=25, opsets_in_full="17,22,25"),
+    # It reads up to opset 25, but from 23 on a model may hold a DeformConv, which it lacks.
+    "onnxruntime-1.24": Runtime("onnxruntime", "onnxruntime-124", max_opset=22, opsets_in_full="17,22"),
     # Each backend's share is a little over what docs/runtimes.md reports.
     "openvino": Runtime("openvino", "consumer-openvino", opsets="17", backend="openvino", most_refused=0.25),
     # OpenCV lacks more operators.

@@ -17,7 +17,7 @@ namespace p2o {
 namespace {
 
 constexpr auto kQuirks = std::to_array<Quirk>({
-    // ONNX Runtime's vectorised kernels compare the low halves of int64 as signed. Less and Greater do not.
+    // ONNX Runtime 1.21 to 1.30 compare the low halves of int64 as signed. Its Less and Greater do not.
     {.op = "Clip", .when = MayPassInt32, .cure = ClipOtherTypes, .shown_by = "arithmetic_types"},
     {.op = "Max", .when = MayPassInt32, .cure = IntegerExtreme, .shown_by = "arithmetic_types"},
     {.op = "Min", .when = MayPassInt32, .cure = IntegerExtreme, .shown_by = "arithmetic_types"},

@@ -7,6 +7,7 @@
 #include "engine/decompose/extreme_places.h"
 #include "engine/decompose/integer_reductions.h"
 #include "engine/decompose/random.h"
+#include "engine/decompose/separation.h"
 #include "engine/decompose/special_values.h"
 #include "engine/decompose/spectral.h"
 #include "engine/decompose/transformer.h"
@@ -114,6 +115,13 @@ constexpr auto kQuirks = std::to_array<Quirk>({
      .shown_by = "large_operators"},
     // It rejects an empty batch, and no queries or no keys.
     {.op = "Attention", .cure = AttentionOnFilledAxes, .shown_by = "large_operators"},
+    // It copies an int8 pair past such a node, turns the copy into uint8 by halves, and then fails to load.
+    {.op = "DequantizeLinear",
+     .when = DequantizesInt8Activation,
+     .versions = Since(1, 27),
+     .opsets = Since(21),
+     .guard = KeepPairFromRearranging,
+     .shown_by = "rearranged_pairs"},
     // Its method loses more digits the longer the signal is.
     {.op = "DFT", .opsets = Since(17), .cure = DftInFloat64, .shown_by = "fourier"},
     // It has no kernels for the versions that opset 22 brought.

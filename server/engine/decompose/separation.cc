@@ -1,5 +1,8 @@
 #include "engine/decompose/separation.h"
 
+#include <algorithm>
+#include <array>
+
 namespace p2o {
 namespace {
 
@@ -37,5 +40,18 @@ bool PadsZerosForPool(const Node& pad) {
 void PadWithNegativeZeros(Node& pad, Builder& b) { pad.SetInput(2, b.Scalar(-0.0, pad.output()->dtype())); }
 
 void KeepPadFromPool(Node& pad, Builder& b) { Separate(*pad.output()->uses().front().node, 0, b.model()); }
+
+bool DequantizesInt8Activation(const Node& node) {
+  return node.input(0)->dtype() == DType::kInt8 && !node.input(0)->constant;
+}
+
+void KeepPairFromRearranging(Node& dequantize, Builder& b) {
+  constexpr auto kPassed =
+      std::to_array<std::string_view>({"MaxPool", "Reshape", "Slice", "Squeeze", "Transpose", "Unsqueeze"});
+  const Value* reals = dequantize.output();
+  for (const Use use : std::vector(reals->uses().begin(), reals->uses().end())) {
+    if (std::ranges::contains(kPassed, use.node->op)) Separate(*use.node, use.slot, b.model());
+  }
+}
 
 }  // namespace p2o

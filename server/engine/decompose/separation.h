@@ -15,4 +15,9 @@ void PadWithNegativeZeros(Node& pad, Builder& b);
 // For the opsets in which the value is an attribute, and loses its sign.
 void KeepPadFromPool(Node& pad, Builder& b);
 
+// Whether this DequantizeLinear takes int8 that the run computes.
+bool DequantizesInt8Activation(const Node& node);
+// From the nodes that only rearrange or pick its result, past which a runtime would carry the pair.
+void KeepPairFromRearranging(Node& dequantize, Builder& b);
+
 }  // namespace p2o

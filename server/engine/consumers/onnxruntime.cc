@@ -6,11 +6,13 @@
 #include "engine/decompose/elementary.h"
 #include "engine/decompose/extreme_places.h"
 #include "engine/decompose/integer_reductions.h"
+#include "engine/decompose/open_operands.h"
 #include "engine/decompose/random.h"
 #include "engine/decompose/separation.h"
 #include "engine/decompose/special_values.h"
 #include "engine/decompose/spectral.h"
 #include "engine/decompose/transformer.h"
+#include "engine/decompose/unread_results.h"
 
 namespace p2o {
 namespace {
@@ -124,6 +126,29 @@ constexpr auto kQuirks = std::to_array<Quirk>({
      .shown_by = "rearranged_pairs"},
     // Its method loses more digits the longer the signal is.
     {.op = "DFT", .opsets = Since(17), .cure = DftInFloat64, .shown_by = "fourier"},
+    // Its optimiser reads the bias, and aborts without one.
+    {.op = "LayerNormalization",
+     .versions = Before(1, 20),
+     .opsets = {17, kOldOpsets.last},
+     .cure = WithBias,
+     .shown_by = "open_operands.layer_norm"},
+    // It cannot broadcast a 1 against a 0.
+    {.op = "MatMul",
+     .versions = Before(1, 21),
+     .opsets = {8, kOldOpsets.last},
+     .cure = ProductOfWholeBatches,
+     .shown_by = "open_operands.empty_batch_on_the_right"},
+    // Coordinates overflow its integers.
+    {.op = "GridSample",
+     .when = SamplesZerosOutside,
+     .guard = BoundGrid,
+     .shown_by = "open_operands.far_samples"},
+    // It divides by the length.
+    {.op = "DFT",
+     .when = MayTransformNothing,
+     .versions = Before(1, 25),
+     .guard = TransformAtLeastOne,
+     .shown_by = "near_misses.spectrum_of_nothing"},
     // It has no kernels for the versions that opset 22 brought.
     {.op = "MaxRoiPool", .opsets = Since(22), .cure = MaxRoiPoolInLoop, .shown_by = "regions"},
     {.op = "RoiAlign", .opsets = Since(22), .cure = RoiAlignInLoop, .shown_by = "regions"},
@@ -145,6 +170,8 @@ Profile OnnxRuntimeProfile(const ConsumerOptions& options) {
                              {"RotaryEmbedding", Since(23)},
                              {"DeformConv", Since(23)}};
   profile.Add(kQuirks);
+  // Before 1.20, such a result overwrites another tensor, from the second run with the same shapes on.
+  profile.graph_guards.push_back(ReadEveryResult);
   AddPortableSpellings(profile);
   return profile;
 }

@@ -9,6 +9,7 @@
 #include "engine/decompose/elementary.h"
 #include "engine/decompose/integer_quotients.h"
 #include "engine/decompose/math.h"
+#include "engine/decompose/near_misses.h"
 #include "engine/decompose/network.h"
 #include "engine/decompose/separation.h"
 #include "engine/decompose/tensor.h"
@@ -42,8 +43,34 @@ constexpr auto kQuirks = std::to_array<Quirk>({
     {.op = "ScatterND", .cure = ScatterOneByOne, .shown_by = "scattering"},
     // With `num_outputs`, it rejects an axis of length 0.
     {.op = "Split", .opsets = Since(18), .cure = SplitByLengths, .shown_by = "shape"},
-    // It fuses a Transpose into MatMul, and then has no float64 kernel, or crashes on operands of two ranks.
-    {.op = "MatMul", .guard = KeepProductFromTranspose, .shown_by = "linalg"},
+    // It fuses a Transpose into MatMul, and then crashes on operands of two ranks, or ignores it for a
+    // vector.
+    // What it fuses into a product of float64 has no kernel, or rounds a factor to float32.
+    {.op = "MatMul", .guard = KeepProductApart, .shown_by = "near_misses"},
+    {.op = "Gemm", .when = Takes<DType::kFloat64>, .guard = KeepProductApart, .shown_by = "near_misses"},
+    // It skips the first of two casts that each lose something, so that 0.5 as an integer is true.
+    {.op = "Cast", .when = NarrowsAnotherCast, .guard = SeparateInput<0>, .shown_by = "near_misses"},
+    // It merges Relu into Clip, and then fails to load.
+    {.op = "Clip", .when = ClipsRareRelu, .guard = SeparateInput<0>, .shown_by = "near_misses"},
+    // It makes a Slice of the two, in which a negative bound counts from the end.
+    {.op = "Gather", .when = GathersSignedRange, .guard = SeparateInput<1>, .shown_by = "near_misses"},
+    // It fuses normalisations without a look at the exponent, the axes or the shapes.
+    {.op = "Sqrt", .when = IsInOddNormalization, .guard = SeparateInput<0>, .shown_by = "near_misses"},
+    {.op = "LayerNormalization",
+     .when = NormalizesAxesOfSum,
+     .guard = SeparateInput<0>,
+     .shown_by = "near_misses"},
+    {.op = "BatchNormalization",
+     .when = NormalizesRearrangedProduct,
+     .guard = SeparateInput<0>,
+     .shown_by = "near_misses"},
+    // It takes any constant of one element for a float32 scalar, and an empty one for a neutral one.
+    {.op = "Add", .cure = PlainConstantOperand, .shown_by = "near_misses"},
+    {.op = "Div", .cure = PlainConstantOperand, .shown_by = "near_misses"},
+    {.op = "Mul", .cure = PlainConstantOperand, .shown_by = "near_misses"},
+    {.op = "Sub", .cure = PlainConstantOperand, .shown_by = "near_misses"},
+    // It drops one that lengthens no axis.
+    {.op = "Expand", .cure = EmptyBySlicing, .shown_by = "near_misses"},
     // It merges padding with zeros into the pool that follows. A maximum then ignores those zeros, a mean
     // miscounts them from opset 19, and a wide margin fails to load.
     {.op = "Pad",

@@ -9,25 +9,34 @@ namespace {
 // A runtime puts Casts around float16 by itself.
 bool FusesBadly(const Value* x, const Value* other) {
   const Node* source = x->producer();
-  if (source && source->Is("Transpose") && x->dtype() == DType::kFloat64) return true;
+  if (source && x->dtype() == DType::kFloat64)
+    return source->Is("Transpose") || source->Is("Mul") || source->Is("Div");
   const bool is_cast = source && source->Is("Cast");
   if (is_cast) source = source->input(0)->producer();
-  if (!source || !source->Is("Transpose") || (!is_cast && x->dtype() != DType::kFloat16)) return false;
+  if (!source || !source->Is("Transpose")) return false;
+  if (other->type.shape && other->rank() == 1) return true;
+  if (!is_cast && x->dtype() != DType::kFloat16) return false;
   const std::vector<int64_t> order = source->Ints("perm");
   return order.size() > 2 && order.front() == 1 && (!other->type.shape || other->rank() != std::ssize(order));
 }
 
-// A sum of one term changes nothing, and no fusion looks through it.
-void Separate(Node& node, size_t slot, Model& model) {
-  node.SetInput(slot, Builder(model, node).Emit("Sum", {node.input(slot)}));
-}
-
 }  // namespace
 
-void KeepProductFromTranspose(Node& product, Builder& b) {
+// Sum takes only floats.
+void Separate(Node& node, size_t slot, Model& model) {
+  Builder b(model, node);
+  Value* x = node.input(slot);
+  node.SetInput(slot, IsFloat(x->dtype()) ? b.Emit("Sum", {x}) : b.Emit("Reshape", {x, b.ShapeOf(x)}));
+}
+
+void KeepProductApart(Node& product, Builder& b) {
   for (const size_t slot : {0, 1}) {
     if (FusesBadly(product.input(slot), product.input(1 - slot))) Separate(product, slot, b.model());
   }
+  const Value* result = product.output();
+  if (result->dtype() != DType::kFloat64 || result->uses().size() != 1) return;
+  const auto use = result->uses().front();
+  if (use.node != &use.node->graph().end()) Separate(*use.node, use.slot, b.model());
 }
 
 bool PadsZerosForPool(const Node& pad) {

@@ -6,8 +6,16 @@
 
 namespace p2o {
 
-// From a Transpose of float64, or one of the first axis that meets a Cast and an operand of another rank.
-void KeepProductFromTranspose(Node& product, Builder& b);
+// Puts a node before an input that changes nothing, and that no fusion looks through.
+void Separate(Node& node, size_t slot, Model& model);
+template <size_t Slot>
+void SeparateInput(Node& node, Builder& b) {
+  Separate(node, Slot, b.model());
+}
+
+// A MatMul or Gemm of float64 is kept from all its neighbours. Any other is kept from a Transpose if the
+// other operand is a vector, or if it moves the first axis and meets a Cast and an operand of another rank.
+void KeepProductApart(Node& product, Builder& b);
 
 // Whether this Pad adds zeros that only a pool reads.
 bool PadsZerosForPool(const Node& pad);

@@ -66,7 +66,8 @@ void RootInFloat64(Node& root, Builder& b) {
 }
 
 bool MayBeMaximumOfNothing(const Node& maximum) {
-  return ComesFrom(maximum, "logsumexp") && maximum.input(1) && !AxesThatMayBeEmpty(maximum).empty();
+  return (ComesFrom(maximum, "logsumexp") || ComesFrom(maximum, "log_softmax")) && maximum.input(1) &&
+         !AxesThatMayBeEmpty(maximum).empty();
 }
 
 void AppendLowest(Node& maximum, Builder& b) {

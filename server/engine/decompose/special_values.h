@@ -16,7 +16,7 @@ bool MayTakeZeroOrInfinity(const Node& root);
 void PassZeroAndInfinity(Node& root, Builder& b);
 void RootInFloat64(Node& root, Builder& b);
 
-// The ReduceMax of `logsumexp`, as Paddle's other maxima refuse an empty axis.
+// The ReduceMax of `logsumexp` or `log_softmax`, as Paddle's other maxima refuse an empty axis.
 bool MayBeMaximumOfNothing(const Node& maximum);
 void AppendLowest(Node& maximum, Builder& b);
 

@@ -38,7 +38,7 @@ Values DftByMatrix(const Node& node, Builder& b) {
   Value* length = b.Length(z, -2);
   Value* bins = node.Int("onesided", 0) != 0 ? b.Add(b.Div(length, 2), 1) : length;
   Value* roots = UnitRoots(b, length, dtype);
-  Value* steps = b.Emit("Mod", {b.Mul(b.Unsqueeze(b.Iota(length), {1}), b.Iota(bins)), length});
+  Value* steps = b.Emit("Mod", {b.Mul(b.Unsqueeze(b.Iota(length), {1}), b.Iota(bins)), b.Max(length, 1)});
   Value* matrix = b.Emit("Flatten", {b.Gather(roots, steps)});
   const auto transformed = [&](int64_t part) {
     Value* product = b.Emit("MatMul", {b.Gather(z, b.Int(part), -1), matrix});
@@ -60,6 +60,22 @@ Values DftInFloat64(const Node& node, Builder& b) {
     return {};
   return b.Cast(b.Emit("DFT", {b.Cast(z, DType::kFloat64), node.input(1), node.input(2)}, node.attributes),
                 z->dtype());
+}
+
+bool MayTransformNothing(const Node& dft) {
+  const Dim length = dft.input(0)->dim(dft.input(2)->AsInts().value().at(0));
+  return !length.is_number() || length == 0;
+}
+
+void TransformAtLeastOne(Node& dft, Builder& b) {
+  Value* z = dft.input(0);
+  const int64_t axis = dft.input(2)->AsInts().value().at(0);
+  Value* length = b.Length(z, axis);
+  Value* pads = b.Concat({b.Ints(std::vector<int64_t>(z->rank() + axis, 0)),
+                          b.Cast(b.Equal(length, 0), DType::kInt64),
+                          b.Ints(std::vector<int64_t>(z->rank() - axis - 1, 0))});
+  Value* spectrum = b.Emit("DFT", {b.Emit("Pad", {z, pads}), nullptr, dft.input(2)}, dft.attributes);
+  ReplaceNode(dft, b.Slice(spectrum, {axis}, {0}, length));
 }
 
 }  // namespace p2o

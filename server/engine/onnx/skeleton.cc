@@ -18,6 +18,13 @@ int64_t LowestIrVersion(int opset) {
   return 3 + std::ranges::count_if(kFirstOpsets, [&](int first) { return first <= opset; });
 }
 
+// ONNX's own inference loses the shapes that come out of a body or a foreign node. It also stops at a Resize
+// unless it knows how many sizes there are, which inside a body it cannot work out from outer constants.
+bool NeedsDeclaring(const Node& node, const Value* output) {
+  const auto is_sizes = [](const Use& use) { return use.slot == 3 && use.node->Is("Resize"); };
+  return !node.bodies.empty() || !node.domain.empty() || std::ranges::any_of(output->uses(), is_sizes);
+}
+
 // Shape inference, the checker's or a runtime's, reads small operands and lists of integers. Only the lengths
 // of a Split can make a long list.
 bool IsLarge(const Value* constant) {
@@ -65,10 +72,9 @@ class SkeletonBuilder {
     for (const Node& node : graph.nodes()) {
       ThrowIfCancelled(stop_);
       AddNode(node, *proto.add_node());
-      if (node.bodies.empty() && node.domain.empty()) continue;
-      // ONNX's own inference loses the shapes of these.
       for (const Value* output : node.outputs()) {
-        if (!outputs.contains(output)) Describe(output, *proto.add_value_info());
+        if (!outputs.contains(output) && NeedsDeclaring(node, output))
+          Describe(output, *proto.add_value_info());
       }
     }
     for (const Value* output : graph.outputs()) Describe(output, *proto.add_output());

@@ -159,6 +159,8 @@ DType Op::Dtype(std::string_view name, DType fallback) const {
 Value* Op::Scalar(std::string_view name, DType dtype) const {
   if (!Has(name)) throw Missing(name);
   Builder& b = scope_.builder();
+  // Paddle holds the 1 of `x - 1` as the float -1, and wraps it into a narrow integer.
+  if (IsInteger(dtype) && ByteSize(dtype) < 4) return b.Cast(Scalar(name, DType::kInt64), dtype);
   return b.AsScalar(IsTensor(name) ? b.Cast(Input(name), dtype) : Vector(name, dtype));
 }
 

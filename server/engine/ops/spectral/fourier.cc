@@ -45,7 +45,7 @@ Value* WithRealCorners(Builder& b, Value* spectrum, Value* signal, const std::ve
   Value* is_zero = b.Equal(b.Ints({0, 1}), 1);
   for (const int64_t axis : axes) {
     Value* bins = b.Iota(b.Length(spectrum, axis));
-    Value* is_mirrored = b.Equal(b.Emit("Mod", {b.Mul(bins, 2), b.Length(signal, axis)}), 0);
+    Value* is_mirrored = b.Equal(b.Emit("Mod", {b.Mul(bins, 2), b.Max(b.Length(signal, axis), 1)}), 0);
     is_zero = b.And(is_zero, b.Unsqueeze(is_mirrored, Indices(1, spectrum->rank() - axis)));
   }
   return b.Where(is_zero, 0, spectrum);

@@ -14,6 +14,7 @@ from dev.model_suite import model_suite
 from dev.oracle import census, docs, oracle
 from dev.package import package
 from dev.python_tests import SUITES, python_results
+from dev.random_programs import MOST_SHRUNK, random_results
 from dev.runtimes import DEFAULT_RUNTIME, RUNTIMES
 from dev.testing import test
 from dev.workspace import CACHE, Failure, require, say
@@ -71,6 +72,20 @@ def make_parser() -> argparse.ArgumentParser:
     command.add_argument("--full", action="store_true", help="add Paddle 1.8.5 and operator coverage")
     command.add_argument("--record-only", action="store_true", help="build nothing; list the recordings")
 
+    command = commands.add_parser("random", help="have runtimes judge random programs, and shrink failures")
+    command.add_argument(
+        "seeds", nargs="?", default="", metavar="SEEDS", help="such as 7,100-199 (default: 0-299)"
+    )
+    command.add_argument("--full", action="store_true", help="10,000 programs, in four runtimes")
+    command.add_argument("--runtime", action="append", choices=RUNTIMES, help="only in this; may be repeated")
+    command.add_argument(
+        "--shrink",
+        type=int,
+        default=MOST_SHRUNK,
+        metavar="N",
+        help=f"this many failures (default: {MOST_SHRUNK})",
+    )
+
     command = commands.add_parser("deployment", help="test the image, the chart, monitoring and callers")
     command.add_argument("parts", nargs="*", metavar="PART", help="only tests/deploy/test_PART.py")
 
@@ -127,6 +142,8 @@ def main(arguments: list[str]) -> None:
             test(options.full)
         case "oracle":
             oracle(options)
+        case "random":
+            require(random_results(options.full, options.seeds, options.runtime, options.shrink))
         case "deployment":
             require({"deployment": deployment_passes(options.parts)})
         case "fuzz":

@@ -1,0 +1,1 @@
+"""Draws, records and shrinks random Paddle programs. docs/development.md describes `./dev random`."""

@@ -12,7 +12,9 @@
 #include "engine/decompose/near_misses.h"
 #include "engine/decompose/network.h"
 #include "engine/decompose/separation.h"
+#include "engine/decompose/short_windows.h"
 #include "engine/decompose/tensor.h"
+#include "engine/graph/windows.h"
 
 namespace p2o {
 namespace {
@@ -83,6 +85,22 @@ constexpr auto kQuirks = std::to_array<Quirk>({
      .opsets = Since(11),
      .guard = PadWithNegativeZeros,
      .shown_by = "padding"},
+    // A window that overhangs a short input. ONNX takes none, and the runtimes take one, none or crash.
+    {.op = "AveragePool",
+     .when = MayOverhang,
+     .opsets = Since(10),
+     .guard = PadShortWindows,
+     .shown_by = "short_windows"},
+    {.op = "Conv",
+     .when = MayOverhang,
+     .opsets = Since(10),
+     .guard = PadShortWindows,
+     .shown_by = "short_windows"},
+    {.op = "MaxPool",
+     .when = MayOverhang,
+     .opsets = Since(10),
+     .guard = PadShortWindows,
+     .shown_by = "short_windows"},
 });
 
 }  // namespace

@@ -36,9 +36,8 @@ std::optional<Shape> WindowedShape(const Node& node, Symbols& symbols) {
     if (!length.is_symbol()) continue;
     const int64_t overhang =
         CheckedAdd((kernel[i] - 1) * dilations[i] + 1 - strides[i], -CheckedAdd(pads[i], pads[axes + i]));
-    if (node.op.ends_with("Pool") && !pads_itself && overhang > 1 - strides[i]) {
-      // A pool rounds up for an input that is shorter than its kernel, so it shares no formula with a
-      // quotient.
+    if (node.op != "ConvTranspose" && !pads_itself && strides[i] > 1 && overhang > 1 - strides[i]) {
+      // It rounds up for an input that is shorter than its kernel, so it shares no formula with a quotient.
       shape[2 + i] =
           symbols.Scaled(symbols.Add(length, strides[i]), -CheckedAdd(overhang, strides[i]), strides[i]);
     } else if (node.op != "ConvTranspose") {

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "engine/graph/lazy_floats.h"
+#include "engine/graph/windows.h"
 #include "engine/passes/channel_affine.h"
 #include "engine/passes/rewriting.h"
 
@@ -16,7 +17,8 @@ constexpr int64_t kMostScannedElements = 1 << 22;
 bool PadsExplicitly(const Node& conv) { return conv.String("auto_pad", "NOTSET") == "NOTSET"; }
 
 bool Pads(const Node& conv) {
-  return !PadsExplicitly(conv) || std::ranges::any_of(conv.Ints("pads"), std::identity());
+  return !PadsExplicitly(conv) || MayOverhang(conv) ||
+         std::ranges::any_of(conv.Ints("pads"), std::identity());
 }
 
 Value* Again(const Node& conv, const Values& inputs, Attributes attributes, Builder& b) {

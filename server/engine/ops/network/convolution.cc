@@ -20,10 +20,20 @@ Attributes ConvAttributes(const Op& op, const Window& window) {
   return attributes;
 }
 
+// Makes room for the one window that Paddle takes of an axis that is less than a stride too short for it.
+Value* PaddedToKernel(Builder& b, Value* x, Value* filter, const Window& window) {
+  Value* extents = b.Add(b.Mul(b.Sub(b.ShapeOf(filter, 2, kToEnd), 1), b.Ints(window.dilations)), 1);
+  Value* lengths = b.Add(b.ShapeOf(x, 2, kToEnd), b.Add(b.Ints(window.before), b.Ints(window.after)));
+  Value* extra = b.Where(b.Less(lengths, extents), b.Sub(b.Ints(window.strides), 1), 0);
+  return PadSpatial(b, x, std::vector<int64_t>(window.strides.size()), extra, 0);
+}
+
 // A filter that is itself computed, as in a tracker's cross-correlation, may have free lengths.
 Value* ConvWithFreeKernel(const Op& op, Builder& b, Value* x, Value* filter, Value* bias) {
   op.Choice("padding_algorithm", {"EXPLICIT", "VALID"});
-  Attributes attributes = ConvAttributes(op, ReadWindow(op, x, std::vector<int64_t>(filter->rank() - 2, 1)));
+  const Window window = ReadWindow(op, x, std::vector<int64_t>(filter->rank() - 2, 1));
+  if (std::ranges::max(window.strides) > 1) x = PaddedToKernel(b, x, filter, window);
+  Attributes attributes = ConvAttributes(op, window);
   std::erase_if(attributes, [](const Attribute& attribute) { return attribute.name == "kernel_shape"; });
   Value* y = b.Emit("Conv", {x, filter, bias}, attributes);
   // ONNX infers not even the rank.
@@ -42,6 +52,7 @@ Value* Convolve(const Op& op, Builder& b, Value* bias) {
       x = PadSpatial(b, x, before, after, 0);
       window.pads_at_run_time = false;
     }
+    PadShortAxes(window, x);
     return b.Emit("Conv", {x, filter, bias}, ConvAttributes(op, window));
   });
 }

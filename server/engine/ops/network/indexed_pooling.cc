@@ -39,16 +39,15 @@ Values AdaptiveMax(const Op& op, Builder& b, Value* x, const std::vector<int64_t
 }
 
 // A window that holds only padding has the position -1.
-Values MaxOfPadded(Builder& b, Value* x, const Window& window) {
-  Value* padded = PadSpatial(b, x, window.before, window.after, kEmptyMaximum);
+Values MaxOfPadded(Builder& b, Value* x, Window window) {
   std::vector<Spans> spans;
   for (int64_t axis = 2; axis < x->rank(); ++axis) {
     const int64_t kernel = window.kernel[axis - 2];
-    const int64_t stride = window.strides[axis - 2];
-    Value* count = b.Add(b.Div(b.Sub(b.Length(padded, axis), kernel), stride), 1);
-    Value* starts = b.Unsqueeze(b.Mul(b.Iota(count), stride), {1});
+    Value* starts = b.Unsqueeze(WindowStarts(b, x, window, axis - 2), {1});
     spans.push_back({starts, b.Add(starts, kernel), b.Int(kernel)});
+    window.after[axis - 2] += window.Overhang(axis - 2, x->dim(axis));
   }
+  Value* padded = PadSpatial(b, x, window.before, window.after, kEmptyMaximum);
   Value* indices = PadSpatial(b, SpatialIndices(b, x), window.before, window.after, -1);
   return WithInt32Indices(b, MaxOfSpans(b, padded, indices, spans));
 }
@@ -60,6 +59,9 @@ Values MaxPoolWithIndex(const Op& op, Builder& b) {
   if (op.Bool("adaptive") || is_global) {
     op.Ignore(
         {"kernel_size", "strides", "paddings", "ceil_mode"});  // The windows follow from the sizes alone.
+    // Both flags together make the result as large as the input.
+    if (is_global && op.Bool("adaptive"))
+      return WithInt32Indices(b, {x, b.Expand(SpatialIndices(b, x), b.ShapeOf(x))});
     return AdaptiveMax(op, b, x, is_global ? std::vector<int64_t>(x->rank() - 2, 1) : op.Ints("kernel_size"));
   }
   const Window window = ReadPoolWindow(op, x);

@@ -27,14 +27,15 @@ Window ReadPatchWindow(const Op& op, std::string_view kernel_name) {
 // The axes are batch, channel, kernel row, patch row, kernel column and patch column.
 Value* Patches(Builder& b, Value* x, const Window& window) {
   if (x->rank() != 4) throw MalformedGraph(Format("{} is no batch of images", ToString(x->type)));
-  if (std::ranges::max(window.before) + std::ranges::max(window.after) > 0)
-    x = PadSpatial(b, x, window.before, window.after, 0);
+  std::vector<int64_t> after = window.after;
+  for (const int i : {0, 1}) after[i] += window.Overhang(i, x->dim(2 + i));
+  const bool pads = std::ranges::max(window.before) + std::ranges::max(after) > 0;
+  Value* patches = pads ? PadSpatial(b, x, window.before, after, 0) : x;
   for (const int i : {1, 0}) {
-    Value* count = b.Add(b.Div(b.Sub(b.Length(x, 2 + i), window.Extents()[i]), window.strides[i]), 1);
     Value* offsets = b.Unsqueeze(b.Mul(b.Iota(window.kernel[i]), window.dilations[i]), {1});
-    x = b.Gather(x, b.Add(offsets, b.Mul(b.Iota(count), window.strides[i])), 2 + i);
+    patches = b.Gather(patches, b.Add(offsets, WindowStarts(b, x, window, i)), 2 + i);
   }
-  return x;
+  return patches;
 }
 
 Values Unfold(const Op& op, Builder& b) {

@@ -49,12 +49,10 @@ Value* UnadaptedMax(const Op& op, Builder& b, Value* x) {
   return b.Emit("MaxPool", {covered}, {{"kernel_shape", size}, {"strides", strides}});
 }
 
-// Paddle's division rounds towards zero, so it still takes one window of a padded axis that falls short of
-// the kernel by less than a stride.
+// Paddle still takes one window of a padded axis that falls short of the kernel by less than a stride.
 bool MayFallShort(const Value* x, const Window& window) {
   return std::ranges::any_of(Indices(0, std::ssize(window.kernel)), [&](int64_t i) {
-    return !window.pads_at_run_time && !x->dim(2 + i).is_number() && window.strides[i] > 1 &&
-           window.before[i] + 1 + window.after[i] < window.kernel[i];
+    return !x->dim(2 + i).is_number() && window.Overhang(i, x->dim(2 + i)) > 0;
   });
 }
 
@@ -96,8 +94,19 @@ Value* AveragePadded(Builder& b, Value* x, const Window& window, bool exclusive)
   return b.Cast(b.Div(sums, b.Cast(counts, sums->dtype())), x->dtype());
 }
 
+// Without `exclusive`, Paddle 1 divides by the kernel's area, wherever the window lies.
+Value* AverageOfWholeWindow(Builder& b, Value* x, const Window& window) {
+  if (!FitsPoolAttributes(window))
+    return b.Cast(b.Div(SumPadded(b, Widened(b, x), window), CheckedProduct(window.kernel)), x->dtype());
+  Attributes attributes = window.ToAttributes();
+  attributes.emplace_back("count_include_pad", 1);
+  return b.Emit("AveragePool", {x}, attributes);
+}
+
 Value* WindowPool(const Op& op, Builder& b, Value* x, bool is_max) {
   const Window window = ReadPoolWindow(op, x);
+  if (op.Bool("counts_whole_window", false) && !op.Bool("exclusive") && !is_max)
+    return AverageOfWholeWindow(b, x, window);
   const bool has_no_padding = !window.pads_at_run_time && std::ranges::max(window.before) == 0;
   const bool exclusive = op.Bool("exclusive") || has_no_padding;
   const bool counts_as_onnx = is_max || exclusive ||
@@ -117,7 +126,13 @@ Values Pool(const Op& op, Builder& b) {
   return InChannelsFirst(op, b, op.Input("x"), [&](Value* x) {
     if (!is_global && !is_adaptive) return WindowPool(op, b, x, is_max);
     // The windows follow from the sizes alone.
-    op.Ignore({"kernel_size", "strides", "paddings", "padding_algorithm", "ceil_mode", "exclusive"});
+    op.Ignore({"kernel_size", "strides", "paddings", "padding_algorithm", "ceil_mode", "exclusive",
+               "counts_whole_window"});
+    // Both flags together make the result as large as the input.
+    if (is_global && is_adaptive) {
+      if (is_max) throw Unsupported("it is both global and adaptive");
+      return x;
+    }
     if (is_global) return GlobalPool(b, x, is_max);
     return is_max ? UnadaptedMax(op, b, x) : AdaptiveAverage(b, x, op.Vector("kernel_size"));
   });

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "engine/graph/windows.h"
+
 namespace p2o {
 namespace {
 
@@ -37,6 +39,12 @@ std::vector<int64_t> Window::Extents() const {
   std::vector<int64_t> extents = kernel;
   for (size_t i = 0; i < extents.size(); ++i) extents[i] = (kernel[i] - 1) * dilations[i] + 1;
   return extents;
+}
+
+int64_t Window::Overhang(size_t axis, Dim length) const {
+  if (pads_at_run_time) return 0;
+  const WindowAxis geometry{Extents()[axis], strides[axis], before[axis] + after[axis]};
+  return length.is_number() ? geometry.Overhang(length.value()) : geometry.Overhang();
 }
 
 void RequireWithin(const std::vector<int64_t>& list, std::string_view name, size_t count, int64_t least) {
@@ -82,6 +90,19 @@ std::pair<Value*, Value*> Padding(Builder& b, Value* x, const Window& window) {
   Value* total = b.Max(b.Sub(b.Ints(window.kernel), last_step), 0);
   Value* before = b.Div(total, 2);
   return {before, b.Sub(total, before)};
+}
+
+void PadShortAxes(Window& window, const Value* x) {
+  for (size_t i = 0; i < window.kernel.size(); ++i) {
+    const Dim length = x->dim(2 + static_cast<int64_t>(i));
+    if (length.is_number()) window.after[i] += window.Overhang(i, length);
+  }
+}
+
+Value* WindowStarts(Builder& b, Value* x, const Window& window, int64_t axis) {
+  const int64_t margin = window.before[axis] + window.after[axis] - window.Extents()[axis];
+  Value* count = b.Add(b.Div(b.Add(b.Length(x, 2 + axis), margin), window.strides[axis]), 1);
+  return b.Mul(b.Iota(count), window.strides[axis]);
 }
 
 Value* CoveredLengths(Builder& b, Value* x, const Window& window) {

@@ -21,6 +21,8 @@ struct Window {
   Attributes ToAttributes() const;
   // The lengths that the dilated kernel spans.
   std::vector<int64_t> Extents() const;
+  // The most by which a window can overhang the padding of an axis of this length.
+  int64_t Overhang(size_t axis, Dim length) const;
 };
 
 // Reads strides, dilations, paddings and padding_algorithm. `x` has its channels first.
@@ -34,6 +36,13 @@ Value* PadSpatial(Builder& b, Value* x, const IntList& before, const IntList& af
 
 // The padding of `x`, before and after, whether or not it is known now.
 std::pair<Value*, Value*> Padding(Builder& b, Value* x, const Window& window);
+
+// Adds, to the end of each fixed axis, the padding that Paddle's window needs if the axis is too short for
+// it. graph/windows.h says when that is.
+void PadShortAxes(Window& window, const Value* x);
+
+// Where each window starts on a spatial axis of `x`, counted from the start of the padding.
+Value* WindowStarts(Builder& b, Value* x, const Window& window, int64_t axis);
 
 // The lengths, padding included, that one window for each spatial position of `x` covers.
 Value* CoveredLengths(Builder& b, Value* x, const Window& window);

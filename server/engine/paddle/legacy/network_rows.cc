@@ -32,6 +32,10 @@ void PoolWithIndex(Operation& operation) {
     operation.Take(name);
 }
 
+void Pool(Operation& operation, Release writer) {
+  if (IsPaddle1(writer)) operation.Set("counts_whole_window", int64_t{1});
+}
+
 void WithoutCeilMode(Operation& operation, Release writer) {
   if (writer < kPaddle30Beta) operation.Take("ceil_mode");
 }
@@ -84,8 +88,8 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"nearest_interp_v2", "nearest_interp", kInterpolation, "", nullptr, Interpolation},
     {"pixel_shuffle"},
     {"pixel_unshuffle"},
-    {"pool2d", "", kPool},
-    {"pool3d", "", kPool},
+    {"pool2d", "", kPool, "", nullptr, Pool},
+    {"pool3d", "", kPool, "", nullptr, Pool},
     {"shuffle_channel"},
     {"space_to_depth", "legacy.space_to_depth"},
     {"spectral_norm"},

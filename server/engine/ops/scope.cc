@@ -67,7 +67,11 @@ Values Run(const Lowering& lowering, const paddle::Operation& operation, Scope& 
 }  // namespace
 
 Scope::Scope(const paddle::Program& program, const LoweringOptions& options, Model& model)
-    : program_(program), options_(options), builder_(model), values_(program.variables.size()) {}
+    : program_(program),
+      options_(options),
+      builder_(model),
+      values_(program.variables.size()),
+      ranks_(program) {}
 
 Type Scope::DeclaredType(paddle::VariableId id) const {
   const paddle::Variable& declared = variable(id);
@@ -135,7 +139,12 @@ void Scope::Lower(const paddle::Operation& operation) {
   builder_.set_origin(origin);
   failures_.erase(&operation);
   try {
-    const Values values = RunLowering(operation);
+    Values values = RunLowering(operation);
+    if (ranks_.Concerns(operation)) {
+      Values operands;
+      for (const paddle::Port& port : operation.inputs) operands.append_range(Find(port.variables));
+      ranks_.Review(operation, operands, values, builder_);
+    }
     if (operation.type == "array_to_tensor") CountJoined(values.front());
     const bool may_vary = std::ranges::any_of(values, HasNoRank) && MayVaryInRank(operation, *this);
     for (size_t i = 0; i < results.size(); ++i) {

@@ -8,6 +8,7 @@
 
 #include "engine/graph/builder.h"
 #include "engine/ops/lowering_options.h"
+#include "engine/ops/varying_rank.h"
 #include "engine/paddle/program.h"
 
 namespace p2o {
@@ -52,6 +53,7 @@ class Scope {
   const LoweringOptions& options_;
   Builder builder_;
   Values values_;
+  RankWatch ranks_;
   // A loop's body may be lowered several times, and only the last time counts. Null is the model as a whole.
   std::multimap<const paddle::Operation*, Failure> failures_;
   int64_t reports_ = 0;

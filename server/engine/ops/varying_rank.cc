@@ -1,23 +1,76 @@
 #include "engine/ops/varying_rank.h"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
-#include <vector>
+#include <unordered_set>
+#include <utility>
 
-#include "engine/graph/builder.h"
+#include "engine/graph/traits.h"
+#include "engine/ops/sequence/elements.h"
 
 namespace p2o {
 namespace {
 
-bool SqueezesFreeAxis(const Node& node) {
-  if (!node.Is("Squeeze") || !node.origin->op.starts_with("squeeze") || !node.input(1)) return false;
+// A dead node, which says that something was lowered for its operand's declared rank.
+constexpr std::string_view kReliance = "ReliesOnRank";
+
+bool Varies(const Node& node) {
+  if (!node.Is("Squeeze")) return false;
+  // Without axes, its result has a rank only because the file declares one.
+  if (!node.input(1)) return node.output()->type.shape.has_value();
+  if (!node.origin->op.starts_with("squeeze")) return false;
   const std::vector<int64_t> axes = node.input(1)->AsInts().value();
   return std::ranges::any_of(axes, [&](int64_t axis) { return !node.input(0)->dim(axis).is_number(); });
 }
 
-// Its result has a rank only because the file declares one.
-bool SqueezesWhateverIsOne(const Node& node) {
-  return node.Is("Squeeze") && !node.input(1) && node.output()->type.shape;
+// The squeeze whose shape `x` has, whatever the rank, or null.
+const Node* SqueezeBehind(const Value* x) {
+  constexpr int kMostSteps = 8;
+  const auto is_scalar = [](const Value* y) { return !y || (y->constant && y->rank() == 0); };
+  for (int step = 0; step < kMostSteps && x && x->producer(); ++step) {
+    const Node& node = *x->producer();
+    if (Varies(node)) return &node;
+    const auto tensor = std::ranges::find_if_not(node.inputs(), is_scalar);
+    if (!Has(node, Trait::kElementwise) || tensor == node.inputs().end() ||
+        !std::all_of(tensor + 1, node.inputs().end(), is_scalar)) {
+      break;
+    }
+    x = *tensor;
+  }
+  return nullptr;
+}
+
+// For each axis of the operand, whether Paddle drops it in this run.
+Value* DroppedAxes(Builder& b, const Node& squeeze) {
+  Value* x = squeeze.input(0);
+  if (!squeeze.input(1)) return b.Equal(b.ShapeOf(x), 1);
+  std::vector<int64_t> dropped_lengths(x->rank(), -1);
+  const std::vector<int64_t> axes = squeeze.input(1)->AsInts().value();
+  for (const int64_t axis : axes) dropped_lengths[axis] = 1;
+  return b.Equal(b.ShapeOf(x), b.Ints(dropped_lengths));
+}
+
+bool Measures(const paddle::Operation& operation) {
+  return operation.type == "shape" || operation.type == "shape64";
+}
+
+// These may return their operand, as others do only for its declared shape.
+bool MayCopy(const paddle::Operation& operation) {
+  constexpr auto kTypes = std::to_array<std::string_view>(
+      {"assign", "cast", "dropout", "memcpy", "memcpy_d2h", "scale", "share_data"});
+  return std::ranges::contains(kTypes, operation.type);
+}
+
+void NoteReads(const paddle::Block& block, std::vector<bool>& is_read) {
+  for (const paddle::VariableId id : block.results) is_read[id] = true;
+  for (const paddle::Operation& operation : block.operations) {
+    for (const paddle::Block& inner : operation.blocks) NoteReads(inner, is_read);
+    if (Measures(operation) || operation.type == "numel") continue;
+    for (const paddle::Port& port : operation.inputs) {
+      for (const paddle::VariableId id : port.variables) is_read[id] = true;
+    }
+  }
 }
 
 // From the last axis, so that the earlier ones keep their places whatever happens.
@@ -46,37 +99,136 @@ void GuardRank(Model& model, Node& squeeze) {
   ReplaceNode(squeeze, guarded);
 }
 
-void Handle(Model& model, Node& node) {
-  Value* const result = node.output();
-  const bool has_axes = node.input(1) != nullptr;
-  constexpr const char* kRemedy = "To get one rank, export the model with that length fixed.";
-  bool is_assumed = false;
+// The nodes whose elements reach an output, and so are sure to run.
+void FindComputed(Graph& graph, std::unordered_set<const Node*>& computed) {
+  computed.insert(&graph.end());
+  for (const Node& node : std::views::reverse(graph.nodes())) {
+    const bool is_read = std::ranges::any_of(node.outputs(), [&](const Value* result) {
+      return std::ranges::any_of(result->uses(), [&](const Use& use) { return computed.contains(use.node); });
+    });
+    if (!is_read || Has(node, Trait::kReadsOnlyShape)) continue;
+    computed.insert(&node);
+    for (const auto& body : node.bodies) FindComputed(*body, computed);
+  }
+}
+
+// 0 if the squeeze has its declared rank in this run, and otherwise 1.
+Value* Mismatch(Builder& b, const Node& squeeze) {
+  Value* dropped = b.Reduce("ReduceSum", b.Cast(DroppedAxes(b, squeeze), DType::kInt64), {0}, false);
+  return b.Cast(b.Not(b.Equal(dropped, squeeze.input(0)->rank() - squeeze.output()->rank())), DType::kInt64);
+}
+
+// For squeezes that will not run, and so cannot fail. Each of the graph's outputs is picked from a list of
+// one, at an index that is 0 only if all of them have their declared ranks.
+void GuardOutputs(Model& model, Graph& graph, const std::vector<const Node*>& squeezes) {
+  Builder b(model, graph.end());
+  b.set_origin(squeezes.front()->origin);
+  Value* index = b.Int(0);
+  for (const Node* squeeze : squeezes) index = b.Add(index, Mismatch(b, *squeeze));
+  for (size_t slot = 0; slot < graph.outputs().size(); ++slot) {
+    Value* output = graph.outputs()[slot];
+    if (!output->type.shape || output->type.is_sequence) continue;
+    graph.end().SetInput(slot, b.Gather(b.Emit("Unsqueeze", {output, b.Ints({0})}), index));
+  }
+}
+
+constexpr const char* kRemedy = "To get one rank, export the model with that length fixed.";
+
+void FollowInOutputs(Model& model, const Node& squeeze) {
+  const Value* result = squeeze.output();
   for (const Use use : std::vector(result->uses().begin(), result->uses().end())) {
-    if (use.node != &model.graph().end()) {
-      model.Warn(node.origin, Reason::kRankAssumed,
-                 "a rank depends on the inputs, and the model holds only for the declared one", kRemedy);
-      is_assumed = true;
-      continue;
-    }
-    model.Warn(node.origin, Reason::kOutputRankVaries,
+    if (use.node != &model.graph().end()) continue;
+    model.Warn(squeeze.origin, Reason::kOutputRankVaries,
                "an output's rank depends on the inputs, so it may differ from the declared one", kRemedy);
     Builder b(model, *use.node);
-    b.set_origin(node.origin);
-    if (has_axes) use.node->SetInput(use.slot, SqueezeIfOne(b, node));
+    b.set_origin(squeeze.origin);
+    if (squeeze.input(1)) use.node->SetInput(use.slot, SqueezeIfOne(b, squeeze));
   }
-  // With axes, ONNX's Squeeze already fails for a length other than 1.
-  if (is_assumed && !has_axes) GuardRank(model, node);
 }
 
 }  // namespace
+
+bool RankWatch::Concerns(const paddle::Operation& operation) {
+  has_squeezed_ |= operation.type == "squeeze";
+  return has_squeezed_;
+}
+
+bool RankWatch::IsOnlyMeasured(paddle::VariableId id) {
+  if (elements_are_read_.empty()) {
+    elements_are_read_.resize(program_.variables.size());
+    NoteReads(program_.main, elements_are_read_);
+  }
+  return !elements_are_read_[id];
+}
+
+// Where the elements are read too, the rank is assumed anyway, and the declared shape tells far more.
+Value* RankWatch::TrueMeasure(const paddle::Operation& operation, const Node& squeeze, Builder& b) {
+  if (operation.type == "numel") return b.Emit("Size", {squeeze.input(0)});
+  if (!Measures(operation) || !IsOnlyMeasured(operation.FindInput("input")->variables.front()))
+    return nullptr;
+  Value* kept = b.AsVector(b.Emit("NonZero", {b.Not(DroppedAxes(b, squeeze))}));
+  Value* shape = b.Gather(b.ShapeOf(squeeze.input(0)), kept);
+  if (operation.type == "shape") shape = b.Cast(shape, DType::kInt32);
+  measured_[shape] = squeeze.output();
+  return shape;
+}
+
+void RankWatch::Review(const paddle::Operation& operation, const Values& operands, Values& results,
+                       Builder& b) {
+  const auto rely_on = [&](Value* squeezed) {
+    b.EmitForeign(kLoweringDomain, kReliance, {squeezed}, {}, {squeezed->type});
+  };
+  Value* result = results.size() == 1 ? results.front() : nullptr;
+  for (const Value* operand : operands) {
+    if (const auto measured = measured_.find(operand); measured != measured_.end()) {
+      // One length is right at any rank. A list of them may become a tensor's shape.
+      const bool picks_one =
+          operation.type == "slice" || operation.type == "gather" || operation.type == "numel";
+      if (result && MayCopy(operation)) {
+        measured_.emplace(result, measured->second);
+      } else if (!result || !picks_one || result->fixed_size() != 1) {
+        rely_on(measured->second);
+      }
+    } else if (const Node* squeeze = SqueezeBehind(operand)) {
+      if (Value* measure = TrueMeasure(operation, *squeeze, b)) {
+        results = measure;
+      } else if (result == operand ? !MayCopy(operation) : SqueezeBehind(result) != squeeze) {
+        rely_on(squeeze->output());
+      }
+    }
+  }
+}
 
 void HandleVaryingRanks(Model& model) {
   // Found first, because the nodes that handle them vary in rank too.
   std::vector<Node*> varying;
   ForEachNode(model.graph(), [&](Node& node) {
-    if (SqueezesFreeAxis(node) || SqueezesWhateverIsOne(node)) varying.push_back(&node);
+    if (Varies(node)) varying.push_back(&node);
   });
-  for (Node* squeeze : varying) Handle(model, *squeeze);
+  if (varying.empty()) return;
+  for (const Node* squeeze : varying) FollowInOutputs(model, *squeeze);
+  std::unordered_set<const Node*> computed;
+  FindComputed(model.graph(), computed);
+  computed.erase(&model.graph().end());
+
+  std::vector<Graph*> graphs;
+  std::unordered_map<const Graph*, std::vector<const Node*>> unchecked;
+  std::vector<Node*> unguarded;
+  for (Node* squeeze : varying) {
+    const std::span<const Use> uses = squeeze->output()->uses();
+    const bool runs = std::ranges::any_of(uses, [&](const Use& use) { return computed.contains(use.node); });
+    if (!runs && std::ranges::none_of(uses, [](const Use& use) { return use.node->op == kReliance; }))
+      continue;
+    model.Warn(squeeze->origin, Reason::kRankAssumed,
+               "a rank depends on the inputs, and the model holds only for the declared one", kRemedy);
+    // With axes, ONNX's Squeeze already fails for a length other than 1.
+    if (runs && !squeeze->input(1)) unguarded.push_back(squeeze);
+    if (runs || !squeeze->input(0)->type.shape) continue;
+    if (!unchecked.contains(&squeeze->graph())) graphs.push_back(&squeeze->graph());
+    unchecked[&squeeze->graph()].push_back(squeeze);
+  }
+  for (Graph* graph : graphs) GuardOutputs(model, *graph, unchecked[graph]);
+  for (Node* squeeze : unguarded) GuardRank(model, *squeeze);
 }
 
 }  // namespace p2o

@@ -11,6 +11,7 @@ inline constexpr Release kSomePaddle2 = 0;       // Built from source, so that i
 inline constexpr Release kPaddle10 = 1'000'000;  // Stands for any Paddle 1 whose files do not.
 inline constexpr Release kPaddle20 = 2'000'000;
 inline constexpr Release kPaddle25 = 2'005'000;
+inline constexpr Release kPaddle26 = 2'006'000;
 inline constexpr Release kPaddle30Beta = 2'999'999;  // Its files claim to be from 3.0.
 inline constexpr Release kPaddle30 = 3'000'000;
 inline constexpr Release kPaddle31 = 3'001'000;

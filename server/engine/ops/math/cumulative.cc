@@ -9,11 +9,20 @@ Value* FlattenedIfAsked(const Op& op, Builder& b) {
   return op.Bool("flatten", false) ? b.AsVector(op.Input("x")) : op.Input("x");
 }
 
+// Since Paddle 2.5 a running sum returns a tensor of one element as it is, even if it is exclusive.
+Value* KeepLoneElement(const Op& op, Builder& b, Value* x, Value* sums) {
+  if (!op.Bool("keeps_lone_element", true) || !op.Bool("exclusive", false)) return sums;
+  if (std::ranges::any_of(x->shape(), [](Dim length) { return length.is_number() && length != 1; }))
+    return sums;
+  return b.Where(b.Equal(b.Emit("Size", {x}), 1), x, sums);
+}
+
 Values Cumsum(const Op& op, Builder& b) {
   Value* axis = op.Scalar("axis", DType::kInt64);
   const Attributes attributes = {{"exclusive", op.Bool("exclusive")}, {"reverse", op.Bool("reverse")}};
-  return AlongAxis(b, FlattenedIfAsked(op, b), 0,
-                   [&](Value* x, int64_t /*first*/) { return b.Emit("CumSum", {x, axis}, attributes); });
+  return AlongAxis(b, FlattenedIfAsked(op, b), 0, [&](Value* x, int64_t /*first*/) {
+    return KeepLoneElement(op, b, x, b.Emit("CumSum", {x, axis}, attributes));
+  });
 }
 
 // Honours `reverse` and `exclusive`. An exclusive scan starts with `neutral`.
@@ -52,10 +61,11 @@ Values Cumprod(const Op& op, Builder& b) {
 Values LogCumSumExp(const Op& op, Builder& b) {
   return InWideFloat(b, FlattenedIfAsked(op, b), [&](Value* x) {
     const double lowest = -LargestFinite(x->dtype());
-    return Accumulate(op, b, b.Max(x, lowest), op.Int("axis"), lowest, [&](Value* p, Value* q) {
+    Value* sums = Accumulate(op, b, b.Max(x, lowest), op.Int("axis"), lowest, [&](Value* p, Value* q) {
       Value* larger = b.Max(p, q);
       return b.Add(larger, Log1p(b, b.Emit("Exp", {b.Sub(b.Min(p, q), larger)})));
     });
+    return KeepLoneElement(op, b, x, sums);
   });
 }
 

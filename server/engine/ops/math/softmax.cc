@@ -10,7 +10,7 @@ namespace p2o {
 namespace {
 
 Values Softmax(const Op& op, Builder& b) {
-  op.Ignore({"data_format"});  // A hint for oneDNN.
+  op.Choice("data_format", {"AnyLayout", "NCHW"});  // For another, Paddle first moves the channels.
   return AlongAxis(b, op.Input("x"), op.Int("axis"),
                    [&](Value* x, int64_t axis) { return b.Emit("Softmax", {x}, {{"axis", axis}}); });
 }

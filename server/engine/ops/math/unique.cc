@@ -23,7 +23,8 @@ Values WithIndexType(const Op& op, Builder& b, Values results) {
 // Gives the values, their first places, each element's value and the counts.
 Values Unique(const Op& op, Builder& b) {
   const auto [x, axis] = Slices(op, b);
-  Attributes attributes = {{"sorted", op.Bool("is_sorted", false)}};
+  op.Ignore({"is_sorted"});  // PIR's kernel always sorts.
+  Attributes attributes = {{"sorted", !op.Bool("keeps_order", false)}};
   if (x->rank() > 1) attributes.emplace_back("axis", axis);
   return WithIndexType(op, b, b.EmitMany("Unique", {x}, attributes, 4));
 }

@@ -67,6 +67,28 @@ void Round(Operation& operation, Release writer) {
   if (writer < kPaddle31) operation.Set("ties_to_even", int64_t{0});
 }
 
+// These kernels have lost arguments that the operators still declare.
+void HardSwish(Operation& operation, Release writer) {
+  if (writer < kPaddle25) return;
+  for (const char* name : {"offset", "scale", "threshold"}) operation.Take(name);
+}
+
+void Relu6(Operation& operation, Release writer) {
+  if (writer >= kPaddle26) operation.Take("threshold");
+}
+
+void Swish(Operation& operation, Release writer) {
+  if (writer >= kPaddle26) operation.Take("beta");
+}
+
+void RunningSum(Operation& operation, Release writer) {
+  if (IsKnownToPrecede(writer, kPaddle25)) operation.Set("keeps_lone_element", int64_t{0});
+}
+
+void Unique(Operation& operation) {
+  operation.Set("keeps_order", int64_t{operation.Take("is_sorted") != AttributeValue(1)});
+}
+
 // Paddle 2 writes these as text, to keep float64's precision.
 void Tolerances(Operation& operation) {
   for (Attribute& attribute : operation.attributes) {
@@ -113,7 +135,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"cummax", "", "", "out indices"},
     {"cummin", "", "", "out indices"},
     {"cumprod"},
-    {"cumsum"},
+    {"cumsum", "", "", "", nullptr, RunningSum},
     {"digamma", "", "", "", nullptr, Digamma},
     {"dropout", "", "dropout_prob:p dropout_implementation:mode Seed:seed_tensor"},
     {"elementwise_add", "add"},
@@ -146,7 +168,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"gumbel_softmax"},
     {"hard_shrink", "hardshrink", "", "", nullptr, HardShrink},
     {"hard_sigmoid", "hardsigmoid"},
-    {"hard_swish", "hardswish"},
+    {"hard_swish", "hardswish", "", "", nullptr, HardSwish},
     {"histogram", "", "X:input"},
     {"i0"},
     {"i0e"},
@@ -171,7 +193,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"log1p"},
     {"log2"},
     {"log_softmax"},
-    {"logcumsumexp"},
+    {"logcumsumexp", "", "", "", nullptr, RunningSum},
     {"logical_and"},
     {"logical_not"},
     {"logical_or"},
@@ -201,7 +223,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"reduce_prod", "prod", kReduction, "", Reduction},
     {"reduce_sum", "sum", kReduction, "", Reduction},
     {"relu"},
-    {"relu6"},
+    {"relu6", "", "", "", nullptr, Relu6},
     {"round", "", "", "", nullptr, Round},
     {"rrelu"},
     {"rsqrt"},
@@ -224,7 +246,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"stanh"},
     {"sum", "add_n", "X:inputs"},
     {"swiglu"},
-    {"swish"},
+    {"swish", "", "", "", nullptr, Swish},
     {"tan"},
     {"tanh"},
     {"tanh_shrink"},
@@ -232,9 +254,9 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"top_k", "topk"},
     {"top_k_v2", "topk"},
     {"trunc", "", "X:input"},
-    {"unique", "", "", "Out Indices Index Counts"},
+    {"unique", "", "", "Out Indices Index Counts", Unique},
     {"unique_consecutive", "", "", "Out Index Counts"},
-    {"unique_with_counts", "unique", "", "Out Indices Index Count"},
+    {"unique_with_counts", "unique", "", "Out Indices Index Count", Unique},
     {"where"},
 });
 

@@ -27,13 +27,18 @@ void ExactValue(Operation& operation) {
   }
 }
 
-// Older files have one list for each element type, all but one of them empty.
+// Older files have one list for each element type, all but one of them empty. Any further one stays unread,
+// and so is refused.
 void OneValueList(Operation& operation) {
+  const auto is_filled = [](const AttributeValue& list) {
+    return list != AttributeValue() && list != AttributeValue(std::vector<int64_t>());
+  };
   for (const char* name :
        {"bool_values", "fp16_values", "fp32_values", "fp64_values", "int32_values", "int64_values"}) {
     AttributeValue list = operation.Take(name);
-    if (list != AttributeValue() && list != AttributeValue(std::vector<int64_t>()))
-      operation.Set("values", std::move(list));
+    const Attribute* earlier = operation.FindAttribute("values");
+    if (is_filled(list))
+      operation.Set(earlier && is_filled(earlier->value) ? name : "values", std::move(list));
   }
 }
 

@@ -4,6 +4,7 @@
 #include "engine/consumers/profiles.h"
 #include "engine/decompose/detection.h"
 #include "engine/decompose/elementary.h"
+#include "engine/decompose/empty_batch.h"
 #include "engine/decompose/extreme_places.h"
 #include "engine/decompose/integer_reductions.h"
 #include "engine/decompose/open_operands.h"
@@ -156,6 +157,17 @@ constexpr auto kQuirks = std::to_array<Quirk>({
     {.op = "RandomNormalLike", .opsets = Since(22), .cure = NormalByTosses, .shown_by = "random_numbers"},
     {.op = "RandomUniform", .opsets = Since(22), .cure = UniformByTosses, .shown_by = "random_numbers"},
     {.op = "RandomUniformLike", .opsets = Since(22), .cure = UniformByTosses, .shown_by = "random_numbers"},
+    // An empty batch ends the process.
+    {.op = "GRU",
+     .when = MayHaveNoSequences,
+     .opsets = Since(11),
+     .guard = AddSpareSequence,
+     .shown_by = "empty_tensors"},
+    {.op = "LSTM",
+     .when = MayHaveNoSequences,
+     .opsets = Since(11),
+     .guard = AddSpareSequence,
+     .shown_by = "empty_tensors"},
 });
 
 }  // namespace

@@ -1,6 +1,5 @@
-#include <unordered_set>
-
 #include "engine/graph/rearrangement.h"
+#include "engine/passes/filled_lengths.h"
 #include "engine/passes/rewriting.h"
 
 // Gives each change of shape a constant target where one exists, and makes one node of a chain of them.
@@ -8,42 +7,7 @@
 namespace p2o {
 namespace {
 
-// The free lengths that are taken never to be 0. Only beside those can a target hold -1.
-class FilledLengths {
- public:
-  // An image is never empty. Nor is a model's batch of them, unlike a batch of regions that it has found.
-  explicit FilledLengths(const Graph& graph) {
-    std::unordered_set<int64_t> batches;
-    for (const Value* input : graph.inputs) {
-      if (input->rank() > 2 && input->dim(0).is_symbol()) batches.insert(input->dim(0).value());
-    }
-    for (const Node& node : graph.nodes()) {
-      const Value* x = node.input(0);
-      if (!x || !x->type.shape || !node.output()->type.shape) continue;
-      if (node.Is("Conv") || node.Is("ConvTranspose")) {
-        if (x->dim(0).is_symbol() && batches.contains(x->dim(0).value())) Add({&x->shape().front(), 1});
-        Add(std::span(x->shape()).subspan(2));
-        Add(std::span(node.output()->shape()).subspan(2));
-      } else if (OnlyReshapes(node) && std::ranges::all_of(x->shape(), std::cref(*this))) {
-        Add(node.output()->shape());
-      }
-    }
-  }
-
-  bool operator()(Dim length) const {
-    return length.is_number() ? length.value() > 0 : length.is_symbol() && symbols_.contains(length.value());
-  }
-
- private:
-  void Add(std::span<const Dim> lengths) {
-    for (const Dim length : lengths) {
-      if (length.is_symbol()) symbols_.insert(length.value());
-    }
-  }
-
-  std::unordered_set<int64_t> symbols_;
-};
-
+// Only beside lengths that are never 0 can a target hold -1.
 std::optional<std::vector<int64_t>> ConstantTarget(const Value* from, const Value* to,
                                                    const FilledLengths& is_filled) {
   if (!from->type.shape || !to->type.shape) return std::nullopt;

@@ -30,6 +30,7 @@ Pass FuseGemm;
 Pass FuseLayerNormalization;
 Pass MergeConvolutions;
 Pass SinkTransposes;
+Pass SpellOutReshapes;
 
 // These are for a consumer that is known to run the operator, as nothing writes it out again.
 Pass FuseAttention;

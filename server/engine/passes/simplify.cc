@@ -22,6 +22,9 @@ constexpr NamedPass kRemoveDead = {"removing dead nodes", RemoveDeadNodes};
 // Only after the rest, as a weight that two nodes share can take no more folds.
 constexpr NamedPass kMergeInitializers = {"merging initializers", MergeInitializers};
 
+// Last, as the fusions look for constant targets. It is needed with or without them.
+constexpr NamedPass kSpellOutReshapes = {"spelling out reshapes", SpellOutReshapes};
+
 // Fusions come before the folds, which would take the first or last node of their patterns.
 constexpr auto kPasses = std::to_array<NamedPass>({
     {"folding constants", FoldConstants},
@@ -77,6 +80,7 @@ void RunToFixedPoint(Model& model, Needs at_hand, const SimplifyOptions& options
 void Optimize(Model& model, const SimplifyOptions& options) {
   RunToFixedPoint(model, options.has_weights ? Needs::kDialectAndWeights : Needs::kDialect, options);
   if (options.optimize && options.has_weights) Run(kMergeInitializers, model, options);
+  if (Run(kSpellOutReshapes, model, options)) Run(kRemoveDead, model, options);
 }
 
 void RaiseLargeOperators(Model& model, const std::function<bool(std::string_view op)>& is_wanted,

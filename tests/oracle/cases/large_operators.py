@@ -61,7 +61,7 @@ def gpt(x, w):
 
 
 def tiled(x):
-    return x.unsqueeze(3).tile([1, 1, 1, 2, 1]).reshape([0, 0, 4, 8])
+    return x.unsqueeze(3).tile([1, 1, 1, 2, 1]).reshape([0, 0, -1, 8])
 
 
 def expanded(x):
@@ -108,7 +108,7 @@ def halves_apart(x, turn):
 
 
 def pairs_apart(x, turn):
-    pairs = x.reshape([0, 0, 4, 4, 2])
+    pairs = x.reshape([0, 0, 4, -1, 2])
     a, b = pairs[..., 0], pairs[..., 1]
     return paddle.stack([a * turn.cos() - b * turn.sin(), b * turn.cos() + a * turn.sin()], -1).flatten(3)
 

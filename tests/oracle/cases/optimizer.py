@@ -60,7 +60,7 @@ def twice(x, w, k):
 
 def attention(x, w, b):
     query = (x @ w + b).reshape([0, 0, 2, 4]).transpose([0, 2, 1, 3])
-    return paddle.matmul(query, x.reshape([0, 0, 2, 4]).transpose([0, 2, 3, 1])) / math.sqrt(4)
+    return paddle.matmul(query, x.reshape([0, 0, -1, 4]).transpose([0, 2, 3, 1])) / math.sqrt(4)
 
 
 def standardized(x, axis=-1, rsqrt=False):
@@ -278,7 +278,13 @@ CASES = [
     Case("norm_of_channels_stays", lambda x: standardized(x, 1), x=Fixed[2, 8, 8]),
     # Shapes and layouts.
     Case("shape_into_target", heads, becomes="Reshape", x=ROWS),
-    Case("image_to_tokens", lambda x, w: tokens(F.conv2d(x, w)), becomes="Conv Reshape", x=IMAGE, w=FILTER),
+    Case(
+        "image_to_tokens",
+        lambda x, w: tokens(F.conv2d(x, w)),
+        becomes="Conv Reshape",
+        x=Fixed[1, 4, 7, 8].free(2, 3),
+        w=FILTER,
+    ),
     Case(
         "pool_of_a_short_axis",
         lambda x: paddle.stack([paddle.shape(x)[2] // 2, paddle.shape(F.max_pool2d(x, 2))[2]]),
@@ -293,7 +299,7 @@ CASES = [
     Case("empty_batch_to_tokens", tokens, only=3, x=Fixed[2, 3, 4, 5].then(0, 3, 2, 2)),
     Case(
         "reshape_chain",
-        lambda x: x.unsqueeze(1).reshape([0, 0, 0, 2, 4]).squeeze(1).flatten(2),
+        lambda x: x.unsqueeze(1).reshape([0, 0, 0, -1, 4]).squeeze(1).flatten(2),
         becomes="Identity",
         x=ROWS,
     ),
@@ -322,6 +328,11 @@ CASES = [
     Case("two_new_axes", lambda x: x.unsqueeze([1, 2]), becomes="Reshape", x=Fixed[2, 3]),
     Case("clipped_weight", lambda x, w: x * w.clip(-0.5, 0.5), becomes="Mul", x=ROWS, w=Weight[8]),
     Case("one_minus", lambda x: 1 - x, becomes="Sub", x=ROWS),
-    Case("zero_states", ZeroStates(), becomes="LSTM Squeeze", x=Fixed[5, 2, 3].free(0, 1)),
+    Case(
+        "zero_states",
+        ZeroStates(),
+        becomes="Shape Slice Equal Cast Add Pad Slice LSTM Slice Squeeze",
+        x=Fixed[5, 2, 3].free(0, 1),
+    ),
     Case("ones_like_factor", lambda x: F.relu(x * paddle.ones_like(x)), becomes="Relu", x=Dynamic[2, 3]),
 ]

@@ -212,7 +212,7 @@ CASES = [
     Case("through_branches", through_branches, jit=True, x=Values([1.0, 2.0]).then([-1.0, -2.0])),
     Case("popped", popped, jit=True, x=Dynamic[2, 3], trips=SOME_TRIPS),
     Case("popped_outside_loops", popped_outside_loops, jit=True, x=Fixed[2, 3]),
-    Case("long_list_edited", long_list_edited, jit=True, x=Fixed[2, 3]),
+    Case("long_list_edited", long_list_edited, jit=True, x=Dynamic[2, 3]),
     Case("read_after_each_write", read_after_each_write, x=Dynamic[2, 3], place=PLACES),
     Case("sliced", sliced, jit=True, x=Dynamic[2, 3], trips=SOME_TRIPS),
     Case("sliced_outside_loops", sliced_outside_loops, jit=True, x=Fixed[2, 3]),

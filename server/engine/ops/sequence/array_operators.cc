@@ -106,6 +106,7 @@ Values ArrayToTensor(const Op& op, Builder& b) {
   if (head.rows)
     parts.push_back(stacks ? b.MoveAxis(UnpaddedRows(b, head), 0, axis) : ConcatElements(b, head, axis));
   for (Value* element : array.tail.All()) parts.push_back(stacks ? b.Unsqueeze(element, {axis}) : element);
+  if (head.rows && parts.size() > 1) parts[0] = FitForConcat(b, parts[0], parts[1], axis);
   if (parts.empty()) throw Unsupported("it joins a list that is always empty");
   if (!op.IsResultUsed(1)) return b.Concat(parts, axis);
   const Stack all = Pack(b, array);

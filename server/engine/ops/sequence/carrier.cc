@@ -87,10 +87,12 @@ class ScanCarrier final : public Carrier {
     if (use_ == ArrayUse::kNone) return nullptr;
     const Stack before = Pack(b, before_);
     const Stack added = UniformStack(Take(scanned));
-    const bool needs_no_padding =
-        use_ == ArrayUse::kStacked && before.rows && before.rows->rank() == added.rows->rank();
-    Array array = ArrayOf(b, needs_no_padding ? UniformStack(b.Concat({UnpaddedRows(b, before), added.rows}))
-                                              : Join(b, {before, added}));
+    const bool needs_no_padding = use_ == ArrayUse::kStacked && before.rows &&
+                                  before.rows->dim(0).is_number() && before.rows->dim(0) != 0 &&
+                                  before.rows->rank() == added.rows->rank();
+    Value* first = needs_no_padding ? UnpaddedRows(b, before) : nullptr;
+    Array array = ArrayOf(b, first ? UniformStack(b.Concat({first, FitForConcat(b, added.rows, first, 0)}))
+                                   : Join(b, {before, added}));
     if (last) array.tail = Elements().With(b, 0, last);
     return Wrap(b, array);
   }

@@ -4,6 +4,7 @@
 #include "engine/ops/sequence/array.h"
 #include "engine/ops/sequence/carrier.h"
 #include "engine/ops/sequence/families.h"
+#include "engine/ops/sequence/scanned_lengths.h"
 
 namespace p2o {
 namespace {
@@ -172,6 +173,7 @@ Values While(const Op& op, Builder& b) {
     } catch (const GuessRefuted&) {
       continue;
     }
+    RestoreScannedLengths(b, outputs);
     Carrier::Cursor carried = outputs;
     Carrier::Cursor scanned = carried.subspan(initial.size());
     Values results;

@@ -165,6 +165,17 @@ Value* UnpaddedRows(Builder& b, const Stack& stack) {
   return rows;
 }
 
+Value* FitForConcat(Builder& b, Value* part, Value* like, int64_t axis) {
+  if (!like->type.shape || like->rank() != part->rank()) return part;
+  axis = part->Axis(axis);
+  const auto fits = [&](int64_t other) {
+    return other == axis || part->dim(other).is_number() || part->dim(other) == like->dim(other);
+  };
+  if (std::ranges::all_of(Indices(0, part->rank()), fits)) return part;
+  return b.Reshape(
+      part, b.Concat({b.ShapeOf(like, 0, axis), b.Length(part, axis), b.ShapeOf(like, axis + 1, kToEnd)}));
+}
+
 Value* ConcatElements(Builder& b, const Stack& stack, int64_t axis) {
   axis = NormalizeAxis(axis, std::ssize(stack.lengths));
   Stack others = stack;

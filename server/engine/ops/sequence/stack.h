@@ -42,6 +42,9 @@ Stack WriteElement(Builder& b, Stack stack, Value* index, Value* element);
 Value* ElementLengths(Builder& b, const Stack& stack, int64_t axis);
 // The rows without padding, for elements that have one shape.
 Value* UnpaddedRows(Builder& b, const Stack& stack);
+// `part` with the lengths of `like` on every axis but `axis`. It has them already, unless it is made of no
+// elements, and so has lengths of 0 wherever those of an element are dynamic.
+Value* FitForConcat(Builder& b, Value* part, Value* like, int64_t axis);
 // The elements end to end along an axis, on which alone they may differ.
 Value* ConcatElements(Builder& b, const Stack& stack, int64_t axis);
 

@@ -1,6 +1,6 @@
-#include "engine/base/checked_math.h"
 #include "engine/ops/computed_axis.h"
 #include "engine/ops/reshaping.h"
+#include "engine/ops/tensor/empty_reshape.h"
 #include "engine/ops/tensor/families.h"
 
 namespace p2o {
@@ -15,23 +15,10 @@ Values Numel(const Op& op, Builder& b) { return b.Emit("Size", {op.Input("x")});
 
 Values IsEmpty(const Op& op, Builder& b) { return b.Equal(b.Emit("Size", {op.Input("x")}), 0); }
 
-// What is left for -1 if the lengths of 0 are disregarded on both sides.
-int64_t RemainingLength(std::vector<int64_t> from, std::vector<int64_t> to) {
-  const auto is_not_positive = [](int64_t length) { return length <= 0; };
-  std::erase_if(from, is_not_positive);
-  std::erase_if(to, is_not_positive);
-  return CheckedProduct(from) / CheckedProduct(to);
-}
-
-// A 0 in the shape copies a length. Since Paddle 3 it is a length itself if the tensor is empty.
 Values Reshape(const Op& op, Builder& b) {
   Value* x = op.Input("x");
   Value* shape = op.Vector("shape");
-  std::vector<int64_t> lengths = shape->AsInts().value_or(std::vector<int64_t>());
-  if (op.Bool("zero_always_copies", false) || x->fixed_size() != 0 || !std::ranges::contains(lengths, 0))
-    return b.Reshape(x, shape);
-  std::ranges::replace(lengths, -1, RemainingLength(*x->fixed_shape(), lengths));
-  return b.Full(lengths, 0, x->dtype());
+  return op.Bool("zero_always_copies", false) ? b.Reshape(x, shape) : ReshapeWithLiteralZeros(b, x, shape);
 }
 
 Values Flatten(const Op& op, Builder& b) {
@@ -43,7 +30,11 @@ Values Flatten(const Op& op, Builder& b) {
   return MergeAxes(b, x, x->Axis(start), x->Axis(stop) + 1);
 }
 
-Values FlattenToMatrix(const Op& op, Builder& b) { return AsMatrix(b, op.Input("x"), op.Int("axis")); }
+Values FlattenToMatrix(const Op& op, Builder& b) {
+  Value* x = op.Input("x");
+  Value* matrix = AsMatrix(b, x, op.Int("axis"));
+  return x->rank() == 0 ? b.AsVector(x) : matrix;
+}
 
 // Paddle declares that every one of the axes goes. The first Reshape fails in a run where one does not.
 Value* SqueezeComputedAxes(const Op& op, Builder& b, Value* x, Value* axes) {
@@ -93,7 +84,7 @@ Values Unsqueeze(const Op& op, Builder& b) {
 }
 
 Values Transpose(const Op& op, Builder& b) {
-  op.Ignore({"data_format"});  // A hint for oneDNN.
+  op.Choice("data_format", {"AnyLayout", "NCHW"});  // For another, Paddle first moves the channels.
   return b.Transpose(op.Input("x"), op.Ints("perm"));
 }
 

@@ -1,0 +1,66 @@
+#include "engine/ops/tensor/empty_reshape.h"
+
+#include <algorithm>
+
+#include "engine/graph/reshape_targets.h"
+#include "engine/graph/traits.h"
+#include "engine/ops/reshaping.h"
+
+namespace p2o {
+namespace {
+
+// Networks reshape their features with copies, as attention does with [0, 0, heads, size]. To follow Paddle
+// there would hide every later length from us and from the runtimes' fusions.
+bool HoldsFeatures(const Value* x) {
+  constexpr int kMostSteps = 32;
+  for (int step = 0; step < kMostSteps; ++step) {
+    const Node* node = x->producer();
+    if (!node || !node->bodies.empty() || !node->input(0)) return false;
+    if (Has(*node, Trait::kConvolves | Trait::kMultipliesMatrices | Trait::kRecurrent)) return true;
+    if (node->op.starts_with("Gather") && !node->input(1)->constant)
+      return node->input(0)->constant.has_value();
+    // A bias or a cache may come first.
+    const bool joins = node->Is("Concat") || Has(*node, Trait::kBroadcasts);
+    x = joins && !node->input(0)->producer() ? node->inputs().back() : node->input(0);
+  }
+  return true;
+}
+
+// True if `x` can be empty while a length that a 0 would copy is not.
+bool MayCopyALength(const Value* x, const Shape& target) {
+  const bool has_rest = std::ranges::contains(target, Dim(-1));
+  Shape copied;
+  for (int64_t axis = 0; axis < std::ssize(target); ++axis) {
+    if (target[axis] == 0) copied.push_back(axis < x->rank() ? x->dim(axis) : Dim());
+  }
+  // Beside -1, Paddle demands as many zeros as `x` has, so it is enough that no other axis can be empty.
+  return !copied.empty() && std::ranges::any_of(x->shape(), [&](Dim length) {
+    if (length.is_number() && length != 0) return false;
+    return has_rest ? !std::ranges::contains(copied, length)
+                    : std::ranges::count(copied, length) < std::ssize(copied);
+  });
+}
+
+Value* ExactLengths(Builder& b, Value* x, Value* target) {
+  Value* from = b.ShapeOf(x);
+  std::vector<int64_t> axes = Indices(0, target->FixedDim(0));
+  for (int64_t& axis : axes) axis = std::min(axis, x->rank() - 1);
+  Value* is_empty = b.Equal(b.Emit("Size", {x}), 0);
+  Value* lengths = b.Where(b.Equal(target, 0), b.Where(is_empty, 0, b.Gather(from, b.Ints(axes))), target);
+  Value* is_rest = b.Equal(target, -1);
+  return b.Where(is_rest, RemainingLength(b, from, b.Where(is_rest, 1, lengths)), lengths);
+}
+
+}  // namespace
+
+Value* ReshapeWithLiteralZeros(Builder& b, Value* x, Value* target) {
+  const int64_t rank = target->fixed_size().value_or(0);
+  if (!x->type.shape || x->fixed_size() > 0 || rank < 2 || rank > kMaxRank) return b.Reshape(x, target);
+  const Shape entries = target->elements.value_or(Shape(rank));
+  const bool may_differ = std::ranges::all_of(entries, &Dim::is_unknown) || MayCopyALength(x, entries);
+  if (!may_differ || (!std::ranges::contains(x->shape(), Dim(0)) && HoldsFeatures(x)))
+    return b.Reshape(x, target);
+  return ReshapeExactly(b, x, ExactLengths(b, x, target));
+}
+
+}  // namespace p2o

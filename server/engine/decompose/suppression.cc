@@ -37,7 +37,7 @@ Value* SuppressInLoop(Builder& b, Value* boxes, Value* scores, Value* ranks, con
     Value* overlap = Overlap(b, best, all, rule.extra);
     if (adapts) {
       // A lower threshold also applies to the boxes that were kept earlier.
-      overlap = state[1] = b.Where(b.Greater(state[1], overlap), state[1], overlap);
+      overlap = state[1] = b.Where(b.LessOrEqual(overlap, state[1]), state[1], overlap);
       state[2] = b.Where(b.Greater(state[2], 0.5), b.Mul(state[2], rule.eta), state[2]);
     }
     Value* fits = b.LessOrEqual(overlap, adapts ? Operand(state[2]) : Operand(rule.threshold));

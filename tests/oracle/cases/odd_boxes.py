@@ -51,6 +51,12 @@ CASES = [
         ],
         **SHARED,
     ),
+    Case(
+        "multiclass_one_class_with_ties",
+        lambda b, s: nms3(b, paddle.floor(s * 5) / 4, background_label=0),
+        boxes=boxes((2, 40)),
+        scores=scores((2, 2, 40)),
+    ),
     Case("multiclass_one_odd_list", nms3, **ONE_ODD_LIST),
     Case(
         "multiclass_tensorrt",

@@ -145,6 +145,9 @@ Values MulticlassNms(const Op& op, Builder& b) {
                         op.Int("keep_top_k")};
   Value* boxes = all.ListedBoxes(b);
   const auto [found, places] = KeepBest(op, b, all, SuppressGreedily(b, boxes, all.ListedScores(b), rule));
+  const Dim classes = all.scores->dim(1);
+  const bool finds_one_class = classes == 1 || (classes == 2 && op.Int("background_label") == 0);
+  if (shares_boxes && finds_one_class) return Results(op, b, all, found);
   Value* stride = shares_boxes ? b.Length(all.scores, 2) : b.Length(all.boxes, 0);
   Value* keys = shares_boxes ? places : b.Add(b.Mul(found.labels, stride), found.sources);
   return Results(op, b, all, SortedBy(b, found, keys, b.Mul(stride, b.Length(all.scores, 1))));

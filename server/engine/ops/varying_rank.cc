@@ -62,15 +62,51 @@ bool MayCopy(const paddle::Operation& operation) {
   return std::ranges::contains(kTypes, operation.type);
 }
 
-void NoteReads(const paddle::Block& block, std::vector<bool>& is_read) {
-  for (const paddle::VariableId id : block.results) is_read[id] = true;
+// A read in a branch does not count for a variable from outside, as a length may decide against that branch.
+// `depths` holds the number of branches around each variable.
+void NoteReads(const paddle::Block& block, int depth, std::vector<int>& depths, std::vector<bool>& is_read) {
+  const auto note = [&](const std::vector<paddle::VariableId>& ids) {
+    for (const paddle::VariableId id : ids) is_read[id] = is_read[id] || depths[id] == depth;
+  };
+  for (const paddle::VariableId id : block.arguments) depths[id] = depth;
   for (const paddle::Operation& operation : block.operations) {
-    for (const paddle::Block& inner : operation.blocks) NoteReads(inner, is_read);
-    if (Measures(operation) || operation.type == "numel") continue;
+    for (const paddle::Block& inner : operation.blocks)
+      NoteReads(inner, depth + (operation.type == "if" ? 1 : 0), depths, is_read);
     for (const paddle::Port& port : operation.inputs) {
-      for (const paddle::VariableId id : port.variables) is_read[id] = true;
+      if (!Measures(operation) && operation.type != "numel") note(port.variables);
+    }
+    for (const paddle::Port& port : operation.outputs) {
+      for (const paddle::VariableId id : port.variables) depths[id] = depth;
     }
   }
+  note(block.results);
+}
+
+// If only bodies read a squeeze's elements, each gets its own, which fails only when that body runs. Returns
+// those.
+std::vector<Node*> MoveIntoBodies(Model& model, const Node& squeeze) {
+  const std::vector uses(std::from_range, squeeze.output()->uses());
+  const auto is_beside = [&](const Use& use) { return &use.node->graph() == &squeeze.graph(); };
+  const auto reads_here = [&](const Use& use) {
+    return is_beside(use) && !Has(*use.node, Trait::kReadsOnlyShape);
+  };
+  if (std::ranges::any_of(uses, reads_here)) return {};
+  std::vector<Node*> moved;
+  std::unordered_map<const Graph*, Value*> copies;
+  for (const Use& use : uses) {
+    if (is_beside(use)) continue;
+    Graph& body = use.node->graph();
+    Value*& copy = copies[&body];
+    if (!copy) {
+      Builder b(model, body.nodes().empty() ? body.end() : body.nodes().front());
+      b.set_origin(squeeze.origin);
+      copy = b.Emit("Squeeze", squeeze.inputs());
+      copy->type = squeeze.output()->type;
+      moved.push_back(copy->producer());
+    }
+    use.node->SetInput(use.slot, copy);
+  }
+  return moved;
 }
 
 // From the last axis, so that the earlier ones keep their places whatever happens.
@@ -156,7 +192,8 @@ bool RankWatch::Concerns(const paddle::Operation& operation) {
 bool RankWatch::IsOnlyMeasured(paddle::VariableId id) {
   if (elements_are_read_.empty()) {
     elements_are_read_.resize(program_.variables.size());
-    NoteReads(program_.main, elements_are_read_);
+    std::vector<int> depths(program_.variables.size());
+    NoteReads(program_.main, 0, depths, elements_are_read_);
   }
   return !elements_are_read_[id];
 }
@@ -206,6 +243,7 @@ void HandleVaryingRanks(Model& model) {
     if (Varies(node)) varying.push_back(&node);
   });
   if (varying.empty()) return;
+  for (const Node* squeeze : std::vector(varying)) varying.append_range(MoveIntoBodies(model, *squeeze));
   for (const Node* squeeze : varying) FollowInOutputs(model, *squeeze);
   std::unordered_set<const Node*> computed;
   FindComputed(model.graph(), computed);

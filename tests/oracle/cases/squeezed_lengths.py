@@ -11,7 +11,24 @@ def lengths(x):
     return paddle.shape(x)[1], paddle.shape(x)[-1], paddle.numel(x)
 
 
+def with_cache(x, cache):
+    """As a streaming Conformer, whose first chunk comes with a cache of shape [0, 0, 0]."""
+    cache = cache[0:1].squeeze(0)
+    return paddle.static.nn.cond(
+        paddle.shape(cache)[1] == 0,
+        lambda: paddle.concat([x * 0, x], 1),
+        lambda: paddle.concat([cache, x], 1),
+    )
+
+
 CASES = [
+    Case(
+        "decides_a_branch",
+        with_cache,
+        warns=["RANK_ASSUMED"],
+        x=Fixed[2, 3],
+        cache=Fixed[2, 2, 3].then(0, 0, 0),
+    ),
     Case("one_axis", lambda x: lengths(x.squeeze(1)), x=X),
     Case("after_activation", lambda x: paddle.shape(paddle.tanh(x.squeeze(1) * 2))[1], x=X),
     Case("every_axis", lambda x: paddle.shape(x.squeeze())[1], x=X),

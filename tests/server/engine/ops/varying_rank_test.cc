@@ -34,7 +34,9 @@ Files AfterSqueeze(const std::string& reader) {
 
 void RunAtLength(const std::string& onnx, int64_t length) {
   static const Ort::Env kEnvironment(ORT_LOGGING_LEVEL_FATAL, "test");
-  Ort::Session session(kEnvironment, onnx.data(), onnx.size(), Ort::SessionOptions().SetIntraOpNumThreads(1));
+  Ort::SessionOptions options;
+  options.SetIntraOpNumThreads(1);
+  Ort::Session session(kEnvironment, onnx.data(), onnx.size(), options);
   const std::array<int64_t, 3> shape = {2, length, 4};
   std::vector<float> numbers(8 * length);
   const auto memory = Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeDefault);

@@ -75,6 +75,7 @@ CASES = [
         s=SCORES,
     ),
     Case("group_norm", nn.GroupNorm(2, 4), only=3, x=BATCH),
+    Case("group_norm_of_no_points", nn.GroupNorm(2, 4), only=3, x=Fixed[2, 4, 5].then(2, 4, 0)),
     Case("group_norm_after_conv", nn.Sequential(nn.Conv2D(4, 4, 1), nn.GroupNorm(2, 4)), only=3, x=BATCH),
     Case("flatten_of_none_kept", lambda x, s: kept(x, s).flatten(2), x=Dynamic[3, 2, 3, 4], s=SCORES),
     Case(

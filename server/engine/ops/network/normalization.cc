@@ -1,3 +1,4 @@
+#include "engine/ops/features.h"
 #include "engine/ops/layout.h"
 #include "engine/ops/network/families.h"
 #include "engine/ops/network/widening.h"
@@ -102,7 +103,9 @@ Values GroupNorm(const Op& op, Builder& b) {
     if (groups <= 0 || (x->dim(1).is_number() && x->dim(1).value() % groups != 0))
       throw MalformedGraph(Format("the channels of {} do not form {} groups", ToString(x->type), groups));
     Value* y = b.Reshape(Widened(b, x), {0, groups, -1});
-    y = FitsInstanceNormalization(y)
+    // Runtimes crash on an instance without elements.
+    const bool has_elements = y->dim(2).is_number() ? y->dim(2) != 0 : HoldsFeatures(x);
+    y = FitsInstanceNormalization(y) && has_elements
             ? b.Emit("InstanceNormalization",
                      {y, b.Full({groups}, 1, y->dtype()), b.Full({groups}, 0, y->dtype())},
                      {{"epsilon", epsilon}})

@@ -3,28 +3,11 @@
 #include <algorithm>
 
 #include "engine/graph/reshape_targets.h"
-#include "engine/graph/traits.h"
+#include "engine/ops/features.h"
 #include "engine/ops/reshaping.h"
 
 namespace p2o {
 namespace {
-
-// Networks reshape their features with copies, as attention does with [0, 0, heads, size]. To follow Paddle
-// there would hide every later length from us and from the runtimes' fusions.
-bool HoldsFeatures(const Value* x) {
-  constexpr int kMostSteps = 32;
-  for (int step = 0; step < kMostSteps; ++step) {
-    const Node* node = x->producer();
-    if (!node || !node->bodies.empty() || !node->input(0)) return false;
-    if (Has(*node, Trait::kConvolves | Trait::kMultipliesMatrices | Trait::kRecurrent)) return true;
-    if (node->op.starts_with("Gather") && !node->input(1)->constant)
-      return node->input(0)->constant.has_value();
-    // A bias or a cache may come first.
-    const bool joins = node->Is("Concat") || Has(*node, Trait::kBroadcasts);
-    x = joins && !node->input(0)->producer() ? node->inputs().back() : node->input(0);
-  }
-  return true;
-}
 
 // True if `x` can be empty while a length that a 0 would copy is not.
 bool MayCopyALength(const Value* x, const Shape& target) {
@@ -58,6 +41,8 @@ Value* ReshapeWithLiteralZeros(Builder& b, Value* x, Value* target) {
   if (!x->type.shape || x->fixed_size() > 0 || rank < 2 || rank > kMaxRank) return b.Reshape(x, target);
   const Shape entries = target->elements.value_or(Shape(rank));
   const bool may_differ = std::ranges::all_of(entries, &Dim::is_unknown) || MayCopyALength(x, entries);
+  // Networks reshape their features with copies, as attention does with [0, 0, heads, size]. To follow Paddle
+  // there would hide every later length from us and from the runtimes' fusions.
   if (!may_differ || (!std::ranges::contains(x->shape(), Dim(0)) && HoldsFeatures(x)))
     return b.Reshape(x, target);
   return ReshapeExactly(b, x, ExactLengths(b, x, target));

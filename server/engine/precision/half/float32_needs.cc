@@ -219,6 +219,9 @@ bool NeedsExactNumbers(const Step& step, const Use& read) {
   if (step.role == Role::kInterface) return LooksLikeBoxes(ValueAt(read));
   if (node.Is("Cast")) return IsInteger(node.output()->dtype()) || node.output()->dtype() == DType::kFloat64;
   if (node.Is("NonMaxSuppression")) return read.slot == 0;
+  // An overlap is a quotient of areas, which overflow from 256 by 256 pixels on.
+  if (node.Is("Div") && node.origin)
+    return node.origin->op.contains("nms") || node.origin->op.starts_with("generate_proposals");
   if (Has(node, kReadsPositions)) return read.slot >= 1;
   if (Has(node, kCompares)) return node.output()->fixed_size() == 1;
   return Has(node, kMagnifiesErrors);

@@ -8,6 +8,8 @@ bool MayHaveNoSequences(const Node& node) {
   return x->type.shape && (!x->dim(1).is_number() || x->dim(1) == 0);
 }
 
+Values RequireSequences(const Node& /*node*/, Builder& /*b*/) { throw Unsupported("its batch may be empty"); }
+
 void AddSpareSequence(Node& node, Builder& b) {
   Value* batch = b.Length(node.input(0), 1);
   Value* at_least_one = b.Add(batch, b.Cast(b.Equal(batch, 0), DType::kInt64));

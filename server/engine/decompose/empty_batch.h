@@ -8,7 +8,10 @@ namespace p2o {
 // lengths or two directions, so those are not counted.
 bool MayHaveNoSequences(const Node& node);
 
-// Runs such a layer on one spare sequence if it has none, and drops that again. It needs opset 11.
+// Runs such a layer on one spare sequence if it has none, and drops that again. It needs opset 10.
 void AddSpareSequence(Node& node, Builder& b);
+
+// Objects to such a layer, for a lower opset.
+Values RequireSequences(const Node& node, Builder& b);
 
 }  // namespace p2o

@@ -105,6 +105,12 @@ Value* WindowCounts(Builder& b, const Measure& measure, const std::vector<Window
 
 }  // namespace
 
+Values RequireWindowsToFit(const Node& node, Builder& /*b*/) {
+  if (node.Is("Conv") || node.Int("count_include_pad", 0))
+    throw Unsupported("its window may be longer than a dynamic axis");
+  return {};
+}
+
 void PadShortWindows(Node& node, Builder& b) {
   Value* x = node.input(0);
   const std::vector<WindowAxis> windows = WindowAxes(node);

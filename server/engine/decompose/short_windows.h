@@ -9,4 +9,8 @@ namespace p2o {
 // result, which is smaller than a pool's input. It needs opset 10.
 void PadShortWindows(Node& node, Builder& b);
 
+// For such a node at a lower opset. It objects, unless runtimes that take the window compute it as Paddle
+// does.
+Values RequireWindowsToFit(const Node& node, Builder& b);
+
 }  // namespace p2o

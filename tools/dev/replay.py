@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from dev.build import build
+from dev.narrow_range import is_out_of_range
 from dev.runtimes import DEFAULT_RUNTIME, RUNTIMES
 from dev.workspace import CORES, ENVIRONMENT, ROOT, Failure, output, say
 
@@ -37,11 +38,12 @@ class Survey:
 
 @dataclass(frozen=True)
 class Replay:
-    """By the recording's name. One that is not meant for the runtime is in none of the three."""
+    """By the recording's name. One that is not meant for the runtime is in none of these."""
 
     surveys: dict[str, Survey] = field(default_factory=dict)  # Of those that passed; blank unless asked for.
     failures: dict[str, str] = field(default_factory=dict)
     refusals: dict[str, str] = field(default_factory=dict)  # By the runtime's backend.
+    out_of_range: list[str] = field(default_factory=list)  # They differ, as the runtime is documented to.
 
     @property
     def passed(self) -> bool:
@@ -138,6 +140,8 @@ def replay(
                     result.surveys[name] = read_survey(text)
                 case "refused":
                     result.refusals[name] = text
+                case "failed" if chosen.is_32_bit and is_out_of_range(recordings[name], text):
+                    result.out_of_range.append(name)
                 case "failed":
                     result.failures[name] = text
                     if not quiet:  # In one piece, as the shards share the stream.
@@ -151,6 +155,8 @@ def replay(
             "failed": len(result.failures),
             "refused": len(result.refusals),
         }
+        if chosen.is_32_bit:
+            counts["out of range"] = len(result.out_of_range)
         counts["skipped"] = len(recordings) - sum(counts.values())
         say(f"oracle in {runtime}: " + ", ".join(f"{count} {word}" for word, count in counts.items()))
     in_order = {name: result.surveys[name] for name in recordings if name in result.surveys}

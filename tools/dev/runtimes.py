@@ -17,6 +17,7 @@ class Runtime:
     opsets_in_full: str = ""  # For `./dev test --full`, if there are more.
     backend: str = ""  # To convert with, if it is not the default.
     most_refused: float = 0  # The share of all cases that the backend may refuse.
+    is_32_bit: bool = False  # Its values may then differ where narrow_range.py says so.
 
     def command(self) -> list[str]:
         python = python_environment(self.group) / "python"
@@ -37,7 +38,9 @@ RUNTIMES = {
     # It reads up to opset 25, but from 23 on a model may hold a DeformConv, which it lacks.
     "onnxruntime-1.24": Runtime("onnxruntime", "onnxruntime-124", max_opset=22, opsets_in_full="17,22"),
     # Each backend's share is a little over what docs/runtimes.md reports.
-    "openvino": Runtime("openvino", "consumer-openvino", opsets="17", backend="openvino", most_refused=0.25),
+    "openvino": Runtime(
+        "openvino", "consumer-openvino", opsets="17", backend="openvino", most_refused=0.25, is_32_bit=True
+    ),
     # OpenCV lacks more operators.
     "opencv": Runtime("opencv", "consumer-opencv", opsets="17", backend="opencv", most_refused=0.5),
 }

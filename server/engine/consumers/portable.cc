@@ -11,6 +11,9 @@
 #include "engine/decompose/math.h"
 #include "engine/decompose/near_misses.h"
 #include "engine/decompose/network.h"
+#include "engine/decompose/plain_shapes.h"
+#include "engine/decompose/rare_operands.h"
+#include "engine/decompose/rounded_quotients.h"
 #include "engine/decompose/separation.h"
 #include "engine/decompose/short_windows.h"
 #include "engine/decompose/tensor.h"
@@ -113,10 +116,33 @@ constexpr auto kQuirks = std::to_array<Quirk>({
      .shown_by = "short_windows"},
 });
 
+constexpr auto kOpenVinoQuirks = std::to_array<Quirk>({
+    // It multiplies by the reciprocal, so an upsampled pixel comes from its neighbour.
+    {.op = "Div",
+     .when = SpacesPositions,
+     .opsets = Since(9),
+     .guard = CorrectQuotient,
+     .shown_by = "openvino_quirks.nearest_to_size_of_other"},
+    // It ignores the lengths if the number of steps is free.
+    {.op = "GRU", .cure = ClipAtLargest, .shown_by = "recurrent.gru_lengths_both_ways"},
+    {.op = "LSTM", .cure = ClipAtLargest, .shown_by = "recurrent.lstm_lengths_and_states"},
+    {.op = "RNN", .cure = ClipAtLargest, .shown_by = "recurrent.simple_rnn_relu_lengths_both_ways"},
+    // It returns empty results if one that nothing reads changes its shape, and takes [] for a scalar.
+    {.op = "Loop",
+     .opsets = Since(9),
+     .guard = ShowChangingShapes,
+     .shown_by = "openvino_quirks.growing_cache"},
+    // It applies a vector of slopes to the channels if it fits them too.
+    {.op = "PRelu", .cure = SlopeOfFullRank, .shown_by = "activation.prelu_channels_last"},
+    // It does not load unless it can tell that a box has four numbers.
+    {.op = "RoiAlign", .guard = DeclareBoxes, .shown_by = "regions.second_stage"},
+});
+
 }  // namespace
 
 void AddPortableSpellings(Profile& profile) {
   profile.quirks.append_range(kQuirks);
+  profile.quirks.append_range(kOpenVinoQuirks);
   if (!profile.has_kernel) profile.has_kernel = OnnxRuntimeHasKernel;
   // ONNX Runtime rewrites (1 / x) * y as y / x, also for integers, where the two differ.
   profile.graph_guards.push_back(HideIntegerReciprocals);

@@ -25,6 +25,7 @@ enum class QuantizationForm : uint8_t {
 
 struct Quantization {
   QuantizationForm form = QuantizationForm::kExact;
+  bool has_pairs = true;              // If not, activations are rounded by float arithmetic, as in Paddle.
   bool stores_float_weights = false;  // Each goes through a pair, as the consumer takes no int8 constants.
   std::string_view without_range;     // What becomes of a convolution that has none. It completes "so ...".
 };
@@ -64,6 +65,8 @@ struct Profile {
   std::vector<void (*)(Model&)> graph_guards;
   // What it rejects is a warning rather than a refusal, as its users have plugins and can cut the graph.
   bool only_warns = false;
+  // Refuses what only the whole graph shows, before any cure has changed it.
+  void (*screen)(Model&, const Profile&) = nullptr;
   // Warns of what concerns no single node.
   void (*review)(Model&, const Profile&) = nullptr;
 

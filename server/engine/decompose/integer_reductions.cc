@@ -124,4 +124,8 @@ Values ExactSumOfHalves(const Node& node, Builder& b) { return ExactSum(node, b,
 
 Values ExactRunningSum(const Node& node, Builder& b) { return ExactSum(node, b, LastRunningSum); }
 
+Values RunningSum(const Node& node, Builder& b) {
+  return node.input(1) && ReducesIntegers(node) ? OnEachAxis(node, b, LastRunningSum) : Values();
+}
+
 }  // namespace p2o

@@ -6,19 +6,26 @@
 namespace p2o {
 namespace {
 
-// Takes both numbers apart along a new last axis. The sign bit is no power of two, and goes separately.
+// Takes both numbers apart along a new last axis. A negative number is the complement of another, so numbers
+// near 0 have no high bits, and stay right where int64 is held in fewer.
 Value* CommonBits(Builder& b, Value* x, Value* y, DType dtype) {
-  const bool is_signed = dtype != DType::kUint8;
-  std::vector<int64_t> powers = Indices(0, 8 * ByteSize(dtype) - is_signed);
+  std::vector<int64_t> powers = Indices(0, 8 * ByteSize(dtype) - (dtype != DType::kUint8));
   for (int64_t& power : powers) power = int64_t{1} << power;
-  const int64_t sign_bit = -powers.back() * 2;
   const auto sign_of = [&](Value* number) { return b.Cast(b.Less(number, 0), DType::kInt64); };
-  const auto bits_of = [&](Value* number) {
-    Value* unsigned_part = b.Sub(number, b.Mul(sign_of(number), sign_bit));
-    return b.Emit("Mod", {b.Div(b.Unsqueeze(unsigned_part, {-1}), b.Ints(powers)), b.Int(2)});
+  const auto flipped = [&](Value* bits, Value* sign) {
+    return b.Emit("Abs", {b.Sub(bits, b.Unsqueeze(sign, {-1}))});
   };
-  Value* common = b.Reduce("ReduceSum", b.Mul(b.Mul(bits_of(x), bits_of(y)), b.Ints(powers)), {-1}, false);
-  return b.Add(common, b.Mul(b.Mul(sign_of(x), sign_of(y)), sign_bit));
+  const auto bits_of = [&](Value* number, Value* sign) {
+    Value* positive = b.Unsqueeze(b.Emit("Abs", {b.Add(number, sign)}), {-1});
+    return flipped(b.Emit("Mod", {b.Div(positive, b.Ints(powers)), b.Int(2)}), sign);
+  };
+  Value* x_sign = sign_of(x);
+  Value* y_sign = sign_of(y);
+  Value* sign = b.Mul(x_sign, y_sign);
+  Value* x_bits = bits_of(x, x_sign);
+  Value* bits = flipped(b.Mul(x_bits, bits_of(y, y_sign)), sign);
+  Value* positive = b.Reduce("ReduceSum", b.Mul(bits, b.Ints(powers)), {-1}, false);
+  return b.Sub(b.Mul(positive, b.Sub(1, b.Mul(sign, 2))), sign);
 }
 
 }  // namespace

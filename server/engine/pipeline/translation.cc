@@ -20,6 +20,7 @@ Translation Translate(paddle::Program& program, const v1::ConvertOptions& option
   stages.Run(v1::STAGE_SIMPLIFY, [&] { Optimize(model, simplify); });
   Translation result{};
   stages.Run(v1::STAGE_LEGALIZE, [&] {
+    if (profile.screen) profile.screen(model, profile);
     ExpandQuantization(model, profile.quantization);
     const int opset = options.has_opset() ? options.opset() : std::min(kDefaultOpset, profile.opsets.last);
     result.legal = Legalize(model, opset, options.exact_opset(), simplify, profile);

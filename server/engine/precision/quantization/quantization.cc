@@ -67,7 +67,7 @@ void ExpandQuantization(Model& model, const Quantization& quantization) {
     FoldIntoIntWeights(model);
     PlacePairs(model, quantization);
   }
-  ExpandActivations(model, form);
+  if (quantization.has_pairs) ExpandActivations(model, form);
   if (form == QuantizationForm::kFused) QuantizeBiases(model);
   ExpandWeights(model, quantization);
   ForEachNode(model.graph(), [&](Node& node) {

@@ -1,0 +1,118 @@
+#include "engine/decompose/rare_operands.h"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+#include "engine/ops/reshaping.h"
+
+namespace p2o {
+
+Values AsLess(const Node& node, Builder& b) {
+  if (!IsFloat(node.input(0)->dtype())) return {};
+  return b.Emit(node.Is("Greater") ? "Less" : "LessOrEqual", {node.input(1), node.input(0)});
+}
+
+Values BoundFirst(const Node& node, Builder& b) {
+  if (node.inputs().size() != 2 || !IsFloat(node.output()->dtype())) return {};
+  if (node.input(0)->constant || !node.input(1)->constant) return {};
+  return b.Emit(node.op, {node.input(1), node.input(0)});
+}
+
+Values CompareWithZero(const Node& node, Builder& b) {
+  Value* x = node.input(0);
+  if (node.output()->dtype() != DType::kBool || x->dtype() == DType::kBool) return {};
+  return b.Not(b.Equal(x, 0));
+}
+
+Values SlopeOfFullRank(const Node& node, Builder& b) {
+  Value* x = node.input(0);
+  Value* slope = node.input(1);
+  if (!x->type.shape || x->rank() < 3 || slope->rank() != 1 || slope->dim(0) == 1) return {};
+  return b.Emit("PRelu", {x, WithRank(b, slope, x->rank())});
+}
+
+Values BiasOfOne(const Node& node, Builder& b) {
+  const double bias = node.Float("bias", 1);
+  if (bias <= 0 || bias == std::floor(bias)) return {};
+  const double beta = node.Float("beta", 0.75F);
+  const Attributes attributes = {
+      {"size", node.Int("size", 1)}, {"alpha", node.Float("alpha", 1e-4F) / bias}, {"beta", beta}};
+  return b.Mul(b.Emit("LRN", node.inputs(), attributes), std::pow(bias, -beta));
+}
+
+Values GatherByExpanding(const Node& node, Builder& b) {
+  Value* x = node.input(0);
+  const Value* indices = node.input(1);
+  if (!x->type.shape || !indices->constant || indices->constant->size() < 2) return {};
+  const int64_t axis = x->Axis(node.Int("axis", 0));
+  if (x->dim(axis) != 1) return {};
+  std::vector<int64_t> shape = indices->constant->shape();
+  shape.resize(shape.size() + x->rank() - axis - 1, 1);
+  return b.Expand(b.Unsqueeze(x, Indices(axis, axis + indices->rank() - 1)), shape);
+}
+
+Values ClipAtLargest(const Node& node, Builder& b) {
+  if (!node.input(4) || node.Find<float>("clip")) return {};
+  Attributes attributes = node.attributes;
+  attributes.emplace_back("clip", FLT_MAX);
+  return b.EmitMany(node.op, node.inputs(), attributes, node.outputs().size());
+}
+
+bool MayRunBackwards(const Node& range) {
+  const Node* source = range.input(1)->producer();
+  while (source && (source->Is("Reshape") || source->Is("Gather") || source->Is("Slice")))
+    source = source->input(0)->producer();
+  const bool counts_axis =
+      range.input(0)->AsReal() == 0 && range.input(2)->AsReal() == 1 && source && source->Is("Shape");
+  return IsInteger(range.output()->dtype()) && !counts_axis;
+}
+
+void EndAtStart(Node& range, Builder& b) {
+  Value* start = range.input(0);
+  Value* step = range.input(2);
+  if (start->AsReal() == 0 && step->AsReal() > 0) {
+    range.SetInput(1, b.Max(range.input(1), start));
+    return;
+  }
+  Value* span = b.Sub(range.input(1), start);
+  Value* goes_on = b.Less(0, b.Mul(span, b.Sub(1, b.Mul(b.Cast(b.Less(step, 0), span->dtype()), 2))));
+  range.SetInput(1, b.Add(start, b.Mul(span, b.Cast(goes_on, span->dtype()))));
+}
+
+void NeverUniqueOfNothing(Node& unique, Builder& b) {
+  const auto* named_axis = unique.Find<int64_t>("axis");
+  Value* x = named_axis ? unique.input(0) : b.AsVector(unique.input(0));
+  const int64_t axis = named_axis ? x->Axis(*named_axis) : 0;
+  if (x->dim(axis).is_number() && x->dim(axis) != 0) return;
+  Value* length = b.Length(x, axis);
+  const auto zeros = [&](int64_t count) { return b.Ints(std::vector<int64_t>(count, 0)); };
+  Value* missing = b.Cast(b.Equal(length, 0), DType::kInt64);
+  Value* padded =
+      b.Emit("Pad", {x, b.Concat({zeros(x->rank() + axis), missing, zeros(x->rank() - axis - 1)})});
+  Values results = b.EmitMany("Unique", padded, unique.attributes, unique.outputs().size());
+  for (size_t i = 0; i < results.size(); ++i) {
+    if (!unique.output(i)->uses().empty()) results[i] = b.Slice(results[i], {i == 0 ? axis : 0}, {0}, length);
+  }
+  ReplaceNode(unique, results);
+}
+
+void CutToIndices(Node& gather, Builder& b) {
+  Value* x = gather.input(0);
+  Value* indices = gather.input(1);
+  if (!x->type.shape || !indices->type.shape) return;
+  for (int64_t axis = 0; axis < x->rank(); ++axis) {
+    if (axis != x->Axis(gather.Int("axis", 0)) && x->dim(axis) != indices->dim(axis))
+      x = b.Slice(x, {axis}, {kToFront}, b.Length(indices, axis));  // One from 0 may be taken for needless.
+  }
+  gather.SetInput(0, x);
+}
+
+void RaiseThreshold(Node& suppression, Builder& b) {
+  const Value* threshold = suppression.input(3);
+  if (!threshold || !threshold->AsReal()) return;
+  const float raised = std::max(std::nextafter(static_cast<float>(*threshold->AsReal()), FLT_MAX), FLT_MIN);
+  suppression.SetInput(3, b.Reals({raised}, DType::kFloat32));
+}
+
+}  // namespace p2o

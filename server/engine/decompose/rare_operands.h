@@ -1,0 +1,39 @@
+#pragma once
+
+// Operators whose kernels are right for the usual operands only.
+
+#include "engine/graph/builder.h"
+
+namespace p2o {
+
+// For Greater and GreaterOrEqual of reals, which may be true for NaN.
+Values AsLess(const Node& node, Builder& b);
+// For a Max or Min that keeps only the NaN of its last operand.
+Values BoundFirst(const Node& node, Builder& b);
+// For a Cast to bool, which may keep only the lowest byte of a whole part.
+Values CompareWithZero(const Node& node, Builder& b);
+// A slope for the last axis gets all the axes, so that it cannot be taken for one of channels.
+Values SlopeOfFullRank(const Node& node, Builder& b);
+// For an LRN whose bias would lose its fraction.
+Values BiasOfOne(const Node& node, Builder& b);
+// For a Gather that repeats the only element of an axis.
+Values GatherByExpanding(const Node& node, Builder& b);
+// A clip that changes nothing keeps a recurrent layer with lengths from a fast kernel that knows none.
+Values ClipAtLargest(const Node& node, Builder& b);
+
+// The rest are guards.
+
+// Whether this Range of integers may have its limit behind its start, and so no elements.
+bool MayRunBackwards(const Node& range);
+void EndAtStart(Node& range, Builder& b);
+
+// Gives Unique one element in the place of none, and drops it from the results.
+void NeverUniqueOfNothing(Node& unique, Builder& b);
+
+// For a GatherElements whose data must be no longer than its indices on the other axes.
+void CutToIndices(Node& gather, Builder& b);
+
+// For a NonMaxSuppression that also suppresses at an overlap equal to its threshold.
+void RaiseThreshold(Node& suppression, Builder& b);
+
+}  // namespace p2o

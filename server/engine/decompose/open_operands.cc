@@ -5,11 +5,12 @@
 namespace p2o {
 namespace {
 
+bool MayBeEmpty(Dim length) { return !length.is_number() || length == 0; }
+
 Value* OverBatchOf(Builder& b, Value* x, Value* other) {
   Values lengths;
   for (int64_t axis = -other->rank(); axis < -2; ++axis) {
-    const bool may_be_empty = !other->dim(axis).is_number() || other->dim(axis) == 0;
-    if (may_be_empty && (-axis > x->rank() || x->dim(axis) == 1)) {
+    if (MayBeEmpty(other->dim(axis)) && (-axis > x->rank() || x->dim(axis) == 1)) {
       lengths.push_back(b.Length(other, axis));
     } else if (!lengths.empty()) {
       lengths.push_back(b.Ints({1}));
@@ -33,7 +34,10 @@ Values WithBias(const Node& normalization, Builder& b) {
 Values ProductOfWholeBatches(const Node& product, Builder& b) {
   Value* x = product.input(0);
   Value* y = product.input(1);
-  if (!x->type.shape || !y->type.shape || y->rank() < 3) return {};
+  if (!x->type.shape || !y->type.shape) return {};
+  if (y->rank() == 1 && std::ranges::any_of(std::span(x->shape()).first(x->rank() - 1), MayBeEmpty))
+    return b.Squeeze(b.Emit("MatMul", {x, b.Unsqueeze(y, {1})}), {-1});
+  if (y->rank() < 3) return {};
   if (std::ranges::count(std::span(y->shape()).first(y->rank() - 2), Dim(1)) == y->rank() - 2) return {};
   const Values whole = {OverBatchOf(b, x, y), OverBatchOf(b, y, x)};
   if (whole == product.inputs()) return {};

@@ -9,7 +9,7 @@ namespace p2o {
 // A LayerNormalization, with zeros if it has none.
 Values WithBias(const Node& normalization, Builder& b);
 // Repeats a MatMul's operand over the axes on which the other's batch may be empty. A matrix on the right
-// needs none.
+// needs none, so a vector there becomes one.
 Values ProductOfWholeBatches(const Node& product, Builder& b);
 
 bool SamplesZerosOutside(const Node& sampling);

@@ -44,6 +44,7 @@ CASES = [
         x=Fixed[2, 2, 3, 4].then(0, 2, 3, 4),
         w=Weight[2, 4, 2],
     ),
+    Case("empty_batch_times_vector", paddle.matmul, only=3, x=EMPTY_BATCH, v=Weight[4]),
     Case("log_softmax_of_nothing", F.log_softmax, only=3, x=Dynamic[2, 3].then(2, 0)),
     Case(
         "far_samples",

@@ -97,7 +97,8 @@ class _Drawer:
         code = holes.fill(row.template)
         needs = (*holes.needs, *filter(None, [holes.fill(row.needs)]))
         name = self.draft.new_name()
-        result = self.draft.add(Step(name, code, needs, row.rounding, row.takes_infinity, row.takes_nothing))
+        traits = (row.rounding, row.takes_infinity, row.takes_nothing, row.needs_pixels)
+        result = self.draft.add(Step(name, code, needs, *traits))
         # Little is left to test once the ordinary run is empty.
         if result.rank > 5 or (result.runs[0].size == 0 and self.random.random() < 0.85):
             raise Misfit

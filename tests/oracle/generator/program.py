@@ -20,6 +20,7 @@ class Rounding(Enum):
     POLYNOMIAL = auto()  # Like RELATIVE, but exact on short binary fractions.
     RELATIVE = auto()  # A few units in the last place of the operands and the result.
     ABSOLUTE = auto()  # Also a few of 1, as the usual formula adds 1 or takes it away.
+    SPREAD = auto()  # Also a few of the largest operand, whose weight may be 0 or nearly so.
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Step:
     rounding: Rounding = Rounding.NONE
     takes_infinity: bool = True
     takes_nothing: bool = False  # Whether elements that come of an empty operand are specified.
+    needs_pixels: bool = False  # Whether only its batch may be empty.
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,7 @@ class Program:
 
     @property
     def run_count(self) -> int:
-        return len(self.inputs[0].runs)
+        return max((len(each.runs) for each in self.inputs), default=1)
 
     def arrays(self, run: int) -> dict[str, np.ndarray]:
         return {each.name: each.runs[run] for each in self.inputs}

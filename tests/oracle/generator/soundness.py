@@ -151,6 +151,8 @@ class Evaluator:
             raise Unsound("NaN, or an infinity that could become one")
         if result.size and not step.takes_nothing and not all(array.size for array in operands.values()):
             raise Unsound("elements out of an empty tensor")
+        if step.needs_pixels and any(0 in array.shape[1:] for array in (result, *operands.values())):
+            raise Unsound("an image without pixels, at which runtimes stop")
         return result
 
     def compute(self, step: Step, operands: Arrays) -> np.ndarray:
@@ -159,6 +161,12 @@ class Evaluator:
 
 def _is_short(array: np.ndarray) -> bool:
     return not _is_float(array) or bool(((array * 8 == np.round(array * 8)) & (np.abs(array) < 512)).all())
+
+
+def _absolute_scale(step: Step, operands: Arrays) -> float:
+    if step.rounding == Rounding.SPREAD:
+        return max(float(np.abs(array).max(initial=0)) for array in operands.values())
+    return float(step.rounding == Rounding.ABSOLUTE)
 
 
 class Noisy(Evaluator):
@@ -176,14 +184,14 @@ class Noisy(Evaluator):
                 result = None
         if result is None:
             result = _in_paddle(step.code, {name: self._moved(array) for name, array in operands.items()})
-            result = self._moved(result, absolute=step.rounding == Rounding.ABSOLUTE)
+            result = self._moved(result, _absolute_scale(step, operands))
         if not _is_float(result):
             return result
         # The sign of a zero is open, and so is whether a denormal number becomes one.
         is_zero = np.abs(result) < np.finfo(result.dtype).tiny if self.sign > 0 else result == 0
         return np.where(is_zero, result.dtype.type(self.sign * 0.0), result)
 
-    def _moved(self, array: np.ndarray, absolute: bool = False) -> np.ndarray:
+    def _moved(self, array: np.ndarray, absolute: float = 0) -> np.ndarray:
         if not _is_float(array):
             return array
         amount = self.random.uniform(-0.5, 0.5, array.shape)

@@ -7,7 +7,7 @@ A draw that Paddle rejects is drawn again, so a row need not rule out every misf
 from __future__ import annotations
 
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from generator.program import Rounding
@@ -31,6 +31,7 @@ class Row:
     rounding: Rounding = Rounding.NONE
     takes_infinity: bool = True
     takes_nothing: bool = False
+    needs_pixels: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ CANCELS = {"rounding": Rounding.ABSOLUTE}
 # These mix elements, so whether an infinity meets a zero depends on the implementation.
 SUMS = {"rounding": Rounding.POLYNOMIAL, "takes_infinity": False}
 BLENDS = {"rounding": Rounding.RELATIVE, "takes_infinity": False}
+SPREADS = {"rounding": Rounding.SPREAD, "takes_infinity": False}
 
 ARITHMETIC = [
     *rows(
@@ -224,7 +226,12 @@ RESHAPING = [
         types=ANY,
         ranks=VECTORS,
     ),
-    Row("paddle.squeeze({x})", ANY, VECTORS, "{x}.shape == {number:s}"),
+    Row(
+        "paddle.squeeze({x}, {number:[axis for axis, n in enumerate(s) if n == 1]})",
+        ANY,
+        VECTORS,
+        "{x}.shape == {number:s}",
+    ),
     Row("paddle.squeeze({x}, {axis})", ANY, VECTORS, "{x}.shape[{axis}] == 1"),
 ]
 
@@ -295,8 +302,14 @@ PADDING = [
         "F.pad({x}, <<[1, 1, 1, 1]|[0, 1, 0, 1]|[1, 0, 0, 0]>>, <<'reflect'|'replicate'|'circular'>>)",
         types="f",
         ranks=IMAGES,
+        needs_pixels=True,
     ),
-    Row("F.pad({x}, <<[1, 1]|[0, 2]>>, <<'constant'|'reflect'|'replicate'>>, data_format='NCL')", "fi", [3]),
+    Row(
+        "F.pad({x}, <<[1, 1]|[0, 2]>>, <<'constant'|'reflect'|'replicate'>>, data_format='NCL')",
+        "fi",
+        [3],
+        needs_pixels=True,
+    ),
 ]
 
 INDEXING = [
@@ -412,7 +425,7 @@ PRODUCTS = [
         MATRICES,
         **SUMS,
     ),
-    Row("paddle.as_real(paddle.fft.<<fft|rfft>>({x}, axis={axis}))", "f", range(1, 5), **BLENDS),
+    Row("paddle.as_real(paddle.fft.<<fft|rfft>>({x}, axis={axis}))", "f", range(1, 5), **SPREADS),
     Row("paddle.mv({x}, {tensor:s[1]})", FLOATS, [2], **SUMS),
     Row("paddle.bmm({x}, {tensor:s[0], s[2], 2})", FLOATS, [3], **SUMS),
     Row("paddle.<<dot|kron>>({x}, {twin})", WIDE, [1, 2], **SUMS),
@@ -489,23 +502,29 @@ WINDOWS = [
     *rows(
         "F.avg_pool2d({x}, " + WINDOW + ", {flag}, {flag:2})",
         "F.adaptive_avg_pool2d({x}, <<1|1|2|(3, 1)>>)",
+        types="f",
+        ranks=IMAGES,
+        **BLENDS,
+    ),
+    *rows(
         "F.interpolate({x}, <<scale_factor=<<1|2>>|size=[3, 4]|size=[1, 1]"
         "|size=paddle.shape({x})[2:] + 1>>, mode=<<'bilinear'|'bilinear'|'bicubic'>>, align_corners={flag})",
         "F.grid_sample({x}, {tensor:s[0], 2, 2, 2} / 2, 'bilinear', <<'zeros'|'border'>>, {flag})",
         types="f",
         ranks=IMAGES,
-        **BLENDS,
+        **SPREADS,
     ),
     Row("F.<<max|avg>>_pool1d({x}, <<2|3>>, <<1|2>>, <<0|1>>, ceil_mode={flag})", "f", [3], **BLENDS),
     Row(
         "F.interpolate({x}, [<<1|4>>], mode='linear', align_corners={flag}, data_format='NCW')",
         "f",
         [3],
-        **BLENDS,
+        **SPREADS,
     ),
     Row("F.conv3d({x}, {weight:2, s[1], 1, 2, 2}, None, 1, <<0|1>>)", "f", [5], **SUMS),
     Row("F.<<max|avg>>_pool3d({x}, 2, <<1|2>>, <<0|1>>, ceil_mode={flag})", "f", [5], **BLENDS),
 ]
+WINDOWS = [replace(row, needs_pixels=True) for row in WINDOWS]
 
 FAMILIES = {
     "arithmetic": Family(12, "arithmetic arithmetic division cast reduction products windows", ARITHMETIC),

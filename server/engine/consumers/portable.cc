@@ -22,7 +22,13 @@
 namespace p2o {
 namespace {
 
+bool ChoosesBoxes(const Node& node) {
+  return node.origin && (node.origin->op.contains("nms") || node.origin->op.contains("_proposals"));
+}
+
 constexpr auto kQuirks = std::to_array<Quirk>({
+    // OpenVINO may lose the result of an If in the first run. Copying a detector's few places costs nothing.
+    {.op = "If", .when = ChoosesBoxes, .guard = CopyResults, .shown_by = "nms.multiclass_no_boxes"},
     // ONNX Runtime 1.21 to 1.30 compare the low halves of int64 as signed. Its Less and Greater do not.
     {.op = "Clip", .when = MayPassInt32, .cure = ClipOtherTypes, .shown_by = "arithmetic_types"},
     {.op = "Max", .when = MayPassInt32, .cure = IntegerExtreme, .shown_by = "arithmetic_types"},

@@ -34,12 +34,11 @@ Value* PlacesByDistinctKeys(Builder& b, Value* x, Value* values, Value* count) {
 Values TopKWithSpareOrder(const Node& node, Builder& b) {
   const Values top = PlainTopK(node, b);
   if (top[0]->dim(-1) == 0 || node.output(1)->uses().empty()) return top;
-  // The places leave as reals: a runtime may lose an If's result if the next node works on it in place.
-  const auto as_given = [&]() -> Values { return b.Cast(top[1], DType::kFloat64); };
+  const auto as_given = [&]() -> Values { return top[1]; };
   const auto by_keys = [&]() -> Values {
-    return b.Cast(PlacesByDistinctKeys(b, node.input(0), top[0], node.input(1)), DType::kFloat64);
+    return PlacesByDistinctKeys(b, node.input(0), top[0], node.input(1));
   };
-  return {top[0], b.Cast(b.If(KeepsOrderOfTies(b, top[0]), as_given, by_keys).front(), DType::kInt64)};
+  return {top[0], b.If(KeepsOrderOfTies(b, top[0]), as_given, by_keys).front()};
 }
 
 Values PlainTopK(const Node& node, Builder& b) {

@@ -10,6 +10,7 @@ from dev.judging import few_are_refused, judge
 from dev.operators import Operators
 from dev.python_tests import DEFAULT_SUITES, SUITES, python_results
 from dev.quirk_cases import quirks_have_cases
+from dev.random_programs import random_results
 from dev.recordings import record
 from dev.replay import replay
 from dev.runtimes import DEFAULT_RUNTIME, RUNTIMES
@@ -36,6 +37,7 @@ def test(full: bool) -> None:
     operators = Operators(recordings, replayed)
     if recordings.complete and replayed.passed:  # Otherwise the page would only repeat those failures.
         results["docs/operators.md"] = operators.page_is_fresh(with_fluid=full)
+    results |= random_results(full)
     if full:
         for name, runtime in RUNTIMES.items():
             if name != DEFAULT_RUNTIME:

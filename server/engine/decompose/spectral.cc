@@ -39,10 +39,14 @@ Values DftByMatrix(const Node& node, Builder& b) {
   Value* bins = node.Int("onesided", 0) != 0 ? b.Add(b.Div(length, 2), 1) : length;
   Value* roots = UnitRoots(b, length, dtype);
   Value* steps = b.Emit("Mod", {b.Mul(b.Unsqueeze(b.Iota(length), {1}), b.Iota(bins)), b.Max(length, 1)});
-  Value* matrix = b.Emit("Flatten", {b.Gather(roots, steps)});
+  // One matrix for each part, as a Reshape of their product would fail on an empty batch.
+  const auto matrix = [&](int64_t part) { return b.Gather(b.Gather(roots, b.Int(part), 1), steps); };
+  const Values matrices = {matrix(0), matrix(1)};
   const auto transformed = [&](int64_t part) {
-    Value* product = b.Emit("MatMul", {b.Gather(z, b.Int(part), -1), matrix});
-    return b.Reshape(product, b.Concat({b.Ints(std::vector<int64_t>(z->rank() - 2, 0)), bins, b.Ints({2})}));
+    Value* signal = b.Gather(z, b.Int(part), -1);
+    Values products;
+    for (Value* each : matrices) products.push_back(b.Unsqueeze(b.Emit("MatMul", {signal, each}), {-1}));
+    return b.Concat(products, -1);
   };
   Value* spectrum = transformed(0);
   if (z->FixedDim(-1) == 2) {
@@ -71,9 +75,9 @@ void TransformAtLeastOne(Node& dft, Builder& b) {
   Value* z = dft.input(0);
   const int64_t axis = dft.input(2)->AsInts().value().at(0);
   Value* length = b.Length(z, axis);
-  Value* pads = b.Concat({b.Ints(std::vector<int64_t>(z->rank() + axis, 0)),
-                          b.Cast(b.Equal(length, 0), DType::kInt64),
-                          b.Ints(std::vector<int64_t>(z->rank() - axis - 1, 0))});
+  Value* pads =
+      b.Concat({b.Ints(std::vector<int64_t>(z->rank() + axis, 0)), b.Cast(b.Equal(length, 0), DType::kInt64),
+                b.Ints(std::vector<int64_t>(z->rank() - axis - 1, 0))});
   Value* spectrum = b.Emit("DFT", {b.Emit("Pad", {z, pads}), nullptr, dft.input(2)}, dft.attributes);
   ReplaceNode(dft, b.Slice(spectrum, {axis}, {0}, length));
 }

@@ -137,6 +137,16 @@ CASES = [
     Case("batch_norm_of_batched_product", batch_norm_after(lambda y: y), x=Fixed[2, 3, 3], **STATISTICS),
     Case("batch_norm_of_transposed_product", batch_norm_after(lambda y: y.t()), x=SQUARE, **STATISTICS),
     Case("resized_in_loop", resized_in_loop, x=Fixed[1, 2, 4, 4].then(2, 2, 3, 5), trips=Values([2])),
-    Case("bytes_wrap", lambda x: [y.astype("int32") for y in (x - 1, x * -2, x + 300)], x=Values([0, 1, 200], "uint8")),
+    Case(
+        "bytes_wrap",
+        lambda x: [y.astype("int32") for y in (x - 1, x * -2, x + 300)],
+        x=Values([0, 1, 200], "uint8"),
+    ),
+    Case(
+        "spectra_of_no_signals",
+        lambda x: paddle.as_real(paddle.fft.fft(x)),
+        only=3,
+        x=Dynamic[2, 3].then(0, 3),
+    ),
     Case("spectrum_of_nothing", lambda x: paddle.as_real(paddle.fft.fft(x)), only=3, x=Dynamic[3].then(0)),
 ]

@@ -3,6 +3,7 @@
 #include <onnx/defs/schema.h>
 
 #include <algorithm>
+#include <array>
 
 #include "engine/base/error.h"
 #include "engine/graph/opsets.h"
@@ -24,23 +25,34 @@ const Parameter* ParameterAt(const std::vector<Parameter>& parameters, size_t sl
   return variadic ? &parameters.back() : nullptr;
 }
 
+// ONNX interns the names of its types, so they are compared by address. If may give each of them.
+onnx::DataType InternedType(DType dtype, bool is_sequence) {
+  static const auto kTypes = [] {
+    std::array<std::array<onnx::DataType, 2>, std::to_underlying(DType::kBfloat16) + 1> types{};
+    for (const onnx::DataType type : FindSchema("If", kDialectOpset)->outputs().front().GetTypes()) {
+      std::string_view name = *type;
+      const bool is_list = name.starts_with("seq(");
+      name.remove_prefix(is_list ? 4 : 0);
+      if (!name.starts_with("tensor(")) continue;
+      name = name.substr(7, name.find(')') - 7);
+      const DType element = DTypeNamed(name == "float" ? "float32" : name == "double" ? "float64" : name);
+      if (element != DType::kUndefined) types.at(std::to_underlying(element)).at(is_list ? 1 : 0) = type;
+    }
+    return types;
+  }();
+  return kTypes.at(std::to_underlying(dtype)).at(is_sequence ? 1 : 0);
+}
+
 bool Allows(const Parameter& parameter, DType dtype, bool is_sequence = false) {
-  const std::string_view element = dtype == DType::kFloat32   ? "float"
-                                   : dtype == DType::kFloat64 ? "double"
-                                                              : Name(dtype);
-  const std::string_view prefix = is_sequence ? "seq(tensor(" : "tensor(";
-  return std::ranges::any_of(parameter.GetTypes(), [&](onnx::DataType type) {
-    const std::string_view name = *type;
-    return name.size() == prefix.size() + element.size() + (is_sequence ? 2 : 1) &&
-           name.starts_with(prefix) && name.substr(prefix.size()).starts_with(element);
-  });
+  return parameter.GetTypes().contains(InternedType(dtype, is_sequence));
 }
 
 std::vector<DType> AllowedTypes(const Parameter& parameter) {
   std::vector<DType> allowed;
+  allowed.reserve(std::to_underlying(DType::kBfloat16));
   for (uint8_t code = 1; code <= std::to_underlying(DType::kBfloat16); ++code) {
     const auto dtype = static_cast<DType>(code);
-    if (ByteSize(dtype) != 0 && Allows(parameter, dtype)) allowed.push_back(dtype);
+    if (Allows(parameter, dtype)) allowed.push_back(dtype);
   }
   return allowed;
 }

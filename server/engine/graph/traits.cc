@@ -160,22 +160,30 @@ constexpr auto kRows = std::to_array<Row>({
 static_assert(std::ranges::adjacent_find(kRows, std::ranges::greater_equal(), &Row::op) == kRows.end(),
               "one row for each operator, in ASCII order");
 
-// The passes ask about every node in every round, so a search starts at the rows of the first letter.
-constexpr auto kFirstRows = [] {
-  std::array<uint8_t, 256> first{};
-  for (size_t row = kRows.size(); row-- > 0;) first.at(kRows.at(row).op.front()) = row;
-  return first;
+// The passes ask about every node in every round, so the rows are also hashed, at compile time.
+constexpr size_t kSlots = 1024;
+static_assert(kRows.size() < kSlots / 4);
+
+constexpr size_t FirstSlot(std::string_view op) {
+  return (op.size() * 131 + static_cast<uint8_t>(op.front()) * 31 + static_cast<uint8_t>(op.back())) % kSlots;
+}
+
+constexpr auto kHashed = [] {
+  std::array<const Row*, kSlots> rows{};
+  for (const Row& row : kRows) {
+    size_t slot = FirstSlot(row.op);
+    while (rows.at(slot)) slot = (slot + 1) % kSlots;
+    rows.at(slot) = &row;
+  }
+  return rows;
 }();
-static_assert(kRows.size() <= UINT8_MAX);
 
 }  // namespace
 
 bool Has(const Node& node, Trait traits) {
   if (!node.domain.empty() || node.op.empty()) return false;
-  const char letter = node.op.front();
-  for (const Row& row : std::span(kRows).subspan(kFirstRows.at(static_cast<uint8_t>(letter)))) {
-    if (row.op.front() != letter) break;
-    if (row.op == node.op) return (std::to_underlying(row.traits) & std::to_underlying(traits)) != 0;
+  for (size_t slot = FirstSlot(node.op); const Row* row = kHashed.at(slot); slot = (slot + 1) % kSlots) {
+    if (row->op == node.op) return (std::to_underlying(row->traits) & std::to_underlying(traits)) != 0;
   }
   return false;
 }

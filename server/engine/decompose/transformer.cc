@@ -16,9 +16,9 @@ bool IsFilled(const Value* x) {
   return IsFixed(x) || (x->producer() && x->producer()->Is("Pad") && !x->producer()->input(1)->constant);
 }
 
-// A lone key of zeros gives zeros, as no keys do.
-Value* Filled(Builder& b, Value* x) {
-  Value* missing = b.Cast(b.Equal(b.ShapeOf(x), 0), DType::kInt64);
+// `like` has the same empty axes. A lone key of zeros gives zeros, as no keys do.
+Value* Filled(Builder& b, Value* x, Value* like) {
+  Value* missing = b.Cast(b.Equal(b.ShapeOf(like), 0), DType::kInt64);
   Value* padded = b.Emit("Pad", {x, b.Concat({b.Ints(std::vector<int64_t>(x->rank(), 0)), missing})});
   for (int64_t axis = 0; axis < x->rank(); ++axis) {
     if (x->dim(axis).is_number()) (*padded->type.shape)[axis] = x->dim(axis);
@@ -36,7 +36,10 @@ Value* TypedLike(Value* y, const Node& node) {
 Values AttentionOnFilledAxes(const Node& node, Builder& b) {
   if (std::ranges::all_of(node.inputs(), IsFilled)) return {};
   Values inputs;
-  for (Value* x : node.inputs()) inputs.push_back(IsFixed(x) ? x : Filled(b, x));
+  for (Value* x : node.inputs()) {
+    const bool is_values = inputs.size() == 2;
+    inputs.push_back(IsFixed(x) ? x : Filled(b, x, is_values ? node.input(1) : x));
+  }
   Value* y = b.Emit("Attention", inputs, node.attributes);
   if (IsFixed(node.input(0))) return TypedLike(y, node);
   const std::vector<int64_t> axes = {0, IsPacked(node) ? 1 : 2};

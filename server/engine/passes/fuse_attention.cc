@@ -77,10 +77,12 @@ struct Operands {
 
 // MatMul and Add broadcast, but Attention takes one batch, and a mask with a place for each query and key.
 void Broadcast(Builder& b, Operands& x, int64_t token_axis) {
-  for (Value* other : {x.k, x.v}) x.q = Stretched(b, x.q, 0, BatchSource(other), 0);
+  for (Value* other : {x.k, x.v}) x.q = Stretched(b, x.q, BatchSource(other), {{0, 0}});
   if (x.mask) {
-    if (x.mask->rank() == 4) x.q = Stretched(b, x.q, 0, x.mask, 0);
-    if (x.mask->rank() >= 2) x.q = Stretched(b, x.q, token_axis, x.mask, -2);
+    std::map<int64_t, int64_t> axes;
+    if (x.mask->rank() == 4) axes[0] = 0;
+    if (x.mask->rank() >= 2) axes[token_axis] = -2;
+    x.q = Stretched(b, x.q, x.mask, axes);
     const bool is_whole =
         x.mask->rank() >= 2 && x.mask->dim(-2) == x.q->dim(token_axis) &&
         (x.mask->dim(-1) == x.k->dim(token_axis) || x.mask->dim(-1) == x.v->dim(token_axis));
@@ -88,7 +90,7 @@ void Broadcast(Builder& b, Operands& x, int64_t token_axis) {
       x.mask = b.Expand(x.mask, b.Concat({b.Length(x.q, token_axis), b.Length(x.v, token_axis)}));
   }
   for (Value** other : {&x.k, &x.v}) {
-    if (BatchSource(*other)->dim(0) != x.q->dim(0)) *other = Stretched(b, *other, 0, x.q, 0);
+    if (BatchSource(*other)->dim(0) != x.q->dim(0)) *other = Stretched(b, *other, x.q, {{0, 0}});
   }
 }
 

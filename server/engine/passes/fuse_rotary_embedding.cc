@@ -122,9 +122,9 @@ struct Rotation {
   // As [batch, tokens, pairs], though each length but the last may be 1.
   Value* Table(Builder& b, Value* table, int64_t head_axis) const {
     const int64_t pairs = x.range.count / 2;
-    if (table_width != pairs)
-      table = b.Slice(table, {-1}, {0}, {is_interleaved ? 2 * pairs : pairs}, {is_interleaved ? 2 : 1});
-    return b.Squeeze(b.Unsqueeze(table, Indices(0, 4 - table->rank())), {head_axis});
+    table = b.Squeeze(b.Unsqueeze(table, Indices(0, 4 - table->rank())), {head_axis});
+    if (table_width == pairs) return table;
+    return b.Slice(table, {-1}, {0}, {is_interleaved ? 2 * pairs : pairs}, {is_interleaved ? 2 : 1});
   }
 
   // The result has the rank of x.
@@ -144,8 +144,7 @@ struct Rotation {
     const int64_t token_axis = is_packed ? 1 : 2;
 
     Values inputs = {nullptr, Table(b, cos, head_axis), Table(b, sin, head_axis)};
-    for (Value* table : {inputs[1], inputs[2]})
-      heads = Stretched(b, Stretched(b, heads, 0, table, 0), token_axis, table, 1);
+    for (Value* table : {inputs[1], inputs[2]}) heads = Stretched(b, heads, table, {{0, 0}, {token_axis, 1}});
     for (Value*& table : std::span(inputs).subspan(1)) {
       if (table->dim(0) != heads->dim(0) || table->dim(1) != heads->dim(token_axis))
         table = b.Expand(table, b.Concat({b.Length(heads, 0), b.Length(heads, token_axis), b.Ints({1})}));

@@ -126,12 +126,14 @@ Value* MergeHeads(Builder& b, Value* x) {
   return b.Reshape(x, {0, 0, CheckedMul(x->FixedDim(2), x->FixedDim(3))});
 }
 
-Value* Stretched(Builder& b, Value* x, int64_t axis, Value* other, int64_t other_axis) {
+Value* Stretched(Builder& b, Value* x, Value* other, const std::map<int64_t, int64_t>& axes) {
   Shape shape = x->shape();
-  shape[axis] = b.model().symbols().Broadcast(x->dim(axis), other->dim(other_axis));
+  for (const auto& [axis, fitted] : axes)
+    shape[axis] = b.model().symbols().Broadcast(x->dim(axis), other->dim(fitted));
   if (shape == x->shape()) return x;
-  Value* rest = b.Ints(std::vector<int64_t>(x->rank() - axis - 1, 1));
-  return WithShape(b.Emit("Expand", {x, b.Concat({b.Length(other, other_axis), rest})}), shape);
+  Values lengths(shape.size(), b.Ints({1}));
+  for (const auto& [axis, fitted] : axes) lengths[axis] = b.Length(other, fitted);
+  return WithShape(b.Emit("Expand", {x, b.Concat(lengths)}), shape);
 }
 
 Value* WithShape(Value* x, Shape shape) {

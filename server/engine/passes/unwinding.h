@@ -3,6 +3,7 @@
 // A transformer transposes its heads to the front. The large operators take them as they were projected.
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -33,8 +34,8 @@ inline std::vector<int64_t> HeadsAndTokensSwapped() { return {0, 2, 1, 3}; }
 // [batch, tokens, heads, width] as [batch, tokens, heads * width]. The last two lengths are fixed.
 Value* MergeHeads(Builder& b, Value* x);
 
-// `x`, broadcast along an axis with an axis of `other`.
-Value* Stretched(Builder& b, Value* x, int64_t axis, Value* other, int64_t other_axis);
+// `x`, broadcast with `other`. Each entry gives an axis of `x` the axis of `other` that it must fit.
+Value* Stretched(Builder& b, Value* x, Value* other, const std::map<int64_t, int64_t>& axes);
 
 // Gives an emitted value the shape that it is known to have, where inference loses symbols.
 Value* WithShape(Value* x, Shape shape);

@@ -243,6 +243,24 @@ CASES = [
         v=Fixed[2, 5, 4, 8].then(0, 5, 4, 8).then(2, 5, 4, 8),
         mask=Fixed[2, 1, 1, 5].then(0, 1, 1, 5).then(2, 1, 1, 5),
     ),
+    Case(
+        "no_keys",
+        attend,
+        only=3,
+        becomes=RAISED,
+        q=Fixed[2, 3, 4, 8],
+        k=Fixed[2, 5, 4, 8].then(2, 0, 4, 8),
+        v=Fixed[2, 5, 4, 6].then(2, 0, 4, 6),
+    ),
+    Case(
+        "empty_grouped_heads",
+        lambda q, k, v: attend(q, k.repeat_interleave(2, 2), v.repeat_interleave(2, 2)),
+        only=3,
+        becomes=RAISED,
+        q=Fixed[2, 3, 4, 8].then(0, 3, 4, 8).then(2, 0, 4, 8),
+        k=Fixed[2, 5, 2, 8].then(0, 5, 2, 8).then(2, 5, 2, 8),
+        v=Fixed[2, 5, 2, 8].then(0, 5, 2, 8).then(2, 5, 2, 8),
+    ),
     # Grouped heads have another spelling at opset 23.
     *(
         case

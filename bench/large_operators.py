@@ -57,7 +57,12 @@ def main() -> None:
     print(f"{'median CPU ms':24} {'large':>8} {'written out':>12} {'ratio':>6}  quartiles")
     for name in args.models or MODELS:
         suite, opset, shapes = MODELS[name]
-        prepare: list[str | Path] = [SHARED / "tools/model-suite", "--prepare-only", "--cases", SHARED / suite]
+        prepare: list[str | Path] = [
+            SHARED / "tools/model-suite",
+            "--prepare-only",
+            "--cases",
+            SHARED / suite,
+        ]
         folder = output_of(sys.executable, *prepare, "--only", name)
         sessions = []
         with tempfile.TemporaryDirectory() as scratch:

@@ -32,6 +32,7 @@ ProgressBar::ProgressBar(bool remote) : remote_(remote) {
 ProgressBar::~ProgressBar() { Erase(); }
 
 void ProgressBar::Show(const v1::Progress& progress) {
+  if (!bar_) return;  // Naming a stage would load the API's descriptors.
   const double fraction = Fraction(progress.done_bytes(), progress.total_bytes());
   if (progress.stage() == v1::STAGE_UNPACK) {
     Draw("unpack", kTransferShare * fraction);

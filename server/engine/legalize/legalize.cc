@@ -1,6 +1,7 @@
 #include "engine/legalize/legalize.h"
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 #include "engine/base/cancellation.h"
@@ -44,13 +45,17 @@ class Attempt {
   void Rewrite(const Profile& profile) {
     constexpr int kMostRounds = 16;
     const Quirks quirks(profile, opset_);
+    std::unordered_set<const Value*> well_typed;  // First results, whose addresses no later node can get.
     for (int round = 0; round < kMostRounds; ++round) {
       bool changed = false;
       problems_.clear();
       OnEachNode([&](Node& node) {
         Builder b(model_, node);
         Values results = quirks.Cure(node, b);
-        if (results.empty()) results = InSupportedTypes(node, b, profile, opset_);
+        if (results.empty() && !node.outputs().empty() && !well_typed.contains(node.output())) {
+          results = InSupportedTypes(node, b, profile, opset_);
+          well_typed.insert(node.output());
+        }
         if (results.empty()) return;
         ReplaceNode(node, results);
         changed = true;

@@ -38,7 +38,7 @@ Files NeedingOpset9() {
 }
 
 TEST(Convert, StampsTheLowestIrVersionOfEachOpset) {
-  const std::vector<int> ir_versions = {3, 3, 4, 5, 6, 7, 7, 7, 8, 8, 8, 8, 9, 9, 10, 10, 11, 12, 13};
+  const std::vector<int> ir_versions = {3, 3, 4, 5, 6, 7, 7, 7, 8, 8, 8, 8, 9, 9, 10, 10, 11, 12, 13, 13};
   ASSERT_EQ(GetCapabilities().max_opset(), 6 + std::ssize(ir_versions));
   for (int opset = 7; opset <= GetCapabilities().max_opset(); ++opset) {
     const onnx::ModelProto model = Parsed(ConvertFiles(PirSample(), AtOpset(opset, true)));

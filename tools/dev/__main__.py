@@ -112,7 +112,7 @@ def make_parser() -> argparse.ArgumentParser:
     commands.add_parser("docs", help="write the generated pages of docs/")
 
     commands.add_parser("models", add_help=False, help="run ../shared/tools/model-suite through a server")
-    commands.add_parser("faults", help="run the scenarios and the cured programs of ../shared/faults")
+    commands.add_parser("faults", help="run the scenarios and programs of ../shared/faults")
 
     command = commands.add_parser("lint", help="run the formatters and linters")
     command.add_argument("paths", nargs="*", metavar="PATH", type=Path, help="only these files and folders")

@@ -15,7 +15,11 @@ CONDA_BASE = dict.fromkeys(
     ["consumer-rknn", "pytorch"], ("python=3.10", "pytorch=2.4.0=cpu_generic*", "numpy=1.26.4", "pip")
 )
 # Requirements that are not installed from PyPI.
-LEFT_OUT = {"consumer-rknn": ["torch"], "consumer-openvino": ["openvino-telemetry"]}
+LEFT_OUT = {
+    "consumer-rknn": ["torch"],
+    "consumer-openvino": ["openvino-telemetry"],
+    "model-suite-openvino": ["openvino-telemetry"],
+}
 
 
 def requirements(group: str) -> list[str]:

@@ -14,6 +14,7 @@ from dev.random_programs import random_results
 from dev.recordings import record
 from dev.replay import replay
 from dev.runtimes import DEFAULT_RUNTIME, RUNTIMES
+from dev.shared_cases import MODELS, shared_results
 from dev.workspace import CORES, require, succeeds
 
 
@@ -50,6 +51,7 @@ def test(full: bool) -> None:
         results["census"] = census.report()
         results["docs/paddle-api.md"] = census.page_is_fresh()
         results |= consumer_results(LIGHT)
+        results |= shared_results(MODELS)
         results["endurance"] = ctest("release", "-C", "full", "-R", "endurance")
         results["mutants"] = mutants_pass([], MUTANTS, first_seed=0, patterns=[])
         results["asan"] = ctest("asan")

@@ -4,6 +4,7 @@
 
 #include "engine/base/checked_math.h"
 #include "engine/decompose/detection.h"
+#include "engine/graph/windows.h"
 #include "engine/ops/reshaping.h"
 
 namespace p2o {
@@ -46,6 +47,8 @@ Value* Windows(const Node& node, Builder& b, Value* x, Value* kernel) {
   const std::vector<int64_t> strides = Spatial(node, "strides", 1);
   const std::vector<int64_t> dilations = Spatial(node, "dilations", 1);
   Value* counts = b.Add(b.Div(b.Sub(b.ShapeOf(x, 2, kToEnd), Spans(node, b, kernel)), b.Ints(strides)), 1);
+  // The one window of a short input reaches past its end, by less than a stride.
+  if (MayOverhang(node)) x = PadEnds(b, x, b.Ints(std::vector<int64_t>(axes)), b.Sub(b.Ints(strides), 1));
   for (int64_t i = 0; i < axes; ++i) {
     Value* starts = b.Mul(b.Iota(b.Gather(counts, b.Int(i))), strides[i]);
     Value* taps = b.Unsqueeze(b.Mul(b.Iota(b.Gather(kernel, b.Int(i))), dilations[i]), {1});

@@ -57,6 +57,7 @@ constexpr auto kQuirks = std::to_array<Quirk>({
     // It fuses a Transpose into MatMul, and then crashes on operands of two ranks, or ignores it for a
     // vector.
     // What it fuses into a product of float64 has no kernel, or rounds a factor to float32.
+    // A fused factor that is infinite gives 0 for an empty sum.
     {.op = "MatMul", .guard = KeepProductApart, .shown_by = "near_misses"},
     {.op = "Gemm", .when = Takes<DType::kFloat64>, .guard = KeepProductApart, .shown_by = "near_misses"},
     // It skips the first of two casts that each lose something, so that 0.5 as an integer is true.
@@ -101,6 +102,11 @@ constexpr auto kQuirks = std::to_array<Quirk>({
      .cure = RequireWindowsToFit,
      .shown_by = "short_windows"},
     {.op = "Conv",
+     .when = MayOverhang,
+     .opsets = Before(10),
+     .cure = RequireWindowsToFit,
+     .shown_by = "short_windows"},
+    {.op = "MaxPool",
      .when = MayOverhang,
      .opsets = Before(10),
      .cure = RequireWindowsToFit,

@@ -1,8 +1,10 @@
 #include "engine/decompose/short_windows.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "engine/graph/windows.h"
@@ -103,12 +105,20 @@ Value* WindowCounts(Builder& b, const Measure& measure, const std::vector<Window
   return b.Add(has_a_window ? apply(lengths, merged) : apply(apply(lengths, measure.formulas), own), 1);
 }
 
+// The activation that alone reads a convolution, or null. Runtimes fuse the two if nothing lies between.
+Node* ActivationOf(const Node& node) {
+  if (!node.Is("Conv") || node.output()->uses().size() != 1) return nullptr;
+  Node* reader = node.output()->uses().front().node;
+  const auto is = [&](std::string_view op) { return reader->Is(op); };
+  const bool fuses =
+      std::ranges::any_of(std::array{"HardSigmoid", "LeakyRelu", "Relu", "Sigmoid", "Tanh"}, is);
+  return fuses && &reader->graph() == &node.graph() ? reader : nullptr;
+}
+
 }  // namespace
 
-Values RequireWindowsToFit(const Node& node, Builder& /*b*/) {
-  if (node.Is("Conv") || node.Int("count_include_pad", 0))
-    throw Unsupported("its window may be longer than a dynamic axis");
-  return {};
+Values RequireWindowsToFit(const Node& /*node*/, Builder& /*b*/) {
+  throw Unsupported("its window may be longer than a dynamic axis");
 }
 
 void PadShortWindows(Node& node, Builder& b) {
@@ -134,9 +144,19 @@ void PadShortWindows(Node& node, Builder& b) {
   node.Set({"pads", pads});
   Values results = b.EmitMany(node.op, node.inputs(), node.attributes, node.outputs().size());
   results.front()->producer()->name = node.name;
+  Value* starts = b.Ints(std::vector<int64_t>(axes.size()));
+  if (Node* reader = ActivationOf(node)) {
+    // A guard may erase no later node, so that one becomes the Slice.
+    Value* activated = b.Emit(reader->op, results, std::exchange(reader->attributes, {}));
+    activated->producer()->name = std::exchange(reader->name, {});
+    reader->op = "Slice";
+    const Values operands = {activated, starts, counts, b.Ints(axes)};
+    for (size_t slot = 0; slot < operands.size(); ++slot) reader->SetInput(slot, operands[slot]);
+    ReplaceNode(node, results);
+    return;
+  }
   for (size_t i = 0; i < results.size(); ++i) {
-    results[i] =
-        b.Emit("Slice", {results[i], b.Ints(std::vector<int64_t>(axes.size())), counts, b.Ints(axes)});
+    results[i] = b.Emit("Slice", {results[i], starts, counts, b.Ints(axes)});
     results[i]->type = node.output(i)->type;
   }
   ReplaceNode(node, results);

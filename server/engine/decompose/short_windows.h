@@ -9,8 +9,7 @@ namespace p2o {
 // result, which is smaller than a pool's input. It needs opset 10.
 void PadShortWindows(Node& node, Builder& b);
 
-// For such a node at a lower opset. It objects, unless runtimes that take the window compute it as Paddle
-// does.
+// Objects to such a node, for a lower opset.
 Values RequireWindowsToFit(const Node& node, Builder& b);
 
 }  // namespace p2o

@@ -48,6 +48,11 @@ CASES = [
     Case("avg_pool_counts_padding", nn.AvgPool2D(4, 2, 1, exclusive=False), x=IMAGES),
     Case("lp_pool", lambda x: F.lp_pool2d(x, 2, 2), only=3, x=IMAGES),
     Case("conv", nn.Conv2D(4, 2, 3, 2), x=LARGER),
+    Case(
+        "conv_activated",
+        nn.Sequential(nn.Conv2D(4, 16, 3, 2), nn.LeakyReLU(0.2), nn.Conv2D(16, 2, 2, 2), nn.Sigmoid()),
+        x=LARGER,
+    ),
     Case("conv_fixed", nn.Conv2D(4, 2, 3, 2), becomes="Conv", x=LOW),
     Case("conv_patches", nn.Conv2D(16, 16, 4, 4), x=IMAGES),
     Case("conv_dilated", nn.Conv2D(4, 2, 2, 3, dilation=3), x=LARGER),

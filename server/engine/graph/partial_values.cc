@@ -55,6 +55,15 @@ Dim Binary(std::string_view op, Dim a, Dim b, Symbols& symbols) {
   return {};
 }
 
+// True for one number that adds a positive one to a length.
+bool IsPositiveSum(const Value* value) {
+  const Node* sum = value->producer();
+  if (!sum || !sum->Is("Add") || value->fixed_size() != 1 || !value->elements) return false;
+  return value->elements->front().is_symbol() && std::ranges::any_of(sum->inputs(), [](const Value* term) {
+           return IsLess(0, ElementsOf(term).front()) == 1;
+         });
+}
+
 Dim Product(const Elements& factors, Symbols& symbols) {
   Dim product = 1;
   for (const Dim factor : factors) product = Binary("Mul", product, factor, symbols);
@@ -95,6 +104,9 @@ std::optional<Elements> Compute(const Node& node, size_t result, Symbols& symbol
   }
   const auto operators = {"Add", "Sub", "Mul", "Div", "Min", "Max", "Less", "Greater", "Equal"};
   if (node.inputs().size() != 2 || !std::ranges::contains(operators, node.op)) return std::nullopt;
+  // Programs ask `sum(shape) > 0`.
+  if (node.op == "Greater" && IsPositiveSum(node.input(0)) && ElementsOf(node.input(1)) == Elements{Dim(0)})
+    return Elements{Dim(1)};
   Elements a = Spread(node, 0);
   const Elements b = Spread(node, 1);
   for (size_t i = 0; i < a.size(); ++i) a[i] = Binary(node.op, a[i], b[i], symbols);

@@ -49,6 +49,7 @@ class Speller {
     // A target that is invalid must go on failing.
     const auto is_negative = [](Dim entry) { return entry.is_number() && entry.value() < 0; };
     if (std::ranges::count_if(asked_, is_negative) > (rest_ ? 1 : 0)) return false;
+    if (MergesHeadsInBody()) return false;
     return std::ranges::any_of(doubtful_,
                                [&](int64_t i) { return rest_ || !CopiesZero(i) || LooksCopied(i); });
   }
@@ -79,6 +80,13 @@ class Speller {
   int64_t rank() const { return std::ssize(asked_); }
   bool IsCopy(int64_t i) const { return i < x_->rank() && lengths_[i] == x_->dim(i); }
 
+  // A decoder's [batch * heads, -1, size] would take five more nodes for each operand of each attention, on
+  // each pass. As it is, an empty batch fails, and is never wrong.
+  bool MergesHeadsInBody() const {
+    return &reshape_.graph() != &b_.model().graph() && rest_ == 1 && rank() == 3 && x_->rank() == 4 &&
+           x_->dim(1).is_number() && x_->dim(3).is_number() && lengths_[2] == x_->dim(3);
+  }
+
   // An entry of which nothing is known is suspected only if it may stand for the operand's length there.
   bool MayBeZero(int64_t i) const {
     if (!lengths_[i].is_unknown()) return !is_filled_(lengths_[i]);
@@ -90,6 +98,9 @@ class Speller {
     if (asked_[i].is_unknown() || std::ranges::contains(paired_, i)) return true;
     if (i >= x_->rank()) return false;
     Symbols& symbols = b_.model().symbols();
+    if (x_->dim(i).is_symbol() && lengths_[i].is_symbol() &&
+        symbols.Broadcast(lengths_[i], x_->dim(i)) == x_->dim(i))
+      return true;
     return IsCopy(i) || !symbols.ExactQuotient(x_->dim(i), lengths_[i]).is_unknown() ||
            is_filled_(symbols.ExactQuotient(lengths_[i], x_->dim(i)));
   }

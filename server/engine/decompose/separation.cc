@@ -2,15 +2,24 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace p2o {
 namespace {
+
+bool ScalesWithoutBound(const Node& node) {
+  if (node.Is("Div")) return node.input(1)->AsReal() == 0;
+  return node.Is("Mul") && std::ranges::any_of(node.inputs(), [](const Value* factor) {
+           return !std::isfinite(factor->AsReal().value_or(1));
+         });
+}
 
 // A runtime puts Casts around float16 by itself.
 bool FusesBadly(const Value* x, const Value* other) {
   const Node* source = x->producer();
   if (source && x->dtype() == DType::kFloat64)
     return source->Is("Transpose") || source->Is("Mul") || source->Is("Div");
+  if (source && ScalesWithoutBound(*source)) return true;
   const bool is_cast = source && source->Is("Cast");
   if (is_cast) source = source->input(0)->producer();
   if (!source || !source->Is("Transpose")) return false;
@@ -34,9 +43,11 @@ void KeepProductApart(Node& product, Builder& b) {
     if (FusesBadly(product.input(slot), product.input(1 - slot))) Separate(product, slot, b.model());
   }
   const Value* result = product.output();
-  if (result->dtype() != DType::kFloat64 || result->uses().size() != 1) return;
+  if (result->uses().size() != 1) return;
   const auto use = result->uses().front();
-  if (use.node != &use.node->graph().end()) Separate(*use.node, use.slot, b.model());
+  if (use.node == &use.node->graph().end()) return;
+  if (result->dtype() == DType::kFloat64 || ScalesWithoutBound(*use.node))
+    Separate(*use.node, use.slot, b.model());
 }
 
 bool PadsZerosForPool(const Node& pad) {

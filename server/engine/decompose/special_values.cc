@@ -1,6 +1,7 @@
 #include "engine/decompose/special_values.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 namespace p2o {
@@ -65,17 +66,20 @@ void RootInFloat64(Node& root, Builder& b) {
   ReplaceNode(root, b.Cast(Again(root, b, {b.Cast(x, DType::kFloat64)}), x->dtype()));
 }
 
-bool MayBeMaximumOfNothing(const Node& maximum) {
-  return (ComesFrom(maximum, "logsumexp") || ComesFrom(maximum, "log_softmax")) && maximum.input(1) &&
-         !AxesThatMayBeEmpty(maximum).empty();
+bool MayBeExtremeOfNothing(const Node& extreme) {
+  const auto is_origin = [&](const char* op) { return ComesFrom(extreme, op); };
+  return std::ranges::any_of(std::array{"dist", "histogram", "log_softmax", "logsumexp", "p_norm"},
+                             is_origin) &&
+         IsFloat(extreme.output()->dtype()) && extreme.input(1) && !AxesThatMayBeEmpty(extreme).empty();
 }
 
-void AppendLowest(Node& maximum, Builder& b) {
-  Value* x = maximum.input(0);
+void AppendNeutral(Node& extreme, Builder& b) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  Value* x = extreme.input(0);
   std::vector<int64_t> pads(2 * x->rank());
-  for (const int64_t axis : AxesThatMayBeEmpty(maximum)) pads[x->rank() + x->Axis(axis)] = 1;
-  Value* lowest = b.Scalar(-std::numeric_limits<double>::infinity(), x->dtype());
-  maximum.SetInput(0, b.Emit("Pad", {x, b.Ints(pads), lowest}));
+  for (const int64_t axis : AxesThatMayBeEmpty(extreme)) pads[x->rank() + x->Axis(axis)] = 1;
+  Value* neutral = b.Scalar(extreme.Is("ReduceMax") ? -kInfinity : kInfinity, x->dtype());
+  extreme.SetInput(0, b.Emit("Pad", {x, b.Ints(pads), neutral}));
 }
 
 }  // namespace p2o

@@ -16,8 +16,8 @@ bool MayTakeZeroOrInfinity(const Node& root);
 void PassZeroAndInfinity(Node& root, Builder& b);
 void RootInFloat64(Node& root, Builder& b);
 
-// The ReduceMax of `logsumexp` or `log_softmax`, as Paddle's other maxima refuse an empty axis.
-bool MayBeMaximumOfNothing(const Node& maximum);
-void AppendLowest(Node& maximum, Builder& b);
+// A ReduceMax or ReduceMin within an operator that takes an empty axis, as Paddle's `max` and `min` do not.
+bool MayBeExtremeOfNothing(const Node& extreme);
+void AppendNeutral(Node& extreme, Builder& b);
 
 }  // namespace p2o

@@ -15,9 +15,14 @@ Value* Norm(Builder& b, Value* x, double order, const std::vector<int64_t>& axes
   if (!axes.empty() && (order == 1 || order == 2)) return reduce(order == 1 ? "ReduceL1" : "ReduceL2", x);
   Value* sizes = b.Emit("Abs", {x});
   if (axes.empty()) return sizes;
-  if (std::isinf(order)) return reduce(order > 0 ? "ReduceMax" : "ReduceMin", sizes);
   // Paddle holds the order as a float, and so its reciprocal.
-  return b.Pow(reduce("ReduceSum", b.Pow(sizes, order)), 1 / static_cast<float>(order));
+  Value* norm = std::isinf(order)
+                    ? reduce(order > 0 ? "ReduceMax" : "ReduceMin", sizes)
+                    : b.Pow(reduce("ReduceSum", b.Pow(sizes, order)), 1 / static_cast<float>(order));
+  const auto is_filled = [&](int64_t axis) { return x->dim(axis).is_number() && x->dim(axis) != 0; };
+  if ((order > 0 && !std::isinf(order)) || std::ranges::all_of(axes, is_filled)) return norm;
+  // Every norm of nothing is 0, where these formulas give an infinity.
+  return b.Where(b.Equal(b.Emit("Size", {x}), 0), 0, norm);
 }
 
 Value* SumOfSquares(Builder& b, Value* x, const std::vector<int64_t>& axes) {

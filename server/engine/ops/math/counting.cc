@@ -74,7 +74,9 @@ Values Histogram(const Op& op, Builder& b) {
   if (is_density || op.Has("weight")) tally = b.Cast(tally, DType::kFloat32);
   if (!is_density) return tally;
   Value* width = b.Div(b.Cast(range, DType::kFloat32), count);
-  return b.Div(tally, b.Mul(b.Reduce("ReduceSum", tally, {0}, false), width));
+  Value* density = b.Div(tally, b.Mul(b.Reduce("ReduceSum", tally, {0}, false), width));
+  // Paddle divides by a total of 0 only if all the elements lie outside the range.
+  return x->fixed_size() > 0 ? density : b.Where(b.Equal(b.Emit("Size", {x}), 0), 0, density);
 }
 
 constexpr auto kLowerings = std::to_array<Lowering>({

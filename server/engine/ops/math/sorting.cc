@@ -1,5 +1,6 @@
 #include <limits>
 
+#include "engine/ops/features.h"
 #include "engine/ops/math/elementary.h"
 #include "engine/ops/math/families.h"
 #include "engine/ops/math/lines.h"
@@ -38,11 +39,28 @@ Values Sorted(Builder& b, Value* x, int64_t axis) {
   return FirstInOrder(b, x, b.Length(x, axis), axis, false);
 }
 
+// Paddle fills the k places of a line without elements with NaN, as its type holds it, and the index 0.
+Values FirstOrFillers(Builder& b, Value* x, Value* k, int64_t axis, bool descending) {
+  Value* is_empty = b.Equal(b.Length(x, axis), 0);
+  std::vector<int64_t> at_end(2 * x->rank());
+  at_end[x->rank() + axis] = 1;
+  const Operand filler = IsFloat(x->dtype())           ? Operand(std::numeric_limits<double>::quiet_NaN())
+                         : x->dtype() == DType::kInt32 ? Operand(INT32_MIN)
+                                                       : Operand(INT64_MIN);
+  Value* pads = b.Mul(b.Ints(at_end), b.Where(is_empty, k, 0));
+  Value* padded = b.Emit("Pad", {x, pads, b.Scalar(filler, x->dtype())});
+  padded->type = x->type;
+  padded->type.shape->at(axis) = b.model().symbols().Fresh();
+  const Values first = FirstInOrder(b, padded, k, axis, descending);
+  return {first[0], b.Where(is_empty, 0, first[1])};
+}
+
 Values TopK(const Op& op, Builder& b) {
   op.Ignore({"sorted"});  // Sorted is one of the orders that an unsorted result may have.
   Value* k = b.AsVector(op.Scalar("k", DType::kInt64));
   return AlongAxis(b, op.Input("x"), op.Int("axis", -1), [&](Value* x, int64_t axis) {
-    return FirstInOrder(b, x, k, axis, op.Bool("largest", true));
+    const bool may_be_empty = !IsFilled(x->dim(axis)) && !HoldsFeatures(x);
+    return (may_be_empty ? FirstOrFillers : FirstInOrder)(b, x, k, axis, op.Bool("largest", true));
   });
 }
 

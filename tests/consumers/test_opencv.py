@@ -1,10 +1,13 @@
 """Runs under OpenCV 4 and 5, whose engines differ."""
 
 import cv2
+import pytest
 
 from manual import follow
 from models import OCR, YOLOE, on
 from page import assert_marks_the_ink, save_page
+
+needs_5 = pytest.mark.skipif(cv2.__version__.startswith("4."), reason="`--backend opencv` is for OpenCV 5")
 
 
 def run(path, inputs, outputs=None):
@@ -23,6 +26,18 @@ def test_fixed_shapes(model, convert):
 def test_detector_without_nms(model, convert):
     path = convert(*model.fixed_shapes, "--nms=none")
     model.assert_finds(*run(path, model.inputs, ["boxes", "scores"]))
+
+
+@needs_5
+@on(*OCR, "small-counted-list", "small-bounded-list", "small-volume", "slanet-table-while")
+def test_dynamic_shapes(model, convert):
+    model.assert_gives(run(convert("--backend=opencv"), model.inputs)[0])
+
+
+@needs_5
+@on("small-yoloe")
+def test_detector_with_nms(model, convert):
+    model.assert_gives(run(convert("--backend=opencv"), model.inputs)[0])
 
 
 def test_tutorial(downloads):

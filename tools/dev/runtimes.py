@@ -41,6 +41,5 @@ RUNTIMES = {
     "openvino": Runtime(
         "openvino", "consumer-openvino", opsets="17", backend="openvino", most_refused=0.25, is_32_bit=True
     ),
-    # OpenCV lacks more operators.
-    "opencv": Runtime("opencv", "consumer-opencv", opsets="17", backend="opencv", most_refused=0.5),
+    "opencv": Runtime("opencv", "consumer-opencv", opsets="17", backend="opencv", most_refused=0.06),
 }

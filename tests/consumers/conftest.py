@@ -52,3 +52,15 @@ def convert(model, tmp_path):
         return folder / "inference.onnx"
 
     return run
+
+
+@pytest.fixture
+def complaints(model):
+    """Converts the model into model.onnx with these flags. Gives the exit code, and what the client said."""
+
+    def run(*flags):
+        command = [os.environ["P2O_CLIENT"], "convert", model.folder, "-o", "model.onnx", *flags]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+        return result.returncode, " ".join(result.stderr.split())
+
+    return run

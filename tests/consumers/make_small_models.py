@@ -1,4 +1,4 @@
-"""Saves small models with the layers of PP-OCR and PP-YOLOE, each with a run by Paddle 3.
+"""Saves small models with the layers of PP-OCR and PP-YOLOE, and some programs, each with a run by Paddle 3.
 
 Usage: make_small_models.py FOLDER
 """
@@ -100,6 +100,98 @@ class ObjectDetector(nn.Layer):
         return table, counts
 
 
+class Program(nn.Layer):
+    def __init__(self, function):
+        super().__init__()
+        self.function = function
+
+    def forward(self, x):
+        return self.function(x)
+
+
+def counted_sum(x):
+    i = paddle.full([], 0, "int64")
+    total = x[0] * 1
+    while i < paddle.shape(x)[0]:
+        total = total * 0.5 + x[i]
+        i += 1
+    return total
+
+
+def counted_list(x):
+    rows = []
+    for i in range(paddle.shape(x)[0]):
+        rows.append(x[i] * 2)
+    return paddle.stack(rows)
+
+
+def bounded_list(x):
+    i = paddle.full([], 0, "int64")
+    row = x[0].abs() + 1
+    rows = []
+    while paddle.logical_and(i < 20, row.sum() < 100):
+        row = row * 2
+        rows.append(row)
+        i += 1
+    return paddle.stack(rows)
+
+
+def unbounded_list(x):
+    row = x[0].abs() + 1
+    rows = []
+    while row.sum() < 100:
+        row = row * 2
+        rows.append(row)
+    return paddle.stack(rows)
+
+
+def list_by_data(x):
+    i = paddle.full([], 0, "int64")
+    row = x[0].abs() + 1
+    rows = []
+    while i < paddle.cast(x.abs().sum(), "int64"):
+        row = row * 2
+        rows.append(row)
+        i += 1
+    return paddle.stack(rows)
+
+
+def scatter_that_adds(x):
+    return paddle.scatter_nd_add(x, paddle.cast(x[:, :1] > 0, "int64"), x * 2)
+
+
+def early_operators(x):
+    places = paddle.cast(x[:, :2] > 0, "int64")
+    x[1] = paddle.round(x[0]) * paddle.sign(x[2])
+    return paddle.gather_nd(x, places) * paddle.logical_xor(x[:, 0] > 0, x[:, 1] > 0).astype("float32")
+
+
+def ranking(x):
+    counts = paddle.cumsum(paddle.cast(x > 0, "int64"), -1).astype("float32")
+    return paddle.topk(paddle.cumsum(x, -1) + counts, 3)[0]
+
+
+TABLE, PICTURE = [4, 3], [1, 3, 6, 8]
+# Each has its declared shape, and that of its run.
+PROGRAMS = {
+    "counted-sum": (counted_sum, [-1, 3], TABLE),
+    "counted-list": (counted_list, [-1, 3], TABLE),
+    "bounded-list": (bounded_list, TABLE, TABLE),
+    "unbounded-list": (unbounded_list, TABLE, TABLE),
+    "list-by-data": (list_by_data, TABLE, TABLE),
+    "scatter-that-adds": (scatter_that_adds, TABLE, TABLE),
+    "early-operators": (early_operators, TABLE, TABLE),
+    "cubic": (lambda x: F.interpolate(x, scale_factor=2, mode="bicubic"), PICTURE, PICTURE),
+    "volume": (
+        lambda x: F.interpolate(x[None], scale_factor=2, mode="trilinear", data_format="NCDHW")[0],
+        PICTURE,
+        PICTURE,
+    ),
+    "ranking": (ranking, PICTURE, PICTURE),
+    "picked": (lambda x: paddle.gather_nd(x, paddle.to_tensor([[0, 2], [0, 1]])), PICTURE, PICTURE),
+}
+
+
 def save(folder, net, shapes, inputs, configuration=None):
     net.eval()
     specs = [InputSpec(shape, name=name) for name, shape in zip(inputs, shapes, strict=True)]
@@ -142,6 +234,10 @@ def main(root):
 
     inputs = {"image": image(64, 64), "scale_factor": np.float32([[0.8, 1.25]])}
     save(root / "small-yoloe", ObjectDetector(), [[-1, 3, 64, 64], [-1, 2]], inputs)
+
+    for name, (function, declared, shape) in PROGRAMS.items():
+        x = random.uniform(-3, 3, shape).astype("float32")
+        save(root / f"small-{name}", Program(function), [declared], {"x": x})
 
 
 if __name__ == "__main__":

@@ -15,11 +15,11 @@ from models import OCR, QUANTIZED, YOLOE, Tolerance, on
 HALF = Tolerance(0.05, strays=0.01, rounding=2**-9)
 
 
-def build_and_simulate(path, inputs):
+def build_and_simulate(path, inputs, settings):
     from rknn.api import RKNN
 
     rknn = RKNN()
-    rknn.config(target_platform="rk3588")
+    rknn.config(target_platform="rk3588", **settings)
     assert rknn.load_onnx(str(path)) == 0
     assert rknn.build(do_quantization=False) == 0
     assert rknn.export_rknn(str(path.with_suffix(".rknn"))) == 0
@@ -27,10 +27,10 @@ def build_and_simulate(path, inputs):
     return rknn.inference(inputs, data_format=["nchw"] * len(inputs))
 
 
-def simulate(path, *inputs):
+def simulate(path, *inputs, **settings):
     """The toolkit aborts on some graphs, so each build gets a process."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(build_and_simulate, path, list(inputs)).result()
+        return process.submit(build_and_simulate, path, list(inputs), settings).result()
 
 
 @pytest.fixture(autouse=True)
@@ -44,6 +44,21 @@ def every_node_is_lowered(capfd):
 def test_agrees(model, convert):
     path = convert("--backend=rknn", *model.fixed_shapes)
     model.assert_gives(*simulate(path, *model.inputs.values()), HALF)
+
+
+@on("small-ranking", "small-picked", "small-volume")
+def test_programs(model, complaints):
+    code, said = complaints("--backend=rknn")
+    assert code == 0 and "rejects" not in said
+    model.assert_gives(*simulate(Path("model.onnx"), *model.inputs.values()), HALF)
+
+
+@on("small-det")
+def test_dynamic_input(model, complaints):
+    code, said = complaints("--backend=rknn")
+    assert code == 0 and "dynamic_input=[[[N,3,N,N]], ...]" in said
+    shapes = [[list(model.inputs["x"].shape)], [[1, 3, 32, 32]]]
+    model.assert_gives(*simulate(Path("model.onnx"), model.inputs["x"], dynamic_input=shapes), HALF)
 
 
 @on(*YOLOE)

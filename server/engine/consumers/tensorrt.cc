@@ -1,4 +1,5 @@
-// The source is NVIDIA's table of supported operators for each version.
+// The sources are NVIDIA's table of supported operators for each version, and its parser's change log. A row
+// that names no test rests on those alone.
 
 #include <algorithm>
 #include <array>
@@ -10,6 +11,10 @@
 #include "engine/consumers/conditions.h"
 #include "engine/consumers/profiles.h"
 #include "engine/consumers/tensorrt_files.h"
+#include "engine/decompose/elementary.h"
+#include "engine/decompose/full_range.h"
+#include "engine/decompose/indexing.h"
+#include "engine/decompose/loop_forms.h"
 #include "engine/decompose/math.h"
 #include "engine/decompose/network.h"
 #include "engine/decompose/ranking.h"
@@ -17,6 +22,7 @@
 #include "engine/decompose/tensor.h"
 #include "engine/ops/detection/ragged.h"
 #include "engine/ops/detection/suppression.h"
+#include "engine/passes/passes.h"
 
 namespace p2o {
 namespace {
@@ -24,9 +30,12 @@ namespace {
 constexpr auto kLacking =
     std::to_array<std::string_view>({"Bernoulli", "BitShift", "Col2Im", "Compress", "Det", "DFT",
                                      "MaxRoiPool", "MaxUnpool", "Multinomial", "Unique"});
-constexpr auto kLackingBefore85 =
-    std::to_array<std::string_view>({"Hardmax", "IsInf", "Mod", "NonMaxSuppression", "NonZero", "OneHot",
-                                     "RandomNormal", "RandomNormalLike", "Reciprocal", "RoiAlign", "Shrink"});
+constexpr auto kLackingBefore85 = std::to_array<std::string_view>(
+    {"Mod", "NonMaxSuppression", "NonZero", "OneHot", "RandomNormal", "RandomNormalLike", "RoiAlign"});
+constexpr auto kLackingBefore82 =
+    std::to_array<std::string_view>({"GatherND", "If", "ScatterElements", "ScatterND"});
+
+bool TakesComputedCount(const Node& top_k) { return !top_k.input(1)->constant; }
 
 bool TakesTooMany(const Node& top_k) { return top_k.input(1)->AsReal() > 3840; }
 
@@ -52,14 +61,55 @@ bool ChangesCarriedShape(const Node& loop) {
   return false;
 }
 
+bool StacksWithoutCount(const Node& loop) { return !loop.input(0) && !StackedResults(loop).empty(); }
+
+bool StacksByData(const Node& loop) {
+  return loop.input(0) && !StackedResults(loop).empty() && !FollowsFromShapes(loop.input(0));
+}
+
+std::string BoundTheLoop() {
+  return Format(
+      "Give the loop a bound that is a number or a length, as in `while i < 100 and ...`, and export the "
+      "model "
+      "again. Or end the model before it with {}.",
+      Mention(Option::kOutputs));
+}
+
+// The parser takes the length of what a loop stacks from its count, and knows the pass's number only with
+// one.
+void FitLoops(Model& model) {
+  for (const auto edit : {CountPasses, CarryPassNumber, DropCondition}) {
+    ForEachNode(model.graph(), [&](Node& node) {
+      Builder b(model, node);
+      if (node.Is("Loop")) edit(node, b);
+    });
+  }
+  RemoveDeadNodes(model);
+}
+
 constexpr auto kQuirks = std::to_array<Quirk>({
     {.op = "BitwiseAnd", .cure = BitwiseByArithmetic},
     {.op = "BitwiseNot", .cure = NotBySubtracting},
     {.op = "BitwiseOr", .cure = BitwiseByArithmetic},
     {.op = "BitwiseXor", .cure = BitwiseByArithmetic},
-    {.op = "GridSample", .versions = Before(8, 6), .cure = GridSampleByGathering},
+    {.op = "GatherND", .versions = Before(8, 2), .cure = GatherNdByGather},
+    {.op = "GridSample", .versions = Before(8, 5), .cure = GridSampleByGathering},
+    {.op = "IsInf", .versions = Before(10, 1), .cure = IsInfByComparing},
+    {.op = "IsNaN", .versions = Before(8, 2), .cure = IsNanByComparing},
     {.op = "LayerNormalization", .versions = Before(8, 6), .cure = LayerNormalizationFormula},
-    {.op = "Trilu", .versions = Before(8, 6), .cure = MaskedTriangle},
+    {.op = "Mod", .versions = Before(8, 5), .cure = IntegerModByDividing},
+    {.op = "Reciprocal", .versions = Before(8, 5), .cure = ReciprocalByDiv},
+    {.op = "Round", .versions = Before(8, 2), .cure = RoundByFloor},
+    // It builds a scatter with a reduction, and overwrites.
+    {.op = "ScatterElements",
+     .versions = Before(10, 0),
+     .cure = ScatterSumOrProduct,
+     .shown_by = "test_tensorrt.test_scatter_that_adds"},
+    {.op = "ScatterElements", .versions = Before(10, 0), .cure = ScatterExtreme},
+    {.op = "ScatterND", .versions = Before(8, 2), .cure = ScatterNdByComparing},
+    {.op = "Sign", .versions = Before(8, 2), .cure = SignByComparing},
+    {.op = "Trilu", .versions = Before(8, 5), .cure = MaskedTriangle},
+    {.op = "Xor", .versions = Before(8, 4), .cure = OrByCounting},
     // A branch or a Loop next to shapes that depend on the data is more than it can be relied on to build.
     {.op = kGreedyNms, .cure = GreedyNmsWithoutSecondLook},
     {.op = kMatrixNms, .cure = MatrixNmsAtOnce, .shown_by = "backends"},
@@ -70,13 +120,29 @@ constexpr auto kQuirks = std::to_array<Quirk>({
     {.op = "GridSample", .when = IsNoImage, .rejects = "a GridSample of volumes"},
     {.op = "If", .when = BranchesDifferInRank, .rejects = "an If whose branches differ in rank"},
     {.op = "Loop", .when = ChangesCarriedShape, .rejects = "a Loop whose values change their shape"},
+    {.op = "Loop",
+     .when = StacksWithoutCount,
+     .versions = Before(10, 15),
+     .miscomputes = "a list that a Loop without a bound fills, as it takes it to have 1,024 rows",
+     .remedy = BoundTheLoop,
+     .shown_by = "test_tensorrt.test_list_without_a_bound"},
+    {.op = "Loop",
+     .when = StacksWithoutCount,
+     .rejects = "a list that a Loop without a bound fills",
+     .remedy = BoundTheLoop,
+     .shown_by = "test_tensorrt.test_list_without_a_bound"},
+    {.op = "Loop",
+     .when = StacksByData,
+     .rejects = "a list whose length a Loop takes from computed data",
+     .remedy = BoundTheLoop,
+     .shown_by = "test_tensorrt.test_list_as_long_as_the_data_says"},
     {.op = "MaxPool", .when = GivesIndices, .rejects = "the indices of a MaxPool"},
     {.op = "MaxPool", .when = IsDilated, .rejects = "dilated pooling"},
-    {.op = "Resize", .when = IsCubic, .rejects = "cubic resizing"},
-    {.op = "ScatterElements",
-     .when = Reduces,
-     .versions = Before(10, 0),
-     .rejects = "a ScatterElements with a reduction"},
+    {.op = "Resize", .when = IsCubic, .versions = Before(8, 5), .rejects = "cubic resizing"},
+    {.op = "TopK",
+     .when = TakesComputedCount,
+     .versions = Before(8, 6),
+     .rejects = "a TopK whose count is computed"},
     {.op = "TopK", .when = TakesTooMany, .rejects = "a TopK of more than 3840 elements"},
 });
 
@@ -126,9 +192,14 @@ Profile TensorRtProfile(const ConsumerOptions& options) {
       .side_files = [version, is_half = options.is_half](Model& model, Names& names, Ranged ranged) {
         return TensorRtFiles(model, names, ranged, version, is_half);
       }};
+  // It reads opset 23 from 10.15. Its Attention takes only operands of four axes, and DeformConv needs a
+  // plugin.
+  profile.large_operators = {{"RMSNormalization", Since(23)}, {"RotaryEmbedding", Since(23)}};
   profile.Add(kQuirks);
   profile.Lacks(kLacking);
   profile.Lacks(kLackingBefore85, Before(8, 5));
+  profile.Lacks(kLackingBefore82, Before(8, 2));
+  profile.graph_guards.push_back(FitLoops);
   AddPortableSpellings(profile);
   return profile;
 }

@@ -1,9 +1,17 @@
+#include <array>
+
 #include "engine/base/quoting.h"
 #include "engine/consumers/profiles.h"
+#include "engine/decompose/network.h"
 #include "engine/onnx/names.h"
 
 namespace p2o {
 namespace {
+
+// Those who ask for such an old opset have an old consumer, such as ONNX Runtime Web on WebGL.
+constexpr auto kQuirks = std::to_array<Quirk>({
+    {.op = "HardSigmoid", .opsets = Before(13), .cure = HardSigmoidFormula, .shown_by = "accelerators.webgl"},
+});
 
 SideFiles RangesAsJson(Model& /*model*/, Names& names, Ranged values) {
   std::string text;
@@ -18,6 +26,7 @@ SideFiles RangesAsJson(Model& /*model*/, Names& names, Ranged values) {
 Profile OthersProfile(const ConsumerOptions& /*options*/) {
   Profile profile = OnnxRuntimeProfile();
   profile.quantization = {.form = QuantizationForm::kRangesOnly};
+  profile.Add(kQuirks);
   profile.side_files = RangesAsJson;
   return profile;
 }

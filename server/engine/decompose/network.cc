@@ -35,6 +35,10 @@ Value* PixelsAt(Builder& b, Value* x, Value* points) {
 
 }  // namespace
 
+Values HardSigmoidFormula(const Node& node, Builder& b) {
+  return b.Clip(b.Add(b.Mul(node.input(0), node.Float("alpha", 0.2F)), node.Float("beta", 0.5F)), 0, 1);
+}
+
 Values HardSwishFormula(const Node& node, Builder& b) {
   Value* x = node.input(0);
   // An attribute would round the sixth to float32.

@@ -6,6 +6,7 @@
 
 namespace p2o {
 
+Values HardSigmoidFormula(const Node& node, Builder& b);
 Values HardSwishFormula(const Node& node, Builder& b);
 Values GeluFormula(const Node& node, Builder& b);
 Values LayerNormalizationFormula(const Node& node, Builder& b);

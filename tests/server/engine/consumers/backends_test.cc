@@ -82,14 +82,15 @@ TEST(Backends, NameTheCureForAFreeLength) {
 }
 
 // The model of one ONNX operator, as if `paddle_op` had been lowered to it, fitted to the profile.
-LegalModel OneNode(const std::string& op, const std::string& paddle_op, const Profile& profile) {
+LegalModel OneNode(const std::string& op, const std::string& paddle_op, const Profile& profile,
+                   int opset = 17) {
   Model model;
   Builder b(model);
   b.set_origin(model.NewOrigin({paddle_op, "y"}));
   model.graph().inputs = model.NewValue({DType::kFloat32, Shape{3, 3}});
   model.graph().end().SetInputs(b.Emit(op, model.graph().inputs));
   model.output_names = {"y"};
-  LegalModel legal = Legalize(model, 17, true, {}, profile);
+  LegalModel legal = Legalize(model, opset, true, {}, profile);
   Finalize(legal, {}, profile);
   return legal;
 }
@@ -108,6 +109,18 @@ TEST(Backends, WarnOfWhatTheyRejectAndOfItsCure) {
   EXPECT_THAT(OneNode("NonZero", "nonzero", TensorRtProfile({.tensorrt_version = "8.4"})).model->warnings,
               SizeIs(1));
   EXPECT_THAT(OneNode("Det", "det", OnnxRuntimeProfile()).model->warnings, IsEmpty());
+}
+
+TEST(Backends, OldOpsetsAvoidWhatWebGlLacks) {
+  const auto operators = [](const Profile& profile, int opset) {
+    const LegalModel legal = OneNode("HardSwish", "hardswish", profile, opset);
+    std::vector<std::string> ops;
+    for (const Node& node : legal.model->graph().nodes()) ops.push_back(node.op);
+    return ops;
+  };
+  EXPECT_THAT(operators(OnnxRuntimeProfile(), 14), ElementsAre("HardSwish"));
+  EXPECT_THAT(operators(OnnxRuntimeProfile(), 13), ElementsAre("HardSigmoid", "Mul"));
+  EXPECT_THAT(operators(OthersProfile({}), 12), ElementsAre("Mul", "Add", "Clip", "Mul"));
 }
 
 TEST(Backends, RknnGetsNoneOfWhatCanBeSaidOtherwise) {

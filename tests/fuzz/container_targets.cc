@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "engine/sources/archived_model.h"
+#include "engine/sources/selection.h"
 #include "tests/fuzz/verdict.h"
 #include "verify/npz.h"
 

@@ -48,7 +48,8 @@ PROGRAMS = [
     CaseSet("faults/programs", ("--tag=opencv",), "opencv", least_right=0),
 ]
 MODELS = [
-    CaseSet("models", ("--skip-tag=quantized",), "openvino"),
+    # blazeface-1000e is refused. One of its outputs is the float64 1.8e279, which OpenVINO cannot hold.
+    CaseSet("models", ("--skip-tag=quantized",), "openvino", least_right=77 / 78),
     CaseSet("zoo", runtime="openvino", least_right=0.85),
     CaseSet("models", ("--skip-tag=quantized",), "opencv", least_right=73 / 78),
 ]

@@ -62,18 +62,44 @@ bool MayCopy(const paddle::Operation& operation) {
   return std::ranges::contains(kTypes, operation.type);
 }
 
+bool PicksOne(const paddle::Operation& operation) {
+  const paddle::Attribute* dropped = operation.FindAttribute("decrease_axis");
+  const auto* axes = dropped ? std::get_if<std::vector<int64_t>>(&dropped->value) : nullptr;
+  return (operation.type == "slice" && axes && !axes->empty()) || operation.type == "gather" ||
+         operation.type == "numel";
+}
+
+bool HasResultAmong(const paddle::Operation& operation, const std::vector<bool>& marked) {
+  return std::ranges::any_of(operation.outputs, [&](const paddle::Port& port) {
+    return std::ranges::any_of(port.variables, [&](paddle::VariableId id) { return marked[id]; });
+  });
+}
+
+// The variables of which more than one number is read. A shape among them must have a known length.
+void NoteLists(const paddle::Block& block, std::vector<bool>& is_list) {
+  for (const paddle::Operation& operation : std::views::reverse(block.operations)) {
+    for (const paddle::Block& inner : operation.blocks) NoteLists(inner, is_list);
+    if (PicksOne(operation) || (MayCopy(operation) && !HasResultAmong(operation, is_list))) continue;
+    for (const paddle::Port& port : operation.inputs) {
+      for (const paddle::VariableId id : port.variables) is_list[id] = true;
+    }
+  }
+}
+
 // A read in a branch does not count for a variable from outside, as a length may decide against that branch.
 // `depths` holds the number of branches around each variable.
-void NoteReads(const paddle::Block& block, int depth, std::vector<int>& depths, std::vector<bool>& is_read) {
+void NoteReads(const paddle::Block& block, int depth, const std::vector<bool>& is_list,
+               std::vector<int>& depths, std::vector<bool>& is_read) {
   const auto note = [&](const std::vector<paddle::VariableId>& ids) {
     for (const paddle::VariableId id : ids) is_read[id] = is_read[id] || depths[id] == depth;
   };
   for (const paddle::VariableId id : block.arguments) depths[id] = depth;
   for (const paddle::Operation& operation : block.operations) {
     for (const paddle::Block& inner : operation.blocks)
-      NoteReads(inner, depth + (operation.type == "if" ? 1 : 0), depths, is_read);
+      NoteReads(inner, depth + (operation.type == "if" ? 1 : 0), is_list, depths, is_read);
     for (const paddle::Port& port : operation.inputs) {
-      if (!Measures(operation) && operation.type != "numel") note(port.variables);
+      if (Measures(operation) ? HasResultAmong(operation, is_list) : operation.type != "numel")
+        note(port.variables);
     }
     for (const paddle::Port& port : operation.outputs) {
       for (const paddle::VariableId id : port.variables) depths[id] = depth;
@@ -193,7 +219,9 @@ bool RankWatch::IsOnlyMeasured(paddle::VariableId id) {
   if (elements_are_read_.empty()) {
     elements_are_read_.resize(program_.variables.size());
     std::vector<int> depths(program_.variables.size());
-    NoteReads(program_.main, 0, depths, elements_are_read_);
+    std::vector<bool> is_list(program_.variables.size());
+    NoteLists(program_.main, is_list);
+    NoteReads(program_.main, 0, is_list, depths, elements_are_read_);
   }
   return !elements_are_read_[id];
 }

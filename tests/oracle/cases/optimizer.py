@@ -58,9 +58,9 @@ def twice(x, w, k):
     return y * k, y
 
 
-def attention(x, w, b):
+def attention(x, w, b, heads=-1):
     query = (x @ w + b).reshape([0, 0, 2, 4]).transpose([0, 2, 1, 3])
-    return paddle.matmul(query, x.reshape([0, 0, -1, 4]).transpose([0, 2, 3, 1])) / math.sqrt(4)
+    return paddle.matmul(query, x.reshape([0, 0, heads, 4]).transpose([0, 2, 3, 1])) / math.sqrt(4)
 
 
 def standardized(x, axis=-1, rsqrt=False):
@@ -296,6 +296,10 @@ CASES = [
         becomes="Add",
         x=Fixed[2, 3],
     ),
+    # These keep some arithmetic on lengths, as their batch may be empty.
+    Case("batch_to_tokens", lambda x, w: tokens(F.conv2d(x, w)), x=IMAGE, w=FILTER),
+    Case("given_heads", lambda x, w, b: attention(x, w, b, 2), x=ROWS, w=Weight[8, 8], b=Weight[8]),
+    Case("given_chain", lambda x: x.unsqueeze(1).reshape([0, 0, 0, 2, 4]).squeeze(1).flatten(2), x=ROWS),
     Case("empty_batch_to_tokens", tokens, only=3, x=Fixed[2, 3, 4, 5].then(0, 3, 2, 2)),
     Case(
         "reshape_chain",

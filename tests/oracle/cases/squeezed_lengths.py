@@ -44,6 +44,16 @@ CASES = [
         x=Fixed[2, 1, 4].free(1),
     ),
     Case(
+        "as_repeats",
+        lambda x, y: [
+            paddle.tile(y, paddle.shape(x.squeeze(1))),
+            paddle.tile(y, paddle.shape(x.squeeze(1))[:1]),
+        ],
+        warns=["RANK_ASSUMED"],
+        x=Fixed[2, 1, 4].free(0, 1),
+        y=Fixed[2, 3],
+    ),
+    Case(
         "whole_shape",
         lambda x: paddle.ones(paddle.shape(x.squeeze(1))),
         warns=["RANK_ASSUMED"],

@@ -205,6 +205,8 @@ Profile OpenCvProfile(const ConsumerOptions& options) {
       .name = "OpenCV", .versions = Since(5, 1), .opsets = {13, kMaxOpset}, .has_kernel = HasKernel};
   profile.large_operators = {
       {"Attention", Since(23)}, {"RMSNormalization", Since(23)}, {"RotaryEmbedding", Since(23)}};
+  // It takes a MaxPool anywhere after a QuantizeLinear for one of integers, as rearranged_pairs.int8 shows.
+  profile.quantization.has_pairs = false;
   profile.Add(kQuirks);
   if (options.is_half) profile.Add(kQuirksInHalf);
   profile.Lacks(kLacking);

@@ -144,8 +144,6 @@ bool ComesFrom(const Value* x, std::string_view op) { return x && x->producer() 
 
 bool IsProduct(const Value* x) { return ComesFrom(x, "MatMul") || ComesFrom(x, "Gemm"); }
 
-bool FollowsDequantizing(const Node& node) { return ComesFrom(node.input(0), "DequantizeLinear"); }
-
 bool FollowsDiv(const Node& node) { return ComesFrom(node.input(0), "Div"); }
 
 // Div, Erf, Add, Mul and Mul are taken for GELU by the first element of each second operand.
@@ -237,11 +235,6 @@ constexpr auto kFusions = std::to_array<Quirk>({
      .when = BroadcastsToConstant,
      .guard = CopyOperands,
      .shown_by = "opencv_quirks.broadcast_results"},
-    // It takes the pool for one of integers, and gives it reals.
-    {.op = "MaxPool",
-     .when = FollowsDequantizing,
-     .guard = CopyOperands,
-     .shown_by = "rearranged_pairs.int8"},
     // The pass's number comes as a matrix.
     {.op = "Loop", .guard = ReshapePassNumber, .shown_by = "decoding.viterbi_decode"},
 });

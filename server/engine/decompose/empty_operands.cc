@@ -46,7 +46,7 @@ Value* NeverEmpty(Builder& b, Value* x, const Operand& fill) {
 }
 
 Values OnFilledOperands(const Node& node, Builder& b) {
-  if (!MayBeEmpty(node.input(0))) return {};
+  if (!MayBeEmpty(node.input(0)) && !(node.Is("Attention") && MayBeEmpty(node.input(1)))) return {};
   // Typed afresh, as other rewrites may have given the operands other symbols. This node ends up unused.
   const Values typed = b.EmitMany(node.op, node.inputs(), node.attributes, node.outputs().size());
   Values shapes;

@@ -13,10 +13,13 @@ namespace p2o {
 namespace {
 
 // What becomes of a value's smallest digits. Each includes the one before.
-enum class Need : uint8_t { kNone, kRatios, kLogarithm };
+enum class Need : uint8_t { kNone, kRatios, kTiniest, kLogarithm };
 
 // Between this and 1 minus this, an error of 1e-7 is ordinary rounding.
 constexpr double kTail = 1e-3;
+
+constexpr auto kComparisons =
+    std::to_array<std::string_view>({"Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual"});
 
 template <size_t N>
 bool IsAmong(const Node& node, const std::array<std::string_view, N>& ops) {
@@ -26,8 +29,6 @@ bool IsAmong(const Node& node, const std::array<std::string_view, N>& ops) {
 bool Magnifies(const Node& node) {
   static constexpr auto kAlways = std::to_array<std::string_view>(
       {"ArgMax", "ArgMin", "Ceil", "Floor", "Hardmax", "Reciprocal", "Sign", "Sqrt", "TopK", "Unique"});
-  static constexpr auto kComparisons =
-      std::to_array<std::string_view>({"Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual"});
   const auto has_number = [&](const auto& test) {
     return std::ranges::any_of(node.inputs(), [&](const Value* x) {
       const std::optional<double> number = x->AsReal();
@@ -41,6 +42,18 @@ bool Magnifies(const Node& node) {
   if (node.Is("Pow")) return node.input(1)->AsReal().value_or(0) < 1;
   if (node.Is("Cast")) return !IsFloat(node.output()->dtype());
   return IsAmong(node, kAlways) || node.op == kStableTopK;
+}
+
+// The operand for which a node tells 0 from the tiniest number, if any.
+Value* TestedForZero(const Node& node) {
+  static constexpr auto kAlways = std::to_array<std::string_view>({"Ceil", "Reciprocal", "Sign"});
+  if (node.Is("Div")) return node.input(1);
+  if (IsAmong(node, kComparisons) && node.input(0)->AsReal() == 0) return node.input(1);
+  const bool tests = IsAmong(node, kAlways) ||
+                     (IsAmong(node, kComparisons) && node.input(1)->AsReal() == 0) ||
+                     (node.Is("Cast") && node.output()->dtype() == DType::kBool) ||
+                     (node.Is("Pow") && node.input(1)->AsReal().value_or(0) < 0);
+  return tests ? node.input(0) : nullptr;
 }
 
 // What a node needs of its operands, given the need of a result.
@@ -66,6 +79,7 @@ class Needs {
       if (node.inputs().empty() || !node.input(0) || !IsFloat(node.input(0)->dtype())) return;
       if (node.Is("Log")) Raise(node.inputs(), Need::kLogarithm);
       if (Magnifies(node)) Raise(node.inputs(), Need::kRatios);
+      Raise(TestedForZero(node), Need::kTiniest);
     });
     while (!pending_.empty()) {
       const Value* value = pending_.back();
@@ -134,7 +148,7 @@ struct Tail {
 
 constexpr auto kTails = std::to_array<Tail>({
     {"Sigmoid", Need::kRatios, ExactSigmoid},
-    {"Softmax", Need::kLogarithm, FlooredSoftmax},
+    {"Softmax", Need::kTiniest, FlooredSoftmax},
     {"Softplus", Need::kRatios, RoundedSoftplus},
 });
 

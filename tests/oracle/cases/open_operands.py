@@ -14,6 +14,11 @@ def unread_counter(x, trips):
     return while_loop(lambda i, _: i < trips, lambda i, z: (i + 1, z + z), [paddle.zeros([1], "int64"), y])[1]
 
 
+def rows_of_diagonals(x):
+    y = x.diagonal(-1, 0, -1)
+    return y.reshape([-1, paddle.shape(y)[2]])
+
+
 def divided_by_itself(x):
     y = F.layer_norm(x, 5)
     return y / y
@@ -45,6 +50,14 @@ CASES = [
         w=Weight[2, 4, 2],
     ),
     Case("empty_batch_times_vector", paddle.matmul, only=3, x=EMPTY_BATCH, v=Weight[4]),
+    Case("computed_zero_copies", rows_of_diagonals, only=2, x=Dynamic[3, 2, 2, 3].then(1, 2, 3, 1)),
+    Case(
+        "softmax_is_never_zero",
+        lambda x, y, z: [F.softmax(x).astype("bool"), F.softmax(y) > 0, (1 / F.softmax(z)).clip(0, 1e30)],
+        x=Values([[0.0, -255.0]]),
+        y=Values([[0.0, -255.0]]),
+        z=Values([[0.0, -255.0]]),
+    ),
     Case("log_softmax_of_nothing", F.log_softmax, only=3, x=Dynamic[2, 3].then(2, 0)),
     Case(
         "far_samples",

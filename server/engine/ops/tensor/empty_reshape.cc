@@ -36,6 +36,26 @@ Value* ExactLengths(Builder& b, Value* x, Value* target) {
 
 }  // namespace
 
+// Later stages take a computed length at its word. That is wrong only beside -1, which then makes up for the
+// copy.
+Value* ReshapeWithCopyingZeros(Builder& b, Value* x, Value* target) {
+  if (!x->type.shape || !target->elements || !std::ranges::contains(*target->elements, Dim(-1)))
+    return b.Reshape(x, target);
+  const Shape entries = *target->elements;
+  const auto moves_a_free_length = [&](int64_t i) {
+    return i < x->rank() && !entries[i].is_number() && !entries[i].is_unknown() && entries[i] != x->dim(i) &&
+           std::ranges::contains(x->shape(), entries[i]);
+  };
+  const std::vector<int64_t> places = Indices(0, std::ssize(entries));
+  if (std::ranges::none_of(places, moves_a_free_length) || HoldsFeatures(x)) return b.Reshape(x, target);
+  Values parts;
+  for (const int64_t i : places) {
+    Value* entry = b.Slice(target, {0}, {i}, {i + 1});
+    parts.push_back(moves_a_free_length(i) ? b.Where(b.Equal(entry, 0), b.Length(x, i), entry) : entry);
+  }
+  return b.Reshape(x, b.Concat(parts));
+}
+
 Value* ReshapeWithLiteralZeros(Builder& b, Value* x, Value* target) {
   const int64_t rank = target->fixed_size().value_or(0);
   if (!x->type.shape || x->fixed_size() > 0 || rank < 2 || rank > kMaxRank) return b.Reshape(x, target);

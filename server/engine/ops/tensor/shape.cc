@@ -18,7 +18,8 @@ Values IsEmpty(const Op& op, Builder& b) { return b.Equal(b.Emit("Size", {op.Inp
 Values Reshape(const Op& op, Builder& b) {
   Value* x = op.Input("x");
   Value* shape = op.Vector("shape");
-  return op.Bool("zero_always_copies", false) ? b.Reshape(x, shape) : ReshapeWithLiteralZeros(b, x, shape);
+  return op.Bool("zero_always_copies", false) ? ReshapeWithCopyingZeros(b, x, shape)
+                                              : ReshapeWithLiteralZeros(b, x, shape);
 }
 
 Values Flatten(const Op& op, Builder& b) {

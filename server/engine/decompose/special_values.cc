@@ -68,7 +68,7 @@ void RootInFloat64(Node& root, Builder& b) {
 
 bool MayBeExtremeOfNothing(const Node& extreme) {
   const auto is_origin = [&](const char* op) { return ComesFrom(extreme, op); };
-  return std::ranges::any_of(std::array{"dist", "histogram", "log_softmax", "logsumexp", "p_norm"},
+  return std::ranges::any_of(std::array{"dist", "histogram", "log_softmax", "logsumexp", "p_norm", "softmax"},
                              is_origin) &&
          IsFloat(extreme.output()->dtype()) && extreme.input(1) && !AxesThatMayBeEmpty(extreme).empty();
 }

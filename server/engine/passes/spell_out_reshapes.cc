@@ -1,4 +1,5 @@
 #include <numeric>
+#include <unordered_map>
 #include <utility>
 
 #include "engine/base/checked_math.h"
@@ -74,6 +75,11 @@ class Speller {
     parts.push_back(b_.Ints(numbers));
     reshape_.SetInput(1, b_.Concat(parts));
     if (!infers && !copies_zeros) reshape_.Set({"allowzero", 1});
+  }
+
+  // What -1 stands for, if that holds only in a filled tensor.
+  std::optional<Dim> FilledRest() const {
+    return paired_.empty() ? std::nullopt : std::optional(reshape_.output()->dim(*rest_));
   }
 
  private:
@@ -216,7 +222,14 @@ class Speller {
 bool SpellOutReshapes(Model& model) {
   const FilledLengths is_filled(model.graph());
   bool changed = false;
+  std::unordered_map<const Value*, Dim> overstated;  // A length that an empty tensor may not have.
   ForEachNode(model.graph(), [&](Node& node) {
+    for (const Value* input : node.inputs()) {
+      const auto found = overstated.find(input);
+      if (found == overstated.end()) continue;
+      const Dim length = found->second;
+      for (const Value* output : node.outputs()) overstated.emplace(output, length);
+    }
     if (!node.Is("Reshape") || node.Int("allowzero", 0) || !node.input(1)->elements) return;
     const std::optional<Shape>& from = node.input(0)->type.shape;
     if (!from || std::ranges::all_of(*from, std::cref(is_filled))) return;
@@ -224,8 +237,15 @@ bool SpellOutReshapes(Model& model) {
     Speller speller(node, is_filled, b);
     if (!speller.IsNeeded()) return;
     speller.SpellOut();
+    if (const std::optional<Dim> rest = speller.FilledRest())
+      overstated.insert_or_assign(node.output(), *rest);
     changed = true;
   });
+  for (Value* output : model.graph().outputs()) {
+    const auto found = overstated.find(output);
+    if (found != overstated.end() && output->type.shape)
+      std::ranges::replace(*output->type.shape, found->second, model.symbols().Fresh());
+  }
   return changed;
 }
 

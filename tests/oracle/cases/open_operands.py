@@ -58,6 +58,17 @@ CASES = [
         y=Values([[0.0, -255.0]]),
         z=Values([[0.0, -255.0]]),
     ),
+    Case(
+        "rest_of_an_empty_batch",
+        lambda x: x.reshape([paddle.shape(x)[0] * 3, -1, 2]),
+        only=3,
+        x=Fixed[2, 3, 4, 2].then(0, 3, 5, 2),
+    ),
+    Case("mask_of_no_lengths", F.sequence_mask, only=3, x=Dynamic[3].astype("int64").between(1, 5).then(0)),
+    Case("log_of_softmax_of_nothing", lambda x: F.softmax(x).log(), only=3, x=Dynamic[2, 3].then(2, 0)),
+    Case(
+        "gammas_just_below_zero", lambda x: [x.digamma(), paddle.polygamma(x, 1)], x=Values([-1e-12, -1e-18])
+    ),
     Case("log_softmax_of_nothing", F.log_softmax, only=3, x=Dynamic[2, 3].then(2, 0)),
     Case(
         "far_samples",

@@ -22,6 +22,7 @@ TOLERANCES = {"float32": (1e-5, 5e-5), "float64": (1e-11, 1e-10)}
 NOISE_IN_EPSILONS = 4
 MOST_ELEMENTS = 4000
 MOST_TRIPS = 8
+NEARLY_INFINITE = 1e37
 CPU = paddle.CPUPlace()
 
 
@@ -203,6 +204,8 @@ class Precise(Evaluator):
     """Computes each step in float64, which shows where Paddle's own float32 overflows or cancels."""
 
     def compute(self, step: Step, operands: Arrays) -> np.ndarray:
+        if not step.takes_infinity and any((np.abs(x) > NEARLY_INFINITE).any() for x in operands.values()):
+            raise Unsound("whether it overflows depends on the order")
         types = {array.dtype.name for array in operands.values() if _is_float(array)}
         if step.rounding == Rounding.NONE or types != {"float32"}:
             return _in_paddle(step.code, operands)

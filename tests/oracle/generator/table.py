@@ -118,10 +118,10 @@ ACTIVATION = [
     *rows(
         "F.<<sigmoid|sigmoid|tanh|silu|swish>>({x})",
         "paddle.<<exp|exp|expm1>>({x})",
-        "F.leaky_relu({x}, <<0.0|0.1|1.0|-1.0|2.0>>)",
         types=FLOATS,
         **ROUNDS,
     ),
+    Row("F.leaky_relu({x}, <<0.0|0.1|1.0|-1.0|2.0>>)", FLOATS, **BLENDS),
     Row("F.softmax({x}, {axis})", FLOATS, VECTORS, **ROUNDS),
     Row("F.log_softmax({x}, {axis})", FLOATS, VECTORS, **CANCELS),
     *rows(
@@ -142,7 +142,7 @@ ACTIVATION = [
         types="f",
         **CANCELS,
     ),
-    Row("F.prelu({x}, {weight:<<1|s[1]>>})", "f", MATRICES, **ROUNDS),
+    Row("F.prelu({x}, {weight:<<1|s[1]>>})", "f", MATRICES, **BLENDS),
 ]
 
 COMPARISON = [
@@ -431,6 +431,14 @@ PRODUCTS = [
     Row("paddle.<<dot|kron>>({x}, {twin})", WIDE, [1, 2], **SUMS),
 ]
 
+BATCH_NORM = Row(
+    "F.batch_norm({x}, {weight:s[1]}, {positive_weight:s[1]}, {weight:s[1]#2}, {weight:s[1]#3})",
+    "f",
+    MATRICES,
+    "{x}.shape[1] == {number:s[1]}",
+    **BLENDS,
+)
+
 NORMALIZATION = [
     *rows(
         "F.layer_norm({x}, {number:s[-1]}<<|, {weight:s[-1]}, {weight:s[-1]#2}>>)",
@@ -445,18 +453,13 @@ NORMALIZATION = [
         "F.normalize({x}, <<1|2|2>>, {axis})",
         "{x} * paddle.rsqrt(paddle.mean({x} <<* {x}|** 2>>, {axis}, True) + 1e-6)<<| * {y}>>",
         "{x} / paddle.sqrt(({x} ** <<2|2|4>>).mean(-1, <<True|True|False>>) + 0.5) * {y}",
-        "F.batch_norm({x}, {weight:s[1]}, {positive_weight:s[1]}, {weight:s[1]#2}, {weight:s[1]#3})",
         types="f",
         ranks=MATRICES,
         **BLENDS,
     ),
-    *rows(
-        "F.batch_norm({x}, {weight:s[1]}, {positive_weight:s[1]}, {weight:s[1]#2}, {weight:s[1]#3})",
-        "F.local_response_norm({x}, {number:min(3, *s)})",
-        types="f",
-        ranks=[3, 4],
-        **BLENDS,
-    ),
+    BATCH_NORM,
+    replace(BATCH_NORM, ranks=[3, 4]),
+    Row("F.local_response_norm({x}, {number:min(3, *s)})", "f", [3, 4], **BLENDS),
     *rows(
         "F.instance_norm({x}, weight={weight:s[1]}, bias={weight:s[1]#2})",
         "F.group_norm({x}, <<1|2|{number:s[1]}>>, 1e-5, {weight:s[1]}, {weight:s[1]#2})",

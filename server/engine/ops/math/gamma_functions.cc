@@ -67,7 +67,8 @@ Values Digamma(const Op& op, Builder& b) {
     Value* steps = b.Add(b.Div(1, positive), SumOfSteps(b, b.Add(positive, 1), kShift - 1,
                                                         [&](Value* point) { return b.Div(1, point); }));
     Value* direct = b.Sub(b.Sub(Log(b, z), series), steps);
-    Value* fraction = Fraction(b, x);
+    // From the nearest integer, as 1 minus a tiny number would round.
+    Value* fraction = b.Sub(x, b.Emit("Floor", {b.Add(x, 0.5)}));
     Value* cotangent = b.Div(SinPi(b, b.Sub(0.5, fraction)), SinPi(b, fraction));
     Value* is_pole = b.And(b.Binary(has_no_value, x, 0), b.Equal(fraction, 0));
     return b.Where(is_pole, std::numeric_limits<double>::quiet_NaN(),
@@ -101,7 +102,8 @@ Values Polygamma(const Op& op, Builder& b) {
     Value* fraction = Fraction(b, x);
     Value* above_zero = Zeta(b, n + 1, b.Where(is_negative, fraction, x));
     // The terms below zero, mirrored.
-    Value* below_zero = b.Sub(Zeta(b, n + 1, b.Sub(1, fraction)), Zeta(b, n + 1, b.Sub(1, x)));
+    Value* to_next = b.Sub(b.Add(b.Emit("Floor", {x}), 1), x);
+    Value* below_zero = b.Sub(Zeta(b, n + 1, to_next), Zeta(b, n + 1, b.Sub(1, x)));
     Value* zeta = b.Add(above_zero, b.Where(is_negative, b.Mul(below_zero, sign), 0));
     return b.Mul(zeta, sign * std::tgamma(static_cast<double>(n + 1)));
   });

@@ -54,7 +54,9 @@ Values OneHotOfColumn(const Op& op, Builder& b) { return MarkClasses(op, b, op.I
 Values SequenceMask(const Op& op, Builder& b) {
   Value* x = op.Input("x");
   Value* width = op.Scalar("max_len", DType::kInt64);
-  Value* longest = b.Cast(b.Reduce("ReduceMax", x, Indices(0, x->rank()), false), DType::kInt64);
+  // With a 0, as there may be no lengths.
+  Value* lengths = b.Concat({b.AsVector(x), b.Reals({0}, x->dtype())});
+  Value* longest = b.Cast(b.Reduce("ReduceMax", lengths, {0}, false), DType::kInt64);
   Value* steps = b.Iota(b.Where(b.Less(width, 0), longest, width));
   return b.Cast(b.Less(b.Cast(steps, x->dtype()), b.Unsqueeze(x, {-1})), op.Dtype("out_dtype"));
 }

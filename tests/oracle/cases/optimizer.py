@@ -6,7 +6,7 @@ import paddle
 import paddle.nn.functional as F
 from paddle import nn
 
-from harness import Case, Dynamic, Fixed, Values, Weight
+from harness import PADDLE, Case, Dynamic, Fixed, Values, Weight
 
 IMAGE = Fixed[2, 4, 7, 8].then(1, 4, 9, 6)
 FILTER = Weight[6, 4, 3, 3]
@@ -299,7 +299,12 @@ CASES = [
     # These keep some arithmetic on lengths, as their batch may be empty.
     Case("batch_to_tokens", lambda x, w: tokens(F.conv2d(x, w)), x=IMAGE, w=FILTER),
     Case("given_heads", lambda x, w, b: attention(x, w, b, 2), x=ROWS, w=Weight[8, 8], b=Weight[8]),
-    Case("given_chain", lambda x: x.unsqueeze(1).reshape([0, 0, 0, 2, 4]).squeeze(1).flatten(2), x=ROWS),
+    Case(
+        "given_chain",
+        lambda x: x.unsqueeze(1).reshape([0, 0, 0, 2, 4]).squeeze(1).flatten(2),
+        warns=["RANK_ASSUMED"] if PADDLE == 3 else [],
+        x=ROWS,
+    ),
     Case("empty_batch_to_tokens", tokens, only=3, x=Fixed[2, 3, 4, 5].then(0, 3, 2, 2)),
     Case(
         "reshape_chain",

@@ -34,15 +34,18 @@ void Judge::Check(const std::string& model, const std::vector<std::string>& outp
   const std::string fingerprint = Fingerprint(model, optimize, recording, allowance);
   if (passed_.contains(fingerprint)) return;
   const auto results = runtime_.Run(recording.folder, model, optimize, outputs);
+  std::string differences;
   for (const auto& [run_index, run] : std::views::enumerate(recording.runs)) {
     for (const auto& [index, expected] : std::views::enumerate(run.outputs)) {
       try {
         CompareOutput(results.at(run_index).at(index), expected, allowance);
       } catch (const Mismatch& mismatch) {
-        throw Mismatch(Format("run {}, output {}: {}", run_index + 1, index + 1, mismatch.what()));
+        differences += Format("{}run {}, output {}: {}", differences.empty() ? "" : "\n", run_index + 1,
+                              index + 1, mismatch.what());
       }
     }
   }
+  if (!differences.empty()) throw Mismatch(differences);
   passed_.insert(fingerprint);
   passed_file_ << fingerprint + "\n" << std::flush;  // In one piece, as other processes add to the file too.
 }

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from dev.narrow_range import MOST_OUT_OF_RANGE
 from dev.replay import Replay, failures_folder, replay
 from dev.runtimes import RUNTIMES
 from dev.workspace import say
@@ -29,10 +30,12 @@ def judge(
 def few_are_refused(runtime: str, replayed: Replay) -> bool:
     """Of a replay of all cases. Otherwise a backend would pass by refusing everything."""
     refused = len(replayed.refusals)
-    judged = refused + len(replayed.surveys) + len(replayed.failures)
+    judged = refused + len(replayed.surveys) + len(replayed.failures) + len(replayed.out_of_range)
     limit = RUNTIMES[runtime].most_refused
     if refused:
         say(
             f"{runtime}: {refused} of {judged} cases are refused ({refused / judged:.1%}); {limit:.0%} may be"
         )
-    return judged > 0 and refused <= limit * judged
+    return (
+        judged > 0 and refused <= limit * judged and len(replayed.out_of_range) <= MOST_OUT_OF_RANGE * judged
+    )

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+MOST_OUT_OF_RANGE = 0.05  # The share of all cases that may differ for this reason.
 CODES = {"int64": "q", "float32": "f", "float64": "d"}
 
 
@@ -16,14 +17,9 @@ def is_ordinary(number: float) -> bool:
 
 
 def is_out_of_range(recording: Path, failure: str) -> bool:
-    """Whether the inputs of the run that differs, or the expected values that do, hold such a number.
-
-    A model that does not load, or fails to run, has no such excuse.
-    """
-    place = re.search(r"run (\d+), output (\d+):", failure)
-    if not place:
-        return False
-    run = json.loads((recording / "recording.json").read_text())["runs"][int(place[1]) - 1]
+    """Whether only values differ, and only where the inputs or the expected values hold such a number."""
+    differences = re.findall(r"run (\d+), output (\d+): (\d+ of \d+ values differ)?", failure)
+    runs = json.loads((recording / "recording.json").read_text())["runs"]
     data = (recording / "tensors.bin").read_bytes()
 
     def numbers(tensor: dict[str, Any]) -> list[Any]:
@@ -31,5 +27,11 @@ def is_out_of_range(recording: Path, failure: str) -> bool:
         own = data[tensor["offset"] :][: tensor["size"]]
         return memoryview(own).cast(code).tolist() if code and own else []
 
-    tensors = [*run["inputs"], run["outputs"][int(place[2]) - 1]]
-    return not all(is_ordinary(number) for tensor in tensors for number in numbers(tensor))
+    def is_excused(run: dict[str, Any], output: int) -> bool:
+        tensors = [*run["inputs"], run["outputs"][output]]
+        return not all(is_ordinary(number) for tensor in tensors for number in numbers(tensor))
+
+    return bool(differences) and all(
+        in_values and is_excused(runs[int(run) - 1], int(output) - 1)
+        for run, output, in_values in differences
+    )

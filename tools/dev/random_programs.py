@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 from dev.case_sources import ORACLE
+from dev.narrow_range import MOST_OUT_OF_RANGE
 from dev.random_writer import Draw, Writer
 from dev.replay import Replay, registry_lines, replay
 from dev.runtimes import DEFAULT_RUNTIME, RUNTIMES
@@ -81,13 +82,14 @@ class Programs(ExitStack):
 
     def pass_in(self, runtime: str, most_shrunk: int) -> bool:
         failures: dict[int, str] = {}
-        passed = refused = 0
+        passed = refused = excused = 0
         for opset in sorted({opset_for(seed, runtime) for seed in self.draws}):
             share = {seed: draw for seed, draw in self.draws.items() if opset_for(seed, runtime) == opset}
             result = judge({f"seed_{seed}": draw for seed, draw in share.items()}, runtime, opset)
             failures |= {int(name.removeprefix("seed_")): text for name, text in result.failures.items()}
             passed += len(result.surveys)
             refused += len(result.refusals)
+            excused += len(result.out_of_range)
         for number, (seed, text) in enumerate(sorted(failures.items())):
             if number < most_shrunk:
                 draw, text = self.shrunk(seed, runtime, text)
@@ -95,9 +97,13 @@ class Programs(ExitStack):
             print(
                 f"FAILED ./dev random {seed} --runtime {runtime}\n{textwrap.indent(text, '  ')}", flush=True
             )
-        say(f"random programs in {runtime}: {passed} passed, {len(failures)} failed, {refused} refused")
-        allowed = RUNTIMES[runtime].most_refused * max(len(self.draws), len(USUAL_SEEDS))
-        return passed + refused == len(self.draws) and refused <= allowed
+        say(
+            f"random programs in {runtime}: {passed} passed, {len(failures)} failed, {refused} refused"
+            + (f", {excused} out of range" if excused else "")
+        )
+        whole = max(len(self.draws), len(USUAL_SEEDS))
+        are_few = refused <= RUNTIMES[runtime].most_refused * whole and excused <= MOST_OUT_OF_RANGE * whole
+        return passed + refused + excused == len(self.draws) and are_few
 
     def shrunk(self, seed: int, runtime: str, text: str) -> tuple[Draw, str]:
         """The smallest program found that still fails, and how it does."""

@@ -160,7 +160,7 @@ def replay(
         counts["skipped"] = len(recordings) - sum(counts.values())
         say(f"oracle in {runtime}: " + ", ".join(f"{count} {word}" for word, count in counts.items()))
     in_order = {name: result.surveys[name] for name in recordings if name in result.surveys}
-    return Replay(in_order, result.failures, result.refusals)
+    return Replay(in_order, result.failures, result.refusals, result.out_of_range)
 
 
 def registry_lines() -> list[list[str]]:

@@ -13,6 +13,7 @@
 #include "engine/decompose/large_integers.h"
 #include "engine/decompose/magnitudes.h"
 #include "engine/decompose/plain_shapes.h"
+#include "engine/decompose/random.h"
 #include "engine/decompose/ranking.h"
 #include "engine/decompose/rare_operands.h"
 #include "engine/decompose/rounded_quotients.h"
@@ -20,7 +21,6 @@
 #include "engine/decompose/spectral.h"
 #include "engine/decompose/stable_sorting.h"
 #include "engine/decompose/unbounded_integers.h"
-#include "engine/decompose/uniform_noise.h"
 #include "engine/ops/detection/ragged.h"
 
 namespace p2o {
@@ -32,8 +32,6 @@ using enum DType;
 constexpr Between<Release> kTried = Since(2026, 4);
 
 bool GivesLargeIntegers(const Node& node) { return MayBeLarge(node.output()); }
-
-bool TakesIntegers(const Node& node) { return IsInteger(node.input(0)->dtype()); }
 
 bool WrapsToInt16(const Node& cast) {
   const Value* x = cast.input(0);
@@ -147,6 +145,7 @@ constexpr auto kIntegerQuirks = std::to_array<Quirk>({
 constexpr auto kShapeQuirks = std::to_array<Quirk>({
     {.op = "Reshape", .cure = ReshapeBeforeSqueeze, .shown_by = "varying_rank.squeeze_then_softmax"},
     {.op = "Shape", .cure = ShapeBeforeSqueeze, .shown_by = "varying_rank.squeeze_then_softmax"},
+    {.op = "If", .cure = KeepAxisOfMap, .shown_by = "openvino_quirks.squeezed_map"},
     {.when = HasVaryingRank,
      .rejects = "a rank that is known only at run time",
      .shown_by = "varying_rank.squeeze_all_free_axes"},

@@ -61,8 +61,6 @@ constexpr auto kLacking = std::to_array<std::string_view>({"Acos",
                                                            "STFT",
                                                            "Unique"});
 
-bool TakesIntegers(const Node& node) { return IsInteger(node.input(0)->dtype()); }
-
 bool TakesVolume(const Node& node) { return node.input(0)->rank() == 5; }
 
 bool CapsInfinity(const Node& min) {

@@ -6,8 +6,6 @@
 namespace p2o {
 namespace {
 
-bool MayBeZero(Dim length) { return !length.is_number() || length.value() == 0; }
-
 Operand NeutralElement(const Node& node) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   if (node.Is("ReduceProd")) return 1;
@@ -35,6 +33,8 @@ Value* ShapeFromOperands(const Node& node, Builder& b, const Type& result) {
 }
 
 }  // namespace
+
+bool MayBeZero(Dim length) { return !length.is_number() || length.value() == 0; }
 
 bool MayBeEmpty(const Value* x) { return x->type.shape && std::ranges::any_of(x->shape(), MayBeZero); }
 

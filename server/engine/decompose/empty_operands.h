@@ -7,6 +7,7 @@
 
 namespace p2o {
 
+bool MayBeZero(Dim length);
 // False if the type shows that the tensor has elements, and also if it has no rank.
 bool MayBeEmpty(const Value* x);
 // `x` if it has elements. Otherwise `fill`, with a length of 1 in the place of each 0.

@@ -29,8 +29,6 @@ bool NeedsCare(const Node& node) {
 // Rounding keeps the order of two numbers, unless both are large.
 bool MayRoundAlike(const Value* x, const Value* y) { return MayBeLarge(x) && MayBeLarge(y); }
 
-bool Compares(const Node& node) { return Has(node, Trait::kCompares); }
-
 bool OnlyBoundsSlices(const Value* x, int& steps_left) {
   return std::ranges::all_of(x->uses(), [&](const Use& use) {
     const Node& user = *use.node;
@@ -46,7 +44,7 @@ bool StandsForNoBound(const Node& node, const Value* bound, size_t slot) {
   const std::vector<int64_t> numbers = bound->constant->Ints();
   if (node.Is("Min") || (node.Is("Clip") && slot == 2)) return std::ranges::min(numbers) >= INT32_MIN;
   if (node.Is("Max") || (node.Is("Clip") && slot == 1)) return std::ranges::max(numbers) <= INT32_MAX;
-  if (Compares(node)) return true;
+  if (Has(node, Trait::kCompares)) return true;
   int steps_left = 8;
   return (node.Is("Where") || !MovedOperands(node).empty()) && OnlyBoundsSlices(node.output(), steps_left);
 }
@@ -127,6 +125,7 @@ Values SumLargeIntegers(const Node& node, Builder& b) {
 
 Values SmallIntegersAsReals(const Node& node, Builder& b) {
   if (!IsInteger(node.input(0)->dtype()) || std::ranges::any_of(node.inputs(), MayBeLarge)) return {};
+  if (MayBeLarge(node.output())) return {};
   Values inputs = node.inputs();
   for (Value*& x : std::span(inputs).first(node.Is("MatMul") ? 2 : 1)) x = b.Cast(x, kFloat32);
   return b.Cast(b.Emit(node.op, inputs, node.attributes), node.output()->dtype());

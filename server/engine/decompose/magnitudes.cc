@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/graph/builder.h"
 #include "engine/graph/rearrangement.h"
 
 namespace p2o {
@@ -10,8 +11,18 @@ namespace {
 
 constexpr double kLength = 0x1p20;
 
-bool IsAmong(const Node& node, std::initializer_list<std::string_view> ops) {
-  return node.domain.empty() && std::ranges::contains(ops, node.op);
+double Bound(Dim length) { return length.is_number() ? static_cast<double>(length.value()) : kLength; }
+
+// How many elements go into each sum of a CumSum, a ReduceSum or a MatMul.
+double Terms(const Node& node) {
+  const Value* x = node.input(0);
+  if (!x->type.shape) return kUnknownMagnitude;
+  if (node.Is("MatMul")) return Bound(x->dim(-1));
+  const auto axes = node.input(1) ? node.input(1)->AsInts() : std::nullopt;
+  double terms = 1;
+  for (const int64_t axis : axes && !axes->empty() ? *axes : Indices(0, x->rank()))
+    terms *= Bound(x->dim(axis));
+  return terms;
 }
 
 double Largest(const std::vector<double>& numbers) {
@@ -29,8 +40,7 @@ class Estimate {
     if (const auto numbers = x->AsReals()) return Largest(*numbers);
     if (x->elements && std::ranges::none_of(*x->elements, &Dim::is_unknown)) {
       std::vector<double> bounds;
-      for (const Dim dim : *x->elements)
-        bounds.push_back(dim.is_number() ? static_cast<double>(dim.value()) : kLength);
+      for (const Dim dim : *x->elements) bounds.push_back(Bound(dim));
       return Largest(bounds);
     }
     const double bound = x->producer() && --steps_left_ > 0 ? OfResult(*x->producer(), x) : kUnknownMagnitude;
@@ -55,7 +65,8 @@ class Estimate {
     if (node.Is("Mod")) return Of(inputs[1]);
     if (node.Is("Sign")) return 1;
     if (IsAmong(node, {"Max", "Min", "Range", "Where"})) return OfAny(inputs);
-    if (IsAmong(node, {"CumSum", "ReduceSum"})) return Of(inputs[0]) * kLength;
+    if (IsAmong(node, {"CumSum", "ReduceSum"})) return Of(inputs[0]) * Terms(node);
+    if (node.Is("MatMul")) return Of(inputs[0]) * Of(inputs[1]) * Terms(node);
     if (node.Is("Pad")) return std::max(Of(inputs[0]), Of(node.input(2)));
     if (node.Is("ConstantOfShape")) {
       const auto* fill = node.Find<Tensor>("value");
@@ -74,6 +85,10 @@ class Estimate {
 };
 
 }  // namespace
+
+bool IsAmong(const Node& node, std::initializer_list<std::string_view> ops) {
+  return node.domain.empty() && std::ranges::contains(ops, node.op);
+}
 
 double Magnitude(const Value* x) { return Estimate().Of(x); }
 

@@ -6,6 +6,8 @@
 
 namespace p2o {
 
+bool IsAmong(const Node& node, std::initializer_list<std::string_view> ops);
+
 // Of an integer about which nothing is known.
 inline constexpr double kUnknownMagnitude = 0x1p31;
 

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
+#include "engine/decompose/empty_operands.h"
+
 namespace p2o {
 namespace {
-
-bool MayBeEmpty(Dim length) { return !length.is_number() || length == 0; }
 
 Value* OverBatchOf(Builder& b, Value* x, Value* other) {
   Values lengths;
   for (int64_t axis = -other->rank(); axis < -2; ++axis) {
-    if (MayBeEmpty(other->dim(axis)) && (-axis > x->rank() || x->dim(axis) == 1)) {
+    if (MayBeZero(other->dim(axis)) && (-axis > x->rank() || x->dim(axis) == 1)) {
       lengths.push_back(b.Length(other, axis));
     } else if (!lengths.empty()) {
       lengths.push_back(b.Ints({1}));
@@ -35,7 +35,7 @@ Values ProductOfWholeBatches(const Node& product, Builder& b) {
   Value* x = product.input(0);
   Value* y = product.input(1);
   if (!x->type.shape || !y->type.shape) return {};
-  if (y->rank() == 1 && std::ranges::any_of(std::span(x->shape()).first(x->rank() - 1), MayBeEmpty))
+  if (y->rank() == 1 && std::ranges::any_of(std::span(x->shape()).first(x->rank() - 1), MayBeZero))
     return b.Squeeze(b.Emit("MatMul", {x, b.Unsqueeze(y, {1})}), {-1});
   if (y->rank() < 3) return {};
   if (std::ranges::count(std::span(y->shape()).first(y->rank() - 2), Dim(1)) == y->rank() - 2) return {};

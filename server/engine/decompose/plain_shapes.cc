@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/decompose/empty_operands.h"
 #include "engine/graph/rearrangement.h"
 #include "engine/graph/traits.h"
 #include "engine/ops/reshaping.h"
@@ -14,7 +15,16 @@ Value* BeforeSqueeze(const Value* x) {
   return source && source->Is("Squeeze") && !source->input(1) ? source->input(0) : nullptr;
 }
 
-bool MayBeZero(Dim length) { return !length.is_number() || length.value() == 0; }
+bool IsFeatureMap(const Value* x) {
+  constexpr int kMostSteps = 8;
+  for (int step = 0; step < kMostSteps && x->producer(); ++step) {
+    const Node& source = *x->producer();
+    if (source.Is("Conv")) return true;
+    if (!Has(source, Trait::kElementwise) && !source.Is("Reshape") && !source.Is("Softmax")) break;
+    x = source.input(0);
+  }
+  return false;
+}
 
 // Where an empty operand is a shape or a list of axes.
 bool IsList(const Node& node, size_t slot) {
@@ -109,6 +119,18 @@ Values ReshapeBeforeSqueeze(const Node& node, Builder& b) {
   Value* result = b.Emit("Reshape", {x, node.input(1)}, {{"allowzero", !target}});
   result->type = node.output()->type;
   return result;
+}
+
+Values KeepAxisOfMap(const Node& node, Builder& b) {
+  if (node.outputs().size() != 1) return {};
+  const Node* squeeze = node.bodies[0]->outputs().front()->producer();
+  Value* x = node.bodies[1]->outputs().front();
+  if (!squeeze || !squeeze->Is("Squeeze") || squeeze->input(0) != x || !squeeze->input(1)) return {};
+  const std::optional<double> axis = squeeze->input(1)->AsReal();
+  if (!axis || *axis < 2 || !x->type.shape || !IsFeatureMap(x)) return {};
+  if (&squeeze->graph() != node.bodies[0].get() || &x->producer()->graph() == node.bodies[1].get()) return {};
+  // Typed afresh, or else the check would be taken for needless.
+  return b.Emit("Reshape", {x, b.Add(b.ShapeOf(x), b.Cast(node.input(0), DType::kInt64))});
 }
 
 bool HasVaryingRank(const Node& node) {
@@ -218,7 +240,7 @@ void CopyResults(Node& choice, Builder& b) {
 
 bool MayFlattenNothing(const Node& flatten) {
   const Value* x = flatten.input(0);
-  return x->type.shape && std::ranges::any_of(x->shape(), MayBeZero) && MayBeZero(flatten.output()->dim(0));
+  return MayBeEmpty(x) && MayBeZero(flatten.output()->dim(0));
 }
 
 void SpellOutFlatten(Node& flatten, Builder& b) {

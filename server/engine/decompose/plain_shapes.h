@@ -9,6 +9,9 @@ namespace p2o {
 // These two look through a Squeeze that drops whatever is 1, and so has no rank.
 Values ShapeBeforeSqueeze(const Node& node, Builder& b);
 Values ReshapeBeforeSqueeze(const Node& node, Builder& b);
+// For an If that drops an axis of a feature map if it is 1, which only the smallest input makes it. The axis
+// stays, and that input fails at run time.
+Values KeepAxisOfMap(const Node& node, Builder& b);
 // Whether the rank of a result is known only at run time.
 bool HasVaryingRank(const Node& node);
 

@@ -27,6 +27,20 @@ Value* Fractions(const Node& node, Builder& b, Value* shape) {
   return b.Reduce("ReduceSum", b.Mul(b.Cast(tosses, dtype), b.Reals(weights, dtype)), {-1}, false);
 }
 
+// In [0, 1).
+Value* DrawnFractions(const Node& node, Builder& b, Value* shape) {
+  Attributes attributes = {{"dtype", DType::kFloat32}};
+  if (const auto* seed = node.Find<float>("seed")) attributes.emplace_back("seed", *seed);
+  return b.Emit("RandomUniformLike", {b.Full(shape, 0, DType::kFloat32)}, attributes);
+}
+
+// Box and Muller's method, on two fractions along the first axis.
+Value* NormalOf(const Node& node, Builder& b, Value* pairs) {
+  Value* radius = b.Emit("Sqrt", {b.Mul(b.Emit("Log", {b.Sub(1, b.Gather(pairs, b.Int(0)))}), -2)});
+  Value* standard = b.Mul(radius, b.Emit("Sin", {b.Mul(b.Gather(pairs, b.Int(1)), 2 * std::numbers::pi)}));
+  return b.Add(b.Mul(standard, node.Float("scale", 1)), node.Float("mean", 0));
+}
+
 }  // namespace
 
 Values UniformByTosses(const Node& node, Builder& b) {
@@ -34,12 +48,21 @@ Values UniformByTosses(const Node& node, Builder& b) {
   return b.Add(b.Mul(Fractions(node, b, ResultShape(node, b)), node.Float("high", 1) - low), low);
 }
 
-// Box and Muller's method.
 Values NormalByTosses(const Node& node, Builder& b) {
-  Value* pairs = Fractions(node, b, b.Concat({b.Ints({2}), ResultShape(node, b)}));
-  Value* radius = b.Emit("Sqrt", {b.Mul(b.Emit("Log", {b.Sub(1, b.Gather(pairs, b.Int(0)))}), -2)});
-  Value* standard = b.Mul(radius, b.Emit("Sin", {b.Mul(b.Gather(pairs, b.Int(1)), 2 * std::numbers::pi)}));
-  return b.Add(b.Mul(standard, node.Float("scale", 1)), node.Float("mean", 0));
+  return NormalOf(node, b, Fractions(node, b, b.Concat({b.Ints({2}), ResultShape(node, b)})));
+}
+
+Values UniformInFloat32(const Node& node, Builder& b) {
+  if (node.output()->dtype() == DType::kFloat32) return {};
+  const double low = node.Float("low", 0);
+  Value* fractions = DrawnFractions(node, b, ResultShape(node, b));
+  return b.Cast(b.Add(b.Mul(fractions, node.Float("high", 1) - low), low), node.output()->dtype());
+}
+
+// One draw gives both fractions, so that they differ under a seed too.
+Values NormalFromUniform(const Node& node, Builder& b) {
+  Value* pairs = DrawnFractions(node, b, b.Concat({b.Ints({2}), ResultShape(node, b)}));
+  return b.Cast(NormalOf(node, b, pairs), node.output()->dtype());
 }
 
 }  // namespace p2o

@@ -14,12 +14,6 @@ namespace {
 using ValueSet = std::unordered_set<const Value*>;
 using Edges = std::unordered_multimap<const Value*, const Value*>;
 
-bool IsAmong(const Node& node, std::initializer_list<std::string_view> ops) {
-  return std::ranges::contains(ops, node.op);
-}
-
-bool Compares(const Node& node) { return Has(node, Trait::kCompares); }
-
 bool IsArithmetic(const Node& node) {
   return node.op.starts_with("Reduce") || node.op.starts_with("Bitwise") ||
          IsAmong(node, {"Abs", "Add", "Clip", "CumSum", "Div", "MatMul", "Max", "Min", "Mod", "Mul", "Neg",
@@ -29,7 +23,8 @@ bool IsArithmetic(const Node& node) {
 // Whether the operand would be of no use if it were large.
 bool IsPlaceOrLength(const Node& node, size_t slot) {
   if (IsAmong(node, {"ConstantOfShape", "Range"})) return true;
-  if (Compares(node)) return !node.input(1 - slot)->constant && !MayBeLarge(node.input(1 - slot));
+  if (Has(node, Trait::kCompares))
+    return !node.input(1 - slot)->constant && !MayBeLarge(node.input(1 - slot));
   if (node.Is("Cast")) return node.output()->dtype() == DType::kInt32;
   if (node.Is("Loop")) return slot == 0;
   if (node.Is("Pad") || node.op.starts_with("Scatter")) return slot == 1;
@@ -102,7 +97,7 @@ std::vector<const Node*> UnboundedArithmetic(Graph& graph) {
   const ValueSet small = Reached(flow.places, flow.backwards, KeepsMagnitude);
   ValueSet unbounded;
   for (const Value* input : graph.inputs) {
-    if (IsInt64(input) && !small.contains(input)) unbounded.insert(input);
+    if (IsInt64(input) && input->fixed_size() != 1 && !small.contains(input)) unbounded.insert(input);
   }
   unbounded = Reached(std::move(unbounded), flow.forwards, KeepsMagnitude);
   const ValueSet shown = Reached({graph.outputs().begin(), graph.outputs().end()}, flow.backwards,
@@ -111,7 +106,9 @@ std::vector<const Node*> UnboundedArithmetic(Graph& graph) {
   ForEachNode(graph, [&](const Node& node) {
     const auto operands =
         std::ranges::count_if(node.inputs(), [&](const Value* x) { return unbounded.contains(x); });
-    if (operands < (Compares(node) ? 2 : 1) || !(Compares(node) || IsArithmetic(node))) return;
+    if (operands < (Has(node, Trait::kCompares) ? 2 : 1) ||
+        !(Has(node, Trait::kCompares) || IsArithmetic(node)))
+      return;
     if (node.Is("Mod") || shown.contains(node.output())) nodes.push_back(&node);
   });
   return nodes;

@@ -112,6 +112,7 @@ CASES = [
     Case("hash", lambda x: (wide(x) * 31 + 7) % 1000003, x=Values([10**9, 5], "int32")),
     Case("wide_input", lambda x: x // 3, x=Values([2**53 + 1, -7])),
     Case("wide_ids", lambda x, w: F.embedding(x % 5, w), x=Values([2**40 + 3, 7]), w=Weight[5, 2]),
+    Case("many_flags", lambda x, y: wide(x.unsqueeze(1) < y + 9).sum(), x=Dynamic[4097], y=Dynamic[4097]),
     Case("counts", counts, x=Dynamic[3, 5, 4]),
     Case("float64_inside", lambda x: (x.astype("float64") * 3).sum(1).astype("float32"), x=Dynamic[2, 3]),
     Case(
@@ -139,6 +140,13 @@ CASES = [
     ),
     Case("growing_cache", growing_cache, jit=True, x=Dynamic[2, 1], steps=Values([3]).then([0]).then([1])),
     Case("gathered_after_branch", gathered_after_branch, x=Dynamic[30, 30]),
+    Case(
+        "squeezed_map",
+        lambda x, w: F.conv2d(x, w).squeeze([2, 3]),
+        warns=["OUTPUT_RANK_VARIES"],
+        x=Fixed[1, 2, 5, 6].then(2, 2, 7, 4),
+        w=Weight[3, 2, 3, 3],
+    ),
     Case("filled_up", filled_up, x=Fixed[6, 3], scores=SCORES),
     Case(
         "predicted_kernels",

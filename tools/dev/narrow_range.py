@@ -10,8 +10,8 @@ MOST_OUT_OF_RANGE = 0.05  # The share of all cases that may differ for this reas
 CODES = {"int64": "q", "float32": "f", "float64": "d"}
 
 
-def is_ordinary(number: float) -> bool:
-    if isinstance(number, int):
+def is_ordinary(number: float, becomes_integer: bool) -> bool:
+    if isinstance(number, int) or (becomes_integer and 1 <= abs(number) < math.inf):
         return -(2**31) <= number < 2**31
     return number == 0 or math.isinf(number) or 1e-30 < abs(number) < 1e30
 
@@ -29,7 +29,8 @@ def is_out_of_range(recording: Path, failure: str) -> bool:
 
     def is_excused(run: dict[str, Any], output: int) -> bool:
         tensors = [*run["inputs"], run["outputs"][output]]
-        return not all(is_ordinary(number) for tensor in tensors for number in numbers(tensor))
+        is_integer = tensors[-1]["dtype"].startswith("int")
+        return not all(is_ordinary(number, is_integer) for tensor in tensors for number in numbers(tensor))
 
     return bool(differences) and all(
         in_values and is_excused(runs[int(run) - 1], int(output) - 1)

@@ -15,6 +15,8 @@ bool Takes(const Node& node) {
 
 inline bool TakesIntegers(const Node& node) { return IsInteger(node.input(0)->dtype()); }
 
+inline bool HasLengths(const Node& layer) { return layer.input(4) != nullptr; }
+
 inline bool HasSequence(const Node& node) {
   const auto is_sequence = [](const Value* value) { return value && value->type.is_sequence; };
   return std::ranges::any_of(node.inputs(), is_sequence) || std::ranges::any_of(node.outputs(), is_sequence);

@@ -61,8 +61,6 @@ bool HasOtherActivations(const Node& layer) {
   return *names != usual;
 }
 
-bool HasLengths(const Node& layer) { return layer.input(4) != nullptr; }
-
 bool WeightsVaryInShape(const Node& convolution) { return !convolution.input(1)->fixed_shape(); }
 
 bool TakesVectorOfOtherType(const Node& product) {

@@ -16,11 +16,13 @@
 #include "engine/decompose/random.h"
 #include "engine/decompose/ranking.h"
 #include "engine/decompose/rare_operands.h"
+#include "engine/decompose/recurrence.h"
 #include "engine/decompose/rounded_quotients.h"
 #include "engine/decompose/single_precision.h"
 #include "engine/decompose/spectral.h"
 #include "engine/decompose/stable_sorting.h"
 #include "engine/decompose/unbounded_integers.h"
+#include "engine/graph/traits.h"
 #include "engine/ops/detection/ragged.h"
 
 namespace p2o {
@@ -42,7 +44,20 @@ bool HasFreeKernel(const Node& node) { return !node.input(1)->fixed_shape(); }
 
 bool DividesLayerByZero(const Node& node) {
   const auto divisors = node.input(1)->AsReals();
-  return node.input(0)->producer() && divisors && divisors->size() > 1 && std::ranges::contains(*divisors, 0);
+  const Node* source = node.input(0)->producer();
+  if (source && source->Is("Sum")) source = source->input(0)->producer();
+  return source && Has(*source, Trait::kConvolves | Trait::kMultipliesMatrices) && divisors &&
+         std::ranges::contains(*divisors, 0);
+}
+
+bool HasPeepholes(const Node& layer) { return layer.input(7) != nullptr; }
+
+bool SharesInput(const Node& layer) {
+  const Value* x = layer.input(0);
+  const auto is_other = [&](const Use& use) {
+    return use.node != &layer && Has(*use.node, Trait::kRecurrent);
+  };
+  return !x->fixed_shape() && std::ranges::any_of(x->uses(), is_other);
 }
 
 // The arithmetic that stands for them would need all 64 bits.
@@ -209,6 +224,23 @@ constexpr auto kKernelQuirks = std::to_array<Quirk>({
      .shown_by = "openvino_quirks.whole_quotients"},
     {.op = "Greater", .cure = AsLess, .shown_by = "comparison.special"},
     {.op = "GreaterOrEqual", .cure = AsLess, .shown_by = "comparison.special"},
+    {.op = "LSTM", .when = HasPeepholes, .cure = RecurrenceInLoop, .shown_by = "one_sequence.lstm"},
+    // Layers that share an input mix up its steps and its batch.
+    {.op = "GRU",
+     .when = SharesInput,
+     .cure = ClipAtLargest,
+     .shown_by = "opencv_quirks.empty_batch_of_sequences"},
+    {.op = "LSTM",
+     .when = SharesInput,
+     .cure = ClipAtLargest,
+     .shown_by = "opencv_quirks.empty_batch_of_sequences"},
+    // It takes this for an RMS norm, although the mean has lost its axis.
+    {.op = "ReduceMean",
+     .when = DropsAxisOfPowers,
+     .guard = MeanBySumming,
+     .shown_by = "near_misses.root_mean_of_columns"},
+    // Its fused attention leaves the result unwritten if there are no keys.
+    {.op = "MatMul", .when = MayWeighNothing, .guard = ZeroIfNothing, .shown_by = "large_operators.no_keys"},
     {.op = "LRN", .cure = BiasOfOne, .shown_by = "writers.translated_lrn"},
     {.op = "Max", .cure = BoundFirst, .shown_by = "sorting.nanmedian_lower"},
     {.op = "Min", .cure = BoundFirst, .shown_by = "sorting.nanmedian_lower"},
@@ -242,7 +274,13 @@ void RefuseWideNumbers(Model& model, const Profile& profile) {
          "Export the model with that input in float32."});
   }
   for (size_t slot = 0; slot < model.graph().outputs().size(); ++slot) {
-    if (!PassesFloat32(model.graph().outputs()[slot])) continue;
+    const Value* output = model.graph().outputs()[slot];
+    if (output->dtype() == kFloat64) {
+      model.Warn(nullptr, Reason::kPrecisionReduced,
+                 Format("{} gives float64 outputs only float32's digits", profile.name),
+                 "Expect float32's rounding errors and range in them.");
+    }
+    if (!PassesFloat32(output)) continue;
     problems.push_back({Reason::kBackendUnsupported,
                         Format("{} cannot give the output {}, a constant outside the range of float32",
                                profile.name, Quoted(model.output_names[slot])),

@@ -136,9 +136,15 @@ constexpr auto kOpenVinoQuirks = std::to_array<Quirk>({
      .guard = CorrectQuotient,
      .shown_by = "openvino_quirks.nearest_to_size_of_other"},
     // It ignores the lengths if the number of steps is free.
-    {.op = "GRU", .cure = ClipAtLargest, .shown_by = "recurrent.gru_lengths_both_ways"},
-    {.op = "LSTM", .cure = ClipAtLargest, .shown_by = "recurrent.lstm_lengths_and_states"},
-    {.op = "RNN", .cure = ClipAtLargest, .shown_by = "recurrent.simple_rnn_relu_lengths_both_ways"},
+    {.op = "GRU", .when = HasLengths, .cure = ClipAtLargest, .shown_by = "recurrent.gru_lengths_both_ways"},
+    {.op = "LSTM",
+     .when = HasLengths,
+     .cure = ClipAtLargest,
+     .shown_by = "recurrent.lstm_lengths_and_states"},
+    {.op = "RNN",
+     .when = HasLengths,
+     .cure = ClipAtLargest,
+     .shown_by = "recurrent.simple_rnn_relu_lengths_both_ways"},
     // It returns empty results if one that nothing reads changes its shape, and takes [] for a scalar.
     {.op = "Loop",
      .opsets = Since(9),

@@ -53,9 +53,11 @@ Values NormalByTosses(const Node& node, Builder& b) {
 }
 
 Values UniformInFloat32(const Node& node, Builder& b) {
-  if (node.output()->dtype() == DType::kFloat32) return {};
+  const bool is_scalar = node.output()->type.shape && node.output()->rank() == 0;
+  if (node.output()->dtype() == DType::kFloat32 && !is_scalar) return {};
   const double low = node.Float("low", 0);
-  Value* fractions = DrawnFractions(node, b, ResultShape(node, b));
+  Value* fractions = DrawnFractions(node, b, is_scalar ? b.Ints({1}) : ResultShape(node, b));
+  if (is_scalar) fractions = b.AsScalar(fractions);
   return b.Cast(b.Add(b.Mul(fractions, node.Float("high", 1) - low), low), node.output()->dtype());
 }
 

@@ -10,7 +10,7 @@ namespace p2o {
 Values UniformByTosses(const Node& node, Builder& b);
 Values NormalByTosses(const Node& node, Builder& b);
 
-// From uniform numbers of float32.
+// From uniform numbers of float32, with at least one axis.
 Values UniformInFloat32(const Node& node, Builder& b);
 Values NormalFromUniform(const Node& node, Builder& b);
 

@@ -53,7 +53,7 @@ Values GatherByExpanding(const Node& node, Builder& b) {
 }
 
 Values ClipAtLargest(const Node& node, Builder& b) {
-  if (!node.input(4) || node.Find<float>("clip")) return {};
+  if (node.Find<float>("clip")) return {};
   Attributes attributes = node.attributes;
   attributes.emplace_back("clip", FLT_MAX);
   return b.EmitMany(node.op, node.inputs(), attributes, node.outputs().size());
@@ -106,6 +106,31 @@ void CutToIndices(Node& gather, Builder& b) {
       x = b.Slice(x, {axis}, {kToFront}, b.Length(indices, axis));  // One from 0 may be taken for needless.
   }
   gather.SetInput(0, x);
+}
+
+bool DropsAxisOfPowers(const Node& mean) {
+  const Node* source = mean.input(0)->producer();
+  return source && source->Is("Pow") && mean.Int("keepdims", 1) == 0 && mean.input(1) &&
+         mean.input(1)->AsReal();
+}
+
+void MeanBySumming(Node& mean, Builder& b) {
+  Value* x = mean.input(0);
+  const int64_t axis = mean.input(1)->constant->Ints().front();
+  Value* count = b.Cast(b.AsScalar(b.Length(x, axis)), x->dtype());
+  ReplaceNode(mean, b.Div(b.Reduce("ReduceSum", x, {axis}, false), count));
+}
+
+bool MayWeighNothing(const Node& product) {
+  const Node* source = product.input(0)->producer();
+  const Value* values = product.input(1);
+  return source && source->Is("Softmax") && values->type.shape && values->rank() > 1 &&
+         !values->dim(-2).is_number();
+}
+
+void ZeroIfNothing(Node& product, Builder& b) {
+  Value* is_empty = b.Equal(b.AsScalar(b.Length(product.input(1), -2)), 0);
+  ReplaceNode(product, b.Where(is_empty, 0, b.Emit("MatMul", product.inputs())));
 }
 
 void RaiseThreshold(Node& suppression, Builder& b) {

@@ -18,7 +18,7 @@ Values SlopeOfFullRank(const Node& node, Builder& b);
 Values BiasOfOne(const Node& node, Builder& b);
 // For a Gather that repeats the only element of an axis.
 Values GatherByExpanding(const Node& node, Builder& b);
-// A clip that changes nothing keeps a recurrent layer with lengths from a fast kernel that knows none.
+// A clip that changes nothing keeps a recurrent layer from its fast kernel.
 Values ClipAtLargest(const Node& node, Builder& b);
 
 // The rest are guards.
@@ -32,6 +32,14 @@ void NeverUniqueOfNothing(Node& unique, Builder& b);
 
 // For a GatherElements whose data must be no longer than its indices on the other axes.
 void CutToIndices(Node& gather, Builder& b);
+
+// Whether this ReduceMean takes one axis off a Pow.
+bool DropsAxisOfPowers(const Node& mean);
+void MeanBySumming(Node& mean, Builder& b);
+
+// Whether this MatMul weighs values by a Softmax whose length may be 0.
+bool MayWeighNothing(const Node& product);
+void ZeroIfNothing(Node& product, Builder& b);
 
 // For a NonMaxSuppression that also suppresses at an overlap equal to its threshold.
 void RaiseThreshold(Node& suppression, Builder& b);

@@ -15,7 +15,7 @@ using Mentions = google::protobuf::RepeatedPtrField<v1::OptionMention>;
 
 // For a caller of the API itself.
 std::string AsField(const TextPiece& mention) {
-  const std::string values = absl::StrJoin(
+  std::string values = absl::StrJoin(
       mention.values, ": ", [](std::string* text, const std::string& value) { *text += Quoted(value); });
   if (mention.option.empty()) return values;
   if (mention.values.empty()) return Format("`{}`", mention.option);

@@ -106,8 +106,12 @@ class Holes:
     def order(self) -> list[int]:
         return self._random.sample(range(self._x.rank), self._x.rank)
 
+    def one_of(self, choices: str) -> str:
+        """Unlike <<a|b>>, it is the same in a row's `needs`."""
+        return self._random.choice(choices.split(";"))
+
     def each_axis(self, choices: str) -> str:
-        return ", ".join(self._random.choice(choices.split(";")) for _ in range(self._x.rank))
+        return ", ".join(self.one_of(choices) for _ in range(self._x.rank))
 
     def number(self, expression: str) -> Any:
         """Which must not depend on the run."""

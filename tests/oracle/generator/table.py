@@ -83,7 +83,13 @@ ARITHMETIC = [
     Row("paddle.bitwise_<<and|or|xor>>({x}, {y})", INTEGERS),
     Row("paddle.bitwise_not({x})", INTEGERS),
     Row("paddle.bitwise_<<left|right>>_shift({x}, {y})", INTEGERS, needs="within({y}, 0, 7)"),
-    Row("paddle.<<heaviside|copysign|nextafter>>({x}, {y})", FLOATS, needs="{y}.all()"),
+    # Paddle 2's nextafter reads past an operand that it should broadcast.
+    Row(
+        "paddle.{one_of:heaviside;copysign;nextafter}({x}, {y})",
+        FLOATS,
+        needs="{y}.all() and ({y}.shape == {x}.shape"
+        " or '{one_of:heaviside;copysign;nextafter}' != 'nextafter')",
+    ),
 ]
 
 DIVISION = [

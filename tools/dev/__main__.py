@@ -108,7 +108,8 @@ def make_parser() -> argparse.ArgumentParser:
     command.add_argument("--own-models", action="store_true", help="export models even if ../shared exists")
 
     commands.add_parser("names", help="at a release, record the names that later changes must keep")
-    commands.add_parser("census", help="class Paddle's public names, and write docs/paddle-api.md")
+    command = commands.add_parser("census", help="class Paddle's public names, and write docs/paddle-api.md")
+    command.add_argument("--missing", action="store_true", help="only list the names that no case calls")
     commands.add_parser("docs", help="write the generated pages of docs/")
 
     commands.add_parser("models", add_help=False, help="run ../shared/tools/model-suite through a server")
@@ -157,7 +158,7 @@ def main(arguments: list[str]) -> None:
         case "names":
             record_names()
         case "census":
-            census()
+            census(options)
         case "docs":
             docs()
         case "lint":

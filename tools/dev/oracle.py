@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from dev.borrowed_cases import replay_protobuf
 from dev.build import build
-from dev.census import take_census
+from dev.census import names_without_case, take_census
 from dev.judging import failed_before, few_are_refused, judge
 from dev.operators import Operators
 from dev.recordings import Recordings, record
@@ -49,13 +49,19 @@ def oracle(options: Namespace) -> None:
 
 def write_census(recordings: Recordings, replayed: Replay) -> dict[str, bool]:
     counted = take_census(recordings, replayed)
-    counted.write_page()
+    counted.write_pages()
     return {"recording": recordings.complete, "oracle": replayed.passed, "census": counted.report()}
 
 
-def census() -> None:
+def census(options: Namespace) -> None:
     recordings = record([], with_fluid=False, writers=("paddle3",))
-    require(write_census(recordings, replay("release", recordings.saved, survey=True)))
+    if options.missing:
+        missing = names_without_case(recordings)
+        for name in sorted(missing):
+            print(f"no case: {name}")
+        require({"recording": recordings.complete, "a case for every name": not missing})
+    else:
+        require(write_census(recordings, replay("release", recordings.saved, survey=True)))
 
 
 def docs() -> None:

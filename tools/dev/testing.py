@@ -50,6 +50,7 @@ def test(full: bool) -> None:
         census = take_census(recordings, replayed)
         results["census"] = census.report()
         results["docs/paddle-api.md"] = census.page_is_fresh()
+        results["the README's figure"] = census.readme_is_fresh()
         results |= consumer_results(LIGHT)
         results |= shared_results(MODELS)
         results["endurance"] = ctest("release", "-C", "full", "-R", "endurance")

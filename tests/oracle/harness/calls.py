@@ -12,15 +12,48 @@ from typing import Any, Callable
 
 import paddle
 
+# docs/paddle-api.md says why the other modules are left out.
 MODULES = (
     "paddle",
     "paddle.nn",
     "paddle.nn.functional",
+    "paddle.nn.utils",
+    "paddle.nn.quant",
+    "paddle.nn.quant.quant_layers",
     "paddle.linalg",
     "paddle.fft",
     "paddle.signal",
+    "paddle.special",
+    "paddle.functional",
+    "paddle.compat",
+    "paddle.compat.nn",
+    "paddle.compat.nn.functional",
+    "paddle.static",
+    "paddle.static.nn",
+    "paddle.autograd",
+    "paddle.metric",
+    "paddle.distribution",
+    "paddle.sparse",
+    "paddle.sparse.nn",
+    "paddle.sparse.nn.functional",
+    "paddle.geometric",
+    "paddle.audio.features",
+    "paddle.audio.functional",
     "paddle.text",
     "paddle.vision.ops",
+    "paddle.vision.transforms",
+    "paddle.incubate",
+    "paddle.incubate.autograd",
+    "paddle.incubate.nn",
+    "paddle.incubate.nn.functional",
+    "paddle.incubate.optimizer.functional",
+)
+# Their classes are no layers, and yet they build graphs.
+MODULES_OF_PLAIN_CLASSES = (
+    "paddle.metric",
+    "paddle.distribution",
+    "paddle.vision.transforms",
+    "paddle.incubate.autograd",
 )
 PADDLE_FOLDER = f"{Path(paddle.__file__).parent}/"
 
@@ -34,6 +67,14 @@ def public_names() -> dict[str, Any]:
     return {f"{m.__name__}.{name}": getattr(m, name) for m in modules for name in m.__all__}
 
 
+def alias_groups() -> list[list[str]]:
+    """The public names, with those of one function or class together."""
+    groups: dict[int, list[str]] = {}
+    for path, value in public_names().items():
+        groups.setdefault(id(value), []).append(path)
+    return list(groups.values())
+
+
 def watch() -> None:
     """Must run before any case is imported. Each alias of a function gets a wrapper of its own."""
     layer_names: dict[type, list[str]] = {}
@@ -41,6 +82,8 @@ def watch() -> None:
         module, _, name = path.rpartition(".")
         if inspect.isroutine(value):
             setattr(sys.modules[module], name, _watched(path, value))
+        elif inspect.isclass(value) and module in MODULES_OF_PLAIN_CLASSES:
+            _watch_construction(path, value)
         elif inspect.isclass(value):
             layer_names.setdefault(value, []).append(path)
     _watch_layers(layer_names)
@@ -60,6 +103,19 @@ def _watched(path: str, function: Callable[..., Any]) -> Callable[..., Any]:
 
     note_and_call.__module__ = "paddle"  # So that jit.save leaves its source alone.
     return note_and_call
+
+
+def _watch_construction(path: str, kind: type) -> None:
+    """Subclasses inherit the wrapper, and do not count for their base."""
+    initialize = kind.__init__
+
+    @functools.wraps(initialize)
+    def note_and_initialize(self: Any, *args: Any, **kwargs: Any) -> None:
+        if type(self) is kind and not _is_paddles(sys._getframe(1)):
+            called.add(path)
+        initialize(self, *args, **kwargs)
+
+    kind.__init__ = note_and_initialize
 
 
 def _watch_layers(names: dict[type, list[str]]) -> None:

@@ -35,6 +35,8 @@ class Case:
     jit: save with `paddle.jit.save`, as a Layer always is, so that Python's control flow is converted.
     translated: Paddle 3 builds the old format and translates it, for operators that PIR has no Python for.
     edit: changes the saved graph before Paddle runs it. It gets a ProgramDesc message, or PIR's parsed JSON.
+    optimized_for: "cpu" or "onednn". Paddle Inference optimizes the saved model, which must have weights.
+    lengths_of: the outputs, by place, whose LoD the conversion must give as further outputs.
     cpu_twin: for an operator that only a GPU runs, a program with the same meaning that Paddle runs instead.
     options: the conversion's ConvertOptions, in protobuf's text format.
     expect: for options that change the outputs. It turns Paddle's, by name, into those to expect.
@@ -57,6 +59,8 @@ class Case:
         jit: bool = False,
         translated: bool = False,
         edit: Callable[[Any], None] | None = None,
+        optimized_for: str = "",
+        lengths_of: Sequence[int] = (),
         cpu_twin: Callable[..., Any] | None = None,
         options: str = "",
         expect: Callable[[Any], Any] | None = None,
@@ -69,6 +73,8 @@ class Case:
             raise ValueError(f"case {name}: only={only!r} is neither 2 nor 3")
         if precision not in ("", "float32", "float16", "bfloat16"):
             raise ValueError(f"case {name}: precision={precision!r} is not float32, float16 or bfloat16")
+        if optimized_for not in ("", "cpu", "onednn"):
+            raise ValueError(f"case {name}: optimized_for={optimized_for!r} is neither cpu nor onednn")
         for key, value in inputs.items():
             if not isinstance(value, Input):
                 raise TypeError(f"case {name}: {key}={value!r} is neither an option nor an input")
@@ -86,6 +92,8 @@ class Case:
         self.jit = jit or (PADDLE > 1 and isinstance(program, paddle.nn.Layer))
         self.translated = translated
         self.edit = edit
+        self.optimized_for = optimized_for
+        self.lengths_of = lengths_of
         self.cpu_twin = cpu_twin
         self.options = options
         self.expect = expect

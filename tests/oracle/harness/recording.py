@@ -20,6 +20,7 @@ from harness import calls
 from harness.case import PADDLE, Case
 from harness.edits import edit_file
 from harness.errors import is_from_paddle, message_lines
+from harness.optimizing import optimize
 from harness.running import run_saved
 from harness.saving import save
 
@@ -85,6 +86,9 @@ def _record_results(case: Case, folder: Path) -> None:
     twin = _save_twin(case, copy.deepcopy(random))
     calls.called.clear()
     graphs = save(case, folder, random)
+    if case.optimized_for:
+        graphs = graphs[-1:]  # Paddle Inference saves all weights in one file.
+        optimize(graphs[0], case.optimized_for)
     for graph in graphs if case.edit else []:
         edit_file(graph, case.edit)
     runs = [] if case.refused else run_saved(case, graphs[0], random, twin)

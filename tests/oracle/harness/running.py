@@ -30,7 +30,10 @@ def run_saved(
         # Loaded anew each time, as some operators write to their weights.
         with static_mode() as executor:
             if PADDLE == 1:
-                program, _, targets = static.io.load_inference_model(str(graph.parent), executor)
+                weights = "__params__" if graph.with_name("__params__").exists() else None
+                program, _, targets = static.io.load_inference_model(
+                    str(graph.parent), executor, params_filename=weights
+                )
             else:
                 program, _, targets = static.load_inference_model(str(graph.with_suffix("")), executor)
             feed = {name: _feed(array, case.feeds[name].lod_level) for name, array in arrays.items()}
@@ -40,7 +43,8 @@ def run_saved(
                 raise ValueError("Paddle left an output without a value")
         if len(outputs) != len(output_names):
             raise ValueError(f"Paddle gave {len(outputs)} results for the outputs {output_names}")
-        runs.append(([(name, arrays[name]) for name in input_names], list(zip(output_names, outputs))))
+        lengths = [(output_names[i] + "_lengths", np.diff(results[i].lod()[0])) for i in case.lengths_of]
+        runs.append(([(name, arrays[name]) for name in input_names], [*zip(output_names, outputs), *lengths]))
     return runs
 
 
@@ -68,7 +72,8 @@ def _interface(graph: Path) -> tuple[list[str], list[str]]:
             return [{a["N"]: a["AT"].get("D") for a in op["A"]} for op in ops if op["#"] == op_type]
 
         fetches = sorted(attributes("1.fetch"), key=lambda fetch: fetch["col"])
-        return [data["name"] for data in attributes("1.data")], [fetch["name"] for fetch in fetches]
+        inputs = attributes("1.data") + attributes("1.feed")
+        return [data["name"] for data in inputs], [fetch["name"] for fetch in fetches]
 
     def column(op: Any) -> int:
         return next(attribute.i for attribute in op.attrs if attribute.name == "col")

@@ -110,7 +110,8 @@ constexpr auto kTable = std::to_array<ReasonRow>({
     {kStatefulModel, "STATEFUL_MODEL", Group::kUnsupported, Status::kFailedPrecondition,
      "The model updates a weight that its next run reads, or a quantizer was saved in training mode"},
     {kUnsupportedVersion, "UNSUPPORTED_VERSION", Group::kUnsupported, Status::kFailedPrecondition,
-     "The graph is from a newer Paddle than p2o knows"},
+     "The graph is from a newer Paddle than p2o knows, or was [optimized for one "
+     "runtime](operator-notes.md#optimized-graphs), such as Paddle-Lite"},
     {kNmsNotLast, "NMS_NOT_LAST", Group::kUnsupported, Status::kFailedPrecondition,
      "With `--nms padded`, further operators read the table of boxes. With `--nms none`, the NMS is in a "
      "loop or takes a list of regions"},

@@ -39,6 +39,7 @@ constexpr auto kInert = std::to_array<std::string_view>({
     "weight_bits",
     "bit_length",
     "skip_quant",
+    "support_int8",
     "use_quantizer",
     "mkldnn_data_type",
     "onednn_data_type",

@@ -6,6 +6,7 @@
 #include "engine/base/invalid_option.h"
 #include "engine/base/mention.h"
 #include "engine/ops/detection/padded_outputs.h"
+#include "engine/ops/sequence/decoded_lengths.h"
 #include "engine/options/input_shapes.h"
 #include "engine/paddle/cut.h"
 
@@ -75,6 +76,7 @@ paddle::Untranslated CustomOperators(const v1::ConvertOptions& options) {
 void LowerAsChosen(paddle::Program& program, const v1::ConvertOptions& options, Model& model) {
   const v1::ConvertOptions resolved = WithLoweringDefaults(options);
   const std::vector<paddle::VariableId> declared_inputs = program.main.arguments;
+  const std::vector<std::string> lengths = ExposeDecodedLengths(program);
   if (!options.outputs().empty())
     paddle::CutAt(program, std::vector(options.outputs().begin(), options.outputs().end()));
   if (resolved.nms() == v1::NMS_MODE_NONE && !paddle::CutBeforeNms(program)) {
@@ -96,6 +98,7 @@ void LowerAsChosen(paddle::Program& program, const v1::ConvertOptions& options, 
                "Spell it as an inspection lists it. Branches and loops cannot be kept.");
   }
   LowerWithInputShapes(program, options, declared_inputs, std::move(lowering), model);
+  if (options.outputs().empty()) DropLoneLengths(model, lengths);
 }
 
 }  // namespace p2o

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "engine/base/mention.h"
+#include "engine/paddle/compiled_graphs.h"
 
 namespace p2o::paddle {
 namespace {
@@ -26,6 +27,13 @@ bool StartsWeights(std::string_view head) {
   if (head.size() < 21 || !head.starts_with("\0\0\0\0"sv) || head.substr(5, 7) != "\0\0\0\0\0\0\0"sv)
     return false;
   return head[4] != 0 || (head.substr(12, 4) == "\0\0\0\0"sv && head[20] == '\x08');
+}
+
+// A .nb file: the format's number in 2 bytes, a release or a commit in 16, and the graph's size in 8.
+bool StartsPaddleLite(std::string_view head) {
+  if (head.size() < 26 || static_cast<uint8_t>(head[0]) > 2 || head[1] != 0) return false;
+  const auto is_of_version = [](unsigned char c) { return std::isalnum(c) != 0 || c == '.'; };
+  return std::ranges::all_of(head.substr(2, 4), is_of_version) && head.substr(22, 4) == "\0\0\0\0"sv;
 }
 
 // Field 1 is the IR version. A producer, a domain, a model version or the graph comes next.
@@ -66,6 +74,8 @@ Error WrongFile(std::string_view name, FileKind kind, std::string_view wanted) {
     case FileKind::kArchive:
       return Mistake(Reason::kUnexpectedArchive, name, Format("is an archive, not {}", wanted),
                      "Give the archive alone as the model, or unpack it and give the folder.");
+    case FileKind::kPaddleLite:
+      return CompiledFor("Paddle-Lite");
     case FileKind::kLfsPointer:
       return Mistake(Reason::kGitLfsPointer, name, Format("is a Git LFS pointer, not {}", wanted),
                      "Fetch the real file with `git lfs pull`.");
@@ -96,6 +106,7 @@ FileKind Identify(const ByteSource& file) {
   if (head.empty()) return FileKind::kEmpty;
   if (StartsProtobufGraph(head)) return FileKind::kProtobufGraph;
   if (StartsWeights(head)) return FileKind::kWeights;
+  if (StartsPaddleLite(head)) return FileKind::kPaddleLite;
   if (StartsOnnx(head)) return FileKind::kOnnx;
   if (head.size() > 1 && head[0] == '\x80' && head[1] >= 2 && head[1] <= 5)
     return FileKind::kCheckpoint;  // A pickle.
@@ -123,7 +134,7 @@ Error NotACheckpoint(std::string_view name, FileKind kind) {
                    "is an archive, or a PyTorch file, which p2o writes but does not read",
                    "Unpack an archive and give its folder. Save a PyTorch model as safetensors.");
   }
-  if (IsGraph(kind) || kind == FileKind::kOnnx) {
+  if (IsGraph(kind) || kind == FileKind::kOnnx || kind == FileKind::kPaddleLite) {
     return Mistake(Reason::kNotACheckpoint, name, "is a model, not a checkpoint",
                    "Give a training checkpoint. For ONNX, convert these files as a model.");
   }

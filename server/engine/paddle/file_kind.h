@@ -17,6 +17,7 @@ enum class FileKind : uint8_t {
   kEmpty,
   kCheckpoint,
   kArchive,
+  kPaddleLite,
   kLfsPointer,
   kWebPage,
   kOnnx,

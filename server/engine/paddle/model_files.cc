@@ -89,6 +89,9 @@ void RequireNoFailedDownload(const FileSet& files, const Names& names,
 [[noreturn]] void ExplainNoGraph(const FileSet& files, const Names& names) {
   if (const Names named = NamedAsGraphs(names); !named.empty())
     throw NotAGraph(named.front(), KindOf(files, named.front()));
+  for (const std::string& name : names) {
+    if (LowerBase(name).ends_with(".nb")) throw NotAGraph(name, FileKind::kPaddleLite);
+  }
   const auto is_telling = [&](const std::string& name) {
     if (LowerBase(name).ends_with(".pdopt")) return false;  // An optimizer's state holds no weights.
     const FileKind kind = KindOfBystander(files, name);

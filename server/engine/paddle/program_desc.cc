@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <unordered_map>
 #include <utility>
 
 #include "engine/base/cancellation.h"
@@ -106,6 +107,17 @@ PortDesc ParsePort(WireReader in) {
   return port;
 }
 
+// A pass that changes an operator's type may leave an attribute there twice. Paddle takes the last.
+void DropSuperseded(std::vector<Attribute>& attributes) {
+  std::unordered_map<std::string, int64_t> left;
+  for (const Attribute& attribute : attributes) ++left[attribute.name];
+  std::vector<Attribute> kept;
+  for (Attribute& attribute : attributes) {
+    if (--left[attribute.name] == 0) kept.push_back(std::move(attribute));
+  }
+  attributes = std::move(kept);
+}
+
 OpDesc ParseOp(WireReader in) {
   OpDesc op;
   while (in.Next()) {
@@ -114,6 +126,7 @@ OpDesc ParseOp(WireReader in) {
     if (in.field() == 3) op.type = in.Bytes();
     if (in.field() == 4) ParseAttr(in.Message(), op);
   }
+  if (op.type.starts_with("fus") || op.type == "conv2d_transpose_bias") DropSuperseded(op.attributes);
   return op;
 }
 

@@ -8,7 +8,9 @@
 
 #include "engine/base/cancellation.h"
 #include "engine/base/error.h"
+#include "engine/paddle/compiled_graphs.h"
 #include "engine/paddle/legacy/branches.h"
+#include "engine/paddle/legacy/padded_weights.h"
 #include "engine/paddle/legacy/translate.h"
 #include "engine/paddle/program_desc.h"
 
@@ -42,6 +44,8 @@ class Reader {
   Program Read() && {
     program_.scalars_are_vectors = desc_.writer < kPaddle25;
     program_.main = ReadBlock(0);
+    RequireNotCompiled(program_.main);
+    DeclarePaddedWeights(program_.main, program_);
     // Blocks that nothing runs may still declare weights, which have their records.
     for (size_t index = 0; index < desc_.blocks.size(); ++index) {
       if (block_is_used_[index]) continue;

@@ -6,6 +6,7 @@ from harness import Case, Fixed, Port, Values, Weight, legacy_op, pir_op
 
 STEPS = Fixed[5, 4].then(1, 4).lod()
 LONGER = Fixed[5, 4].then(3, 4).lod()
+LONGEST = Fixed[5, 4].lod()
 POOLS = ["average", "sum", "sqrt", "max", "first", "last"]
 
 
@@ -84,10 +85,9 @@ CASES = [
         "unpad_several_then_pool",
         pooled_after_unpad,
         only=2,
-        refused="sequence_pool",
         x=Fixed[2, 4, 2],
         lengths=Values([3, 1]),
     ),
-    Case("lod_reset_then_pool", pooled_after_lod_reset, only=2, refused="sequence_pool", x=STEPS),
+    Case("lod_reset_then_pool", pooled_after_lod_reset, only=2, x=LONGEST),
     Case("lstm", lstm, only=2, x=Fixed[5, 8].then(1, 8).lod(), weight=Weight[2, 8], bias=Weight[1, 14]),
 ]

@@ -1,5 +1,6 @@
 #include "engine/ops/linalg/families.h"
 #include "engine/ops/linalg/matrices.h"
+#include "engine/ops/network/post_operations.h"
 #include "engine/ops/reshaping.h"
 
 namespace p2o {
@@ -14,7 +15,7 @@ Value* Oriented(Builder& b, Value* x, bool transpose) {
 
 // oneDNN's kernel can split an operand into attention heads, and merge those of the result.
 Value* SplitIntoHeads(const Op& op, Builder& b, Value* x, std::string_view shape, std::string_view order) {
-  if (!op.Bool("use_mkldnn", false) || op.Ints(shape).empty()) return x;
+  if (!UsesOneDnn(op) || op.Ints(shape).empty()) return x;
   return b.Transpose(b.Reshape(x, op.Ints(shape)), op.Ints(order));
 }
 
@@ -26,15 +27,19 @@ Value* Right(const Op& op, Builder& b) {
   return SplitIntoHeads(op, b, op.Input("y"), "fused_reshape_Y", "fused_transpose_Y");
 }
 
-Value* MergeHeads(const Op& op, Builder& b, Value* product) {
-  if (!op.Bool("use_mkldnn", false) || op.Ints("fused_reshape_Out").empty()) return product;
+// It also adds a residual, before the usual post-operations.
+Value* Finished(const Op& op, Builder& b, Value* product) {
+  if (!UsesOneDnn(op)) return product;
+  if (Value* residual = op.OptionalInput("residual_data")) product = b.Add(product, residual);
+  product = PostOperations(op, b, product);
+  if (op.Ints("fused_reshape_Out").empty()) return product;
   return b.Reshape(b.Transpose(product, op.Ints("fused_transpose_Out")), op.Ints("fused_reshape_Out"));
 }
 
 Values Matmul(const Op& op, Builder& b) {
   Value* x = Oriented(b, Left(op, b), op.Bool("transpose_x", false));
   Value* y = Oriented(b, Right(op, b), op.Bool("transpose_y", false));
-  return MergeHeads(op, b, Product(b, x, y));
+  return Finished(op, b, b.Mul(Product(b, x, y), op.Float("factor", 1)));
 }
 
 // A vector is a row on the left and a column on the right. Before Paddle 3 it is transposed like any matrix.
@@ -46,7 +51,7 @@ Values OldMatmul(const Op& op, Builder& b) {
   };
   Value* x = oriented(Left(op, b), op.Bool("transpose_x"), 1);
   Value* y = oriented(Right(op, b), op.Bool("transpose_y"), 0);
-  Value* product = MergeHeads(op, b, b.Mul(Product(b, x, y), op.Float("alpha")));
+  Value* product = Finished(op, b, b.Mul(Product(b, x, y), op.Float("alpha")));
   return product->rank() == 0 && op.DeclaredType().shape == Shape{1} ? b.AsVector(product) : product;
 }
 
@@ -75,7 +80,9 @@ Values FullyConnected(const Op& op, Builder& b) {
   if (op.Bool("padding_weights", false)) weight = b.Slice(weight, {0, 1}, {0, 0}, {-4, -4});
   Value* y = Product(b, MergeAxes(b, x, x->Axis(op.Int("in_num_col_dims")), x->rank()), weight);
   if (Value* bias = op.OptionalInput("bias")) y = b.Add(y, b.AsVector(bias));
-  return op.Choice("activation_type", {"", "relu"}) == "relu" ? b.Emit("Relu", {y}) : y;
+  if (UsesOneDnn(op) && op.Bool("fuse_residual_connection", false)) y = b.Add(y, op.Input("residual_data"));
+  if (op.Choice("activation_type", {"", "relu"}) == "relu") y = b.Emit("Relu", {y});
+  return UsesOneDnn(op) ? PostOperations(op, b, y) : y;
 }
 
 // As in BLAS, beta = 0 hides even a NaN.
@@ -169,6 +176,7 @@ constexpr auto kLowerings = std::to_array<Lowering>({
     {"fc", FullyConnected},
     {"kron", Kronecker},
     {"legacy.fsp", ChannelProducts},
+    {"legacy.fused_matmul", Matmul},
     {"legacy_matmul", OldMatmul},
     {"linear_v2", Linear},
     {"matmul", Matmul},

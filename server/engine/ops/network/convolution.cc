@@ -2,6 +2,7 @@
 
 #include "engine/ops/layout.h"
 #include "engine/ops/network/families.h"
+#include "engine/ops/network/post_operations.h"
 #include "engine/ops/network/window.h"
 
 namespace p2o {
@@ -57,27 +58,6 @@ Value* Convolve(const Op& op, Builder& b, Value* bias) {
   });
 }
 
-// The meaning of alpha and beta is oneDNN's.
-Value* FusedActivation(const Op& op, Builder& b, Value* x) {
-  const std::string_view name =
-      op.Choice("fuse_activation", {"", "relu", "relu6", "clip", "leaky_relu", "swish", "hard_swish",
-                                    "hard_sigmoid", "sigmoid", "tanh", "gelu", "gelu_erf", "gelu_tanh"});
-  const double alpha = op.Float("fuse_alpha", 0);
-  const double beta = op.Float("fuse_beta", 0);
-  const auto hard_sigmoid = [&] { return b.Emit("HardSigmoid", {x}, {{"alpha", alpha}, {"beta", beta}}); };
-  if (name == "relu" || name == "leaky_relu")
-    return alpha == 0 ? b.Emit("Relu", {x}) : b.Emit("LeakyRelu", {x}, {{"alpha", alpha}});
-  // Before oneDNN 3, alpha was relu6's upper bound, and hard_swish had no parameters.
-  if (name == "relu6" && beta == 0) return b.Clip(x, 0, alpha);
-  if (name == "relu6" || name == "clip") return b.Clip(x, alpha, beta);
-  if (name == "hard_swish") return beta == 0 ? b.Emit("HardSwish", {x}) : b.Mul(x, hard_sigmoid());
-  if (name == "hard_sigmoid") return hard_sigmoid();
-  if (name == "swish") return b.Mul(x, b.Emit("Sigmoid", {b.Mul(x, alpha)}));
-  if (name == "sigmoid") return b.Emit("Sigmoid", {x});
-  if (name == "tanh") return b.Emit("Tanh", {x});
-  return name.empty() ? x : b.Emit("Gelu", {x}, {{"approximate", name == "gelu_tanh" ? "tanh" : "none"}});
-}
-
 // oneDNN's kernel adds a bias and a residual, and then applies an activation.
 Values FusedConv(const Op& op, Builder& b) {
   Value* bias = op.OptionalInput("bias");
@@ -87,12 +67,12 @@ Values FusedConv(const Op& op, Builder& b) {
 }
 
 Values Conv(const Op& op, Builder& b) {
-  return op.Bool("use_mkldnn", false) ? FusedConv(op, b) : Values(Convolve(op, b, nullptr));
+  return UsesOneDnn(op) ? FusedConv(op, b) : Values(Convolve(op, b, nullptr));
 }
 
 // Only oneDNN's kernel adds a bias.
 Values ConvTranspose(const Op& op, Builder& b) {
-  Value* bias = op.Bool("use_mkldnn", false) && op.IsTensor("bias") ? b.AsVector(op.Input("bias")) : nullptr;
+  Value* bias = UsesOneDnn(op) && op.IsTensor("bias") ? b.AsVector(op.Input("bias")) : nullptr;
   Value* filter = op.Input("filter");
   return InChannelsFirst(op, b, op.Input("x"), [&](Value* x) {
     Window window = ReadWindow(op, x, KernelOf(filter));

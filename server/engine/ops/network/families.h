@@ -6,6 +6,7 @@ namespace p2o {
 
 // One file each.
 Lowerings ConvolutionLowerings();
+Lowerings FusedLowerings();
 Lowerings GridSampleLowerings();
 Lowerings IndexedPoolingLowerings();
 Lowerings InterpolationLowerings();
@@ -16,6 +17,7 @@ Lowerings ShufflingLowerings();
 
 inline constexpr auto kNetworkFamilies = std::to_array<Family>({
     ConvolutionLowerings,
+    FusedLowerings,
     GridSampleLowerings,
     IndexedPoolingLowerings,
     InterpolationLowerings,

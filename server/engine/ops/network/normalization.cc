@@ -1,6 +1,7 @@
 #include "engine/ops/features.h"
 #include "engine/ops/layout.h"
 #include "engine/ops/network/families.h"
+#include "engine/ops/network/post_operations.h"
 #include "engine/ops/network/widening.h"
 #include "engine/ops/reshaping.h"
 
@@ -52,7 +53,7 @@ Value* PlainBatchNorm(const Op& op, Builder& b) {
 // Only oneDNN's kernel has the fused activation.
 Values BatchNorm(const Op& op, Builder& b) {
   Value* y = PlainBatchNorm(op, b);
-  return op.Bool("fuse_with_relu", false) && op.Bool("use_mkldnn", false) ? b.Emit("Relu", {y}) : y;
+  return op.Bool("fuse_with_relu", false) && UsesOneDnn(op) ? b.Emit("Relu", {y}) : y;
 }
 
 // Paddle stores the scale and the bias flat.

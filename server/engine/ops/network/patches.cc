@@ -3,6 +3,7 @@
 #include "engine/ops/network/families.h"
 #include "engine/ops/network/window.h"
 #include "engine/ops/reshaping.h"
+#include "engine/ops/sequence/sequences.h"
 
 namespace p2o {
 namespace {
@@ -44,10 +45,14 @@ Values Unfold(const Op& op, Builder& b) {
   return MergeAxes(b, MergeAxes(b, patches, 4, 6), 1, 4);
 }
 
+// Each image becomes a sequence of its patches. The further results are the counts, and the one length.
 Values ImageToSequence(const Op& op, Builder& b) {
   op.Ignore({"out_stride"});  // It applies only to the operand of real sizes, which is refused.
-  Value* patches = Patches(b, op.Input("x"), ReadPatchWindow(op, "kernels"));
-  return AsMatrix(b, b.Transpose(patches, {0, 3, 5, 1, 2, 4}), 3);
+  Value* x = op.Input("x");
+  RequireSavedBatch(op, x);
+  Value* patches = Patches(b, x, ReadPatchWindow(op, "kernels"));
+  Value* steps = b.Mul(b.Length(patches, 3), b.Length(patches, 5));
+  return {AsMatrix(b, b.Transpose(patches, {0, 3, 5, 1, 2, 4}), 3), b.Expand(steps, b.Length(x, 0)), steps};
 }
 
 // A transposed convolution of each channel, in which each place in the kernel has a filter with a single 1.

@@ -1,4 +1,5 @@
 #include "engine/ops/sequence/families.h"
+#include "engine/ops/sequence/sequences.h"
 
 namespace p2o {
 namespace {
@@ -62,20 +63,22 @@ Values ViterbiDecode(const Op& op, Builder& b) {
 // Here the first two rows score the start and the end. With labels, it tells which of them are right.
 Values CrfDecoding(const Op& op, Builder& b) {
   const bool is_padded = op.IsTensor("length");
-  Value* emissions = is_padded ? op.Input("emission") : b.Unsqueeze(op.Input("emission"), {0});
+  const Sequences sequences(op, b, op.Input("emission"));
+  const auto batch = [&](Value* x) { return is_padded ? x : sequences.ToBatch(x); };
+  Value* emissions = batch(op.Input("emission"));
   Value* steps = b.Length(emissions, 1);
   Value* table = op.Input("transition");
   const Chain chain{.emissions = emissions,
                     .transitions = b.Slice(table, {0}, {2}, {kToEnd}),
                     .start = b.Gather(table, b.Int(0)),
                     .stop = b.Gather(table, b.Int(1)),
-                    .lengths = b.Unsqueeze(is_padded ? op.Vector("length") : steps, {1})};
+                    .lengths = b.Unsqueeze(is_padded ? op.Vector("length") : sequences.lengths(), {1})};
   Value* path = Viterbi(b, chain, b.AsScalar(steps))[1];
   if (Value* labels = op.OptionalInput("label")) {
-    Value* is_right = b.Equal(path, b.Reshape(labels, b.ShapeOf(path)));
+    Value* is_right = b.Equal(path, b.Reshape(batch(labels), b.ShapeOf(path)));
     path = b.Cast(b.And(is_right, b.Less(b.Iota(steps), chain.lengths)), DType::kInt64);
   }
-  return is_padded ? path : b.Reshape(path, {-1, 1});
+  return is_padded ? path : b.Unsqueeze(sequences.ToTable(path), {1});
 }
 
 // Both operands are [time, batch, beam].

@@ -7,17 +7,19 @@ namespace p2o {
 // One file each.
 Lowerings ArrayLowerings();
 Lowerings ControlFlowLowerings();
+Lowerings CtcLowerings();
 Lowerings DecodingLowerings();
+Lowerings LodOperatorLowerings();
 Lowerings LodRecurrentLowerings();
-Lowerings OneSequenceLowerings();
 Lowerings RecurrentLowerings();
 
 inline constexpr auto kSequenceFamilies = std::to_array<Family>({
     ArrayLowerings,
     ControlFlowLowerings,
+    CtcLowerings,
     DecodingLowerings,
+    LodOperatorLowerings,
     LodRecurrentLowerings,
-    OneSequenceLowerings,
     RecurrentLowerings,
 });
 

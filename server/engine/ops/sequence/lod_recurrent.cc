@@ -1,7 +1,9 @@
-// Paddle 1's recurrent operators, for one sequence. Their input is [time, gates * hidden], already multiplied
+// Paddle 1's recurrent operators. Their input is a LoD tensor of [rows, gates * hidden], already multiplied
 // by the input weights. Where ONNX's LSTM or GRU cannot say the same, they are a Loop.
 
+#include "engine/ops/network/post_operations.h"
 #include "engine/ops/sequence/families.h"
+#include "engine/ops/sequence/sequences.h"
 
 namespace p2o {
 namespace {
@@ -66,6 +68,21 @@ Projection FindProjection(Builder& b, Value* input, int64_t width) {
   return {input, b.Cast(b.Equal(b.Unsqueeze(b.Iota(width), {1}), b.Iota(width)), input->dtype()), bias};
 }
 
+struct Steps {
+  Steps(const Op& op, Builder& b, Value* input) : table(input), sequences(op, b, input) {}
+
+  Value* table;
+  Sequences sequences;
+};
+
+// The fused operators multiply by the input weights themselves.
+Steps ReadFusedSteps(const Op& op, Builder& b) {
+  op.Ignore({"use_seq"});  // It only orders the work.
+  if (IsFloat(op.Input("x")->dtype()))
+    op.Ignore({"force_fp32_output", "scale_data", "shift_data", "scale_weights"});  // They are for int8.
+  return {op, b, MatMul(b, op.Input("x"), op.Input("weight_x"))};
+}
+
 struct Layer {
   std::string_view onnx;
   Gates gates;
@@ -75,13 +92,15 @@ struct Layer {
   Values rest;    // ONNX's operands after the lengths.
 };
 
-Value* EmitLayer(const Op& op, Builder& b, const Layer& layer) {
+Value* EmitLayer(const Op& op, Builder& b, const Steps& steps, const Layer& layer) {
   const int64_t hidden = layer.weight->FixedDim(0);
-  const Projection projection = FindProjection(b, op.Input("input"), layer.weight->FixedDim(1));
+  const Projection projection = FindProjection(b, steps.table, layer.weight->FixedDim(1));
   const auto reorder = [&](Value* x) { return InOnnxOrder(b, x, layer.gates, hidden); };
-  Values inputs = {b.Unsqueeze(projection.x, {1}), reorder(projection.weight),
+  const Sequences& sequences = steps.sequences;
+  Value* lengths = sequences.is_ragged() ? b.Cast(sequences.lengths(), DType::kInt32) : nullptr;
+  Values inputs = {sequences.ToTimeMajor(projection.x), reorder(projection.weight),
                    reorder(b.Transpose(layer.weight, {1, 0})),
-                   b.Concat({reorder(projection.bias), reorder(layer.bias)}, 1), nullptr};
+                   b.Concat({reorder(projection.bias), reorder(layer.bias)}, 1), lengths};
   for (Value* x : layer.rest) inputs.push_back(x);
   Attributes attributes = {{"hidden_size", hidden},
                            {"direction", op.Bool("is_reverse") ? "reverse" : "forward"},
@@ -90,41 +109,40 @@ Value* EmitLayer(const Op& op, Builder& b, const Layer& layer) {
     attributes.emplace_back("activation_alpha", std::vector<float>(identities, 1));
     attributes.emplace_back("activation_beta", std::vector<float>(identities, 0));
   }
-  return b.Squeeze(b.Emit(layer.onnx, inputs, std::move(attributes)), {1, 2});
+  return sequences.FromTimeMajor(b.Squeeze(b.Emit(layer.onnx, inputs, std::move(attributes)), {1}));
 }
 
-// Gives each state at every step. `step` gets a row of the input and the states, all with a first axis of 1.
-Values Unroll(const Op& op, Builder& b, Value* input, const Values& initial,
+// Gives each state at every step. `step` gets the inputs of a step and the states, with a row for each
+// sequence. What it makes of the padding after a sequence's end is dropped.
+Values Unroll(const Op& op, Builder& b, const Sequences& sequences, Value* table, const Values& initial,
               const std::function<Values(Value*, const Values&)>& step) {
-  const auto in_order = [&](Value* x) {
-    return op.Bool("is_reverse") ? b.Slice(x, {0}, {-1}, {kToFront}, {-1}) : x;
-  };
-  input = in_order(input);
+  const auto in_order = [&](Value* x) { return op.Bool("is_reverse") ? sequences.Reversed(x) : x; };
+  Value* input = sequences.ToTimeMajor(in_order(table));
   const Values outputs = b.Loop(b.Length(input, 0), nullptr, initial, [&](Value* t, const Values& states) {
-    const Values next = step(b.Gather(input, b.AsVector(t)), states);
+    const Values next = step(b.Gather(input, t), states);
     return LoopStep{.carried = next, .scanned = next};
   });
   Values histories;
   for (Value* history : std::span(outputs).subspan(initial.size()))
-    histories.push_back(in_order(b.Squeeze(history, {1})));
+    histories.push_back(in_order(sequences.FromTimeMajor(history)));
   return histories;
 }
 
-Value* InitialState(const Op& op, Builder& b, std::string_view name, int64_t width) {
-  return op.IsTensor(name) ? b.Reshape(op.Input(name), {1, width})
-                           : b.Full({1, width}, 0, op.Input("input")->dtype());
+Value* InitialState(const Op& op, Builder& b, const Steps& steps, std::string_view name, int64_t width) {
+  Value* shape = b.Concat({steps.sequences.count(), b.Ints({width})});
+  return op.IsTensor(name) ? b.Reshape(op.Input(name), shape) : b.Full(shape, 0, steps.table->dtype());
 }
 
-Value* OnnxState(const Op& op, Builder& b, std::string_view name) {
-  return op.IsTensor(name) ? b.Reshape(op.Input(name), {1, 1, -1}) : nullptr;
+Value* OnnxState(const Op& op, Builder& b, const Steps& steps, std::string_view name, int64_t width) {
+  if (!op.IsTensor(name)) return nullptr;
+  return b.Reshape(op.Input(name), b.Concat({b.Ints({1}), steps.sequences.count(), b.Ints({width})}));
 }
 
 Value* Limit(Builder& b, Value* x, double limit) { return limit > 0 ? b.Clip(x, -limit, limit) : x; }
 
 // The gates are candidate, input, forget, output. The bias goes on with the peepholes of the last three.
 // `lstmp` is the same with its hidden state projected.
-Values Lstm(const Op& op, Builder& b) {
-  Value* weight = op.Input("weight");
+Values RunLstm(const Op& op, Builder& b, const Steps& steps, Value* weight) {
   Value* projection = op.OptionalInput("proj_weight");
   const int64_t hidden = weight->FixedDim(1) / 4;
   Value* bias = b.AsVector(op.Input("bias"));
@@ -135,18 +153,20 @@ Values Lstm(const Op& op, Builder& b) {
   const std::string_view squash = ReadActivation(op, "cell_activation");
   if (!projection && !op.IsResultUsed(1)) {
     Value* peepholes = peeps ? b.Unsqueeze(b.Concat({peephole(1), peephole(3), peephole(2)}), {0}) : nullptr;
-    return EmitLayer(op, b,
-                     {.onnx = "LSTM",
-                      .gates = {{1}, {3}, {2}, {0}},
-                      .activations = {std::string(gate), std::string(candidate), std::string(squash)},
-                      .weight = weight,
-                      .bias = bias,
-                      .rest = {OnnxState(op, b, "h0"), OnnxState(op, b, "c0"), peepholes}});
+    return EmitLayer(
+        op, b, steps,
+        {.onnx = "LSTM",
+         .gates = {{1}, {3}, {2}, {0}},
+         .activations = {std::string(gate), std::string(candidate), std::string(squash)},
+         .weight = weight,
+         .bias = bias,
+         .rest = {OnnxState(op, b, steps, "h0", hidden), OnnxState(op, b, steps, "c0", hidden), peepholes}});
   }
   // Paddle applies the cell's activation in the place of any other that the projection asks for.
   const std::string_view projected = ReadActivation(op, "proj_activation") == "Affine" ? "Affine" : squash;
-  const Values initial = {InitialState(op, b, "h0", weight->FixedDim(0)), InitialState(op, b, "c0", hidden)};
-  return Unroll(op, b, b.Add(op.Input("input"), Columns(b, bias, 0, 4, hidden)), initial,
+  const Values initial = {InitialState(op, b, steps, "h0", weight->FixedDim(0)),
+                          InitialState(op, b, steps, "c0", hidden)};
+  return Unroll(op, b, steps.sequences, b.Add(steps.table, Columns(b, bias, 0, 4, hidden)), initial,
                 [&](Value* x, const Values& states) {
                   const Values sums = b.SplitEvenly(b.Add(x, MatMul(b, states[0], weight)), 1, 4);
                   const auto open = [&](int64_t i, Value* cell) {
@@ -161,6 +181,14 @@ Values Lstm(const Op& op, Builder& b) {
                     h = Limit(b, Activate(b, projected, MatMul(b, h, projection)), op.Float("proj_clip", 0));
                   return Values{h, cell};
                 });
+}
+
+Values Lstm(const Op& op, Builder& b) {
+  return RunLstm(op, b, {op, b, op.Input("input")}, op.Input("weight"));
+}
+
+Values FusedLstm(const Op& op, Builder& b) {
+  return RunLstm(op, b, ReadFusedSteps(op, b), op.Input("weight_h"));
 }
 
 // The gates are input, forget, output, candidate.
@@ -184,8 +212,8 @@ struct GruCell {
 };
 
 // The weight says it is [hidden, 3 * hidden], but holds its two matrices one after the other.
-GruCell ReadGruCell(const Op& op, Builder& b, std::string_view gate, std::string_view candidate) {
-  Value* weight = op.Input("weight");
+GruCell ReadGruCell(const Op& op, Builder& b, Value* weight, std::string_view gate,
+                    std::string_view candidate) {
   const int64_t hidden = weight->FixedDim(0);
   Value* rows = b.Reshape(weight, {-1, hidden});
   return {
@@ -213,33 +241,45 @@ Values GruStep(Builder& b, const GruCell& cell, Value* x, Value* h) {
 }
 
 Values GruUnit(const Op& op, Builder& b) {
-  const GruCell cell =
-      ReadGruCell(op, b, kActivations.at(op.Int("gate_activation")), kActivations.at(op.Int("activation")));
+  const GruCell cell = ReadGruCell(op, b, op.Input("weight"), kActivations.at(op.Int("gate_activation")),
+                                   kActivations.at(op.Int("activation")));
   return GruStep(b, cell, op.Input("input"), op.Input("hidden_prev"));
 }
 
-Values Gru(const Op& op, Builder& b) {
-  const GruCell cell =
-      ReadGruCell(op, b, ReadActivation(op, "gate_activation"), ReadActivation(op, "activation"));
-  Values results(3);
+GruCell ReadGruLayer(const Op& op, Builder& b, Value* weight) {
+  return ReadGruCell(op, b, weight, ReadActivation(op, "gate_activation"), ReadActivation(op, "activation"));
+}
+
+Value* RunGru(const Op& op, Builder& b, const Steps& steps, const GruCell& cell) {
   // 1 - sigmoid(x) is sigmoid(-x).
   if (cell.update_keeps || cell.gate == "Sigmoid") {
-    results.push_back(EmitLayer(op, b,
-                                {.onnx = "GRU",
-                                 .gates = {{0, !cell.update_keeps}, {1}, {2}},
-                                 .activations = {std::string(cell.gate), std::string(cell.candidate)},
-                                 .weight = b.Concat({cell.gate_weight, cell.candidate_weight}, 1),
-                                 .bias = cell.bias,
-                                 .rest = OnnxState(op, b, "h0")}));
-  } else {
-    results.append_range(
-        Unroll(op, b, op.Input("input"), InitialState(op, b, "h0", cell.hidden),
-               [&](Value* x, const Values& states) { return GruStep(b, cell, x, states[0]).back(); }));
+    return EmitLayer(op, b, steps,
+                     {.onnx = "GRU",
+                      .gates = {{0, !cell.update_keeps}, {1}, {2}},
+                      .activations = {std::string(cell.gate), std::string(cell.candidate)},
+                      .weight = b.Concat({cell.gate_weight, cell.candidate_weight}, 1),
+                      .bias = cell.bias,
+                      .rest = OnnxState(op, b, steps, "h0", cell.hidden)});
   }
-  return results;
+  const auto step = [&](Value* x, const Values& states) { return GruStep(b, cell, x, states[0]).back(); };
+  return Unroll(op, b, steps.sequences, steps.table, InitialState(op, b, steps, "h0", cell.hidden), step)
+      .front();
+}
+
+Values Gru(const Op& op, Builder& b) {
+  const GruCell cell = ReadGruLayer(op, b, op.Input("weight"));
+  return {nullptr, nullptr, nullptr, RunGru(op, b, {op, b, op.Input("input")}, cell)};
+}
+
+Values FusedGru(const Op& op, Builder& b) {
+  GruCell cell = ReadGruLayer(op, b, op.Input("weight_h"));
+  cell.update_keeps = cell.update_keeps && UsesOneDnn(op);  // The other kernel knows one mode.
+  return {nullptr, nullptr, nullptr, nullptr, RunGru(op, b, ReadFusedSteps(op, b), cell)};
 }
 
 constexpr auto kLowerings = std::to_array<Lowering>({
+    {"fusion_gru", FusedGru},
+    {"fusion_lstm", FusedLstm},
     {"gru", Gru},
     {"gru_unit", GruUnit},
     {"legacy.lstm_unit", LstmUnit},

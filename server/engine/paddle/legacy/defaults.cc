@@ -32,6 +32,7 @@ constexpr std::string_view kNeutral = R"({
   "fuse_activation": "", "fuse_alpha": 0, "fuse_beta": 0, "fuse_relu": false, "fuse_eltwise": false,
   "fused_reshape_X": [], "fused_reshape_Y": [], "fused_reshape_Out": [],
   "fused_transpose_X": [], "fused_transpose_Y": [], "fused_transpose_Out": [],
+  "fuse_brelu": false, "fuse_brelu_threshold": 6,
   "force_fp32_output": false, "x_data_format": "", "y_data_format": ""
 })";
 

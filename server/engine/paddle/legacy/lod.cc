@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <unordered_map>
 
 #include "engine/paddle/untranslated.h"
@@ -12,7 +13,8 @@ namespace {
 struct Lod {
   enum Kind : uint8_t { kNone, kOneSequence, kCounted, kUnknown };
   Kind kind = kNone;
-  VariableId counts = 0;  // If it is counted.
+  VariableId counts = 0;            // If it is counted.
+  std::optional<VariableId> steps;  // The one count, if all are equal.
 
   bool arose_inside() const { return kind == kCounted || kind == kUnknown; }
   bool operator==(const Lod&) const = default;
@@ -50,6 +52,38 @@ constexpr auto kConsumers = std::to_array<Consumer>({
     {"sequence_expand", "y", "counts"},
 });
 
+// These take the operands `counts` and `steps` for the LoD of their main operand.
+struct Stepper {
+  std::string_view type;
+  std::string_view operand;
+};
+
+constexpr auto kSteppers = std::to_array<Stepper>({
+    {"crf_decoding", "emission"},
+    {"ctc_align", "input"},
+    {"fusion_gru", "x"},
+    {"fusion_lstm", "x"},
+    {"fusion_seqconv_eltadd_relu", "x"},
+    {"gru", "input"},
+    {"legacy.fusion_seqexpand_concat_fc", "x"},
+    {"legacy.sequence_enumerate", "x"},
+    {"legacy.sequence_pad", "x"},
+    {"legacy.sequence_reverse", "x"},
+    {"lstm", "input"},
+    {"row_conv", "x"},
+    {"sequence_conv", "x"},
+    {"sequence_pool", "x"},
+    {"sequence_softmax", "x"},
+});
+
+// Null for any other operator, and for the padded forms, which are given their lengths.
+const Port* SteppedOperand(const Operation& operation) {
+  const auto* stepper = std::ranges::find(kSteppers, operation.type, &Stepper::type);
+  if (stepper == kSteppers.end() || operation.FindInput("length") || operation.FindInput("input_length"))
+    return nullptr;
+  return operation.FindInput(stepper->operand);
+}
+
 // These make a sequence of each entry of a batch.
 bool SplitsBatch(const Operation& operation) {
   return operation.source_type == "im2sequence" || operation.source_type == "sequence_unpad";
@@ -57,11 +91,21 @@ bool SplitsBatch(const Operation& operation) {
 
 // These are lowered for one sequence.
 bool NeedsOneSequence(const Operation& operation) {
-  constexpr auto kOthers = std::to_array<std::string_view>(
-      {"crf_decoding", "ctc_align", "fusion_gru", "fusion_lstm", "gru", "lstm", "lstmp", "row_conv"});
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"fusion_seqpool_concat", "fusion_seqpool_cvm_concat", "sequence_concat", "sequence_expand_as",
+       "sequence_reshape", "sequence_slice"});
+  return std::ranges::contains(kNames, operation.source_type);
+}
+
+bool MayLoseCounts(const Operation& operation) {
+  return NeedsOneSequence(operation) || !operation.blocks.empty() || operation.type == "sequence_expand" ||
+         operation.type.starts_with(kUntranslatedPrefix);
+}
+
+// These give a row for each sequence.
+bool DropsLod(const Operation& operation) {
   const std::string& name = operation.source_type;
-  if (name == "sequence_expand" || name == "sequence_mask" || name == "sequence_unpad") return false;
-  return name.starts_with("sequence_") || std::ranges::contains(kOthers, name);
+  return name == "sequence_pool" || name == "sequence_pad" || name.starts_with("fusion_seqpool_");
 }
 
 bool MakesLod(const Operation& operation) {
@@ -75,7 +119,8 @@ void Refuse(Operation& operation) { operation.type = "legacy.unsupported_lod"; }
 
 class Tracker {
  public:
-  explicit Tracker(Program& program) : program_(program) {
+  explicit Tracker(Program& program)
+      : program_(program), takes_counts_(std::ranges::none_of(program.main.operations, MayLoseCounts)) {
     for (const VariableId id : program.main.arguments) {
       if (program.variables[id].lod_level > 0) lods_[id] = {Lod::kOneSequence};
     }
@@ -87,11 +132,8 @@ class Tracker {
         VisitControlFlow(operation);
         continue;
       }
-      const Lod lod = operation.type == "lod_reset" ? Reset(operation) : OfResults(operation);
+      const Lod lod = OfResults(operation);
       for (const Port& port : operation.outputs) Mark(port.variables, lod);
-      // The file's batch size is stale once an input's shape is overridden, so the lowering checks it again.
-      if (operation.source_type == "sequence_unpad" && lod.kind == Lod::kOneSequence)
-        operation.Set("must_be_one_sequence", int64_t{1});
       Supply(operation);
       Count(operation);
     }
@@ -143,15 +185,18 @@ class Tracker {
   }
 
   // Most operators pass on the LoD of their main operand.
-  Lod OfResults(const Operation& operation) const {
-    if (operation.source_type == "sequence_pool" || operation.source_type == "sequence_pad") return {};
+  Lod OfResults(Operation& operation) {
+    if (operation.type == "lod_reset") return Reset(operation);
+    if (DropsLod(operation)) return {};
     // What it does to LoD is not known, unless all that it is given is one sequence.
     if (operation.type.starts_with(kUntranslatedPrefix) && DeclaresLod(operation))
       return {Agreed(Operands(operation)).kind == Lod::kOneSequence ? Lod::kOneSequence : Lod::kUnknown};
-    if (SplitsBatch(operation)) {
-      const Variable* x = Declared(operation, "x");
-      return {x && x->shape && !x->shape->empty() && x->shape->front() == 1 ? Lod::kOneSequence
-                                                                            : Lod::kUnknown};
+    if (SplitsBatch(operation)) return Split(operation);
+    if (const Port* stepped = SteppedOperand(operation)) {
+      const Lod lod = Of(stepped->variables.front());
+      if (operation.type != "ctc_align" || lod.kind != Lod::kCounted) return lod;
+      if (operation.outputs.size() != 2 || operation.outputs[0].variables.size() != 1) return {Lod::kUnknown};
+      return {Lod::kCounted, AddResult(operation, "counts")};
     }
     if (operation.type == "sequence_expand")
       return {Confirmed(operation, "x").kind == Lod::kNone ? Lod::kNone : Lod::kUnknown};
@@ -166,10 +211,32 @@ class Tracker {
     return Agreed(Operands(operation));
   }
 
-  VariableId NewCounts(VariableId table) {
-    return program_.Declare({.name = program_.variables[table].name + "_count",
+  VariableId NewCounts(VariableId table, const char* suffix = "_count") {
+    return program_.Declare({.name = program_.variables[table].name + suffix,
                              .dtype = DType::kInt32,
                              .shape = std::vector<int64_t>{-1}});
+  }
+
+  // The operation's first result must be one table.
+  VariableId AddResult(Operation& operation, std::string port) {
+    const VariableId id =
+        NewCounts(operation.outputs[0].variables[0], port == "counts" ? "_count" : "_steps");
+    operation.outputs.push_back({std::move(port), {id}});
+    return id;
+  }
+
+  Lod Split(Operation& operation) {
+    const Variable* x = Declared(operation, "x");
+    if (!takes_counts_ && x && x->shape && !x->shape->empty() && x->shape->front() == 1) {
+      // The file's batch size is stale once an input's shape is overridden, so the lowering checks it again.
+      operation.Set("must_be_one_sequence", int64_t{1});
+      return {Lod::kOneSequence};
+    }
+    if (operation.type.starts_with(kUntranslatedPrefix)) return {Lod::kUnknown};
+    if (const Port* lengths = operation.FindInput("length"))
+      return {Lod::kCounted, lengths->variables.front()};
+    if (operation.outputs.size() != 1 || operation.outputs[0].variables.size() != 1) return {Lod::kUnknown};
+    return {Lod::kCounted, AddResult(operation, "counts"), AddResult(operation, "steps")};
   }
 
   // The new LoD is that of y, or else the offsets in y or in target_lod.
@@ -183,9 +250,7 @@ class Tracker {
     const auto* offsets = target ? std::get_if<std::vector<int64_t>>(&target->value) : nullptr;
     if (y ? y->shape == std::vector<int64_t>{2} : offsets && offsets->size() == 2) return {Lod::kOneSequence};
     if (operation.outputs.size() != 1 || operation.outputs[0].variables.size() != 1) return {Lod::kUnknown};
-    const VariableId counts = NewCounts(operation.outputs[0].variables[0]);
-    operation.outputs.push_back({"counts", {counts}});
-    return {Lod::kCounted, counts};
+    return {Lod::kCounted, AddResult(operation, "counts")};
   }
 
   bool CannotTakeItsLod(const Operation& operation) const {
@@ -200,6 +265,13 @@ class Tracker {
 
   void Supply(Operation& operation) const {
     if (operation.type.starts_with(kUntranslatedPrefix)) return;
+    if (const Port* stepped = SteppedOperand(operation)) {
+      const Lod lod = Of(stepped->variables.front());
+      if (lod.kind == Lod::kUnknown) Refuse(operation);
+      if (lod.kind == Lod::kCounted) operation.inputs.push_back({"counts", {lod.counts}});
+      if (lod.steps) operation.inputs.push_back({"steps", {*lod.steps}});
+      return;
+    }
     if (CannotTakeItsLod(operation)) Refuse(operation);
     const auto* consumer = std::ranges::find(kConsumers, operation.type, &Consumer::type);
     if (consumer == kConsumers.end() || operation.FindInput(consumer->counts)) return;
@@ -254,6 +326,7 @@ class Tracker {
 
   Program& program_;
   std::unordered_map<VariableId, Lod> lods_;
+  bool takes_counts_;  // Otherwise a batch that is saved as 1 stays 1.
   bool has_arisen_ = false;
 };
 

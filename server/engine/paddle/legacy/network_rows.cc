@@ -71,7 +71,6 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"fold"},
     {"fractional_max_pool2d", "", "", "out mask"},
     {"fractional_max_pool3d", "", "", "out mask"},
-    {"fused_conv2d", "legacy.fused_conv"},
     {"grid_sampler", "grid_sample", "", "", nullptr, GridSampler},
     {"group_norm", "", kLayout, "Y Mean Variance"},
     {"im2sequence"},

@@ -30,11 +30,15 @@ using LegacyRows = std::span<const LegacyRow>;
 // One file each.
 LegacyRows ControlFlowRows();
 LegacyRows DetectionRows();
+LegacyRows FusedRows();
 LegacyRows LinalgRows();
 LegacyRows MathRows();
 LegacyRows NetworkRows();
 LegacyRows QuantizationRows();
 LegacyRows SequenceRows();
 LegacyRows TensorRows();
+
+// Gives a translated operator the type of its fused form, if oneDNN runs it as that.
+void ChooseFusedKernel(Operation& operation);
 
 }  // namespace p2o::paddle

@@ -7,6 +7,7 @@ namespace {
 
 constexpr auto kRows = std::to_array<LegacyRow>({
     {"crf_decoding", "", "", "ViterbiPath"},
+    {"ctc_align", "", "", "Output OutputLength"},
     {"gather_tree"},
     {"gru", "", "", "BatchGate BatchResetHiddenPrev BatchHidden Hidden"},
     {"gru_unit", "", "", "Gate ResetHiddenPrev Hidden"},

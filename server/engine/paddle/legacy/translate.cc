@@ -18,6 +18,7 @@ const std::map<std::string_view, LegacyRow>& Rows() {
     for (const LegacyRows family : {
              ControlFlowRows(),
              DetectionRows(),
+             FusedRows(),
              LinalgRows(),
              MathRows(),
              NetworkRows(),
@@ -96,6 +97,7 @@ void TranslateLegacy(Operation& operation, Release writer) {
   OrderResults(operation, row.results);
   if (row.adapt) row.adapt(operation);
   if (row.adapt_to_writer) row.adapt_to_writer(operation, writer);
+  ChooseFusedKernel(operation);
 }
 
 std::vector<LegacyName> LegacyNames() {

@@ -7,6 +7,7 @@
 
 #include "engine/base/cancellation.h"
 #include "engine/base/error.h"
+#include "engine/paddle/compiled_graphs.h"
 #include "engine/paddle/json.h"
 #include "engine/paddle/pir/translate.h"
 #include "engine/paddle/tally.h"
@@ -235,6 +236,7 @@ class Reader {
     ThrowIfCancelled(stop_);
     tally_.Add(Total::kOperators);
     RequireWithin(Extent::kOtherName, kind.size());
+    if (kind.starts_with("onednn_op.")) throw CompiledFor("Paddle Inference's oneDNN dialect");
     if (kind == "p") {
       const std::string name(op["A"].at(3).get_string().value());
       const std::vector<Element> flags = Items(op, "OA");

@@ -90,7 +90,6 @@ CASES = [
     Case(
         "sequence_of_several",
         lambda x: layers.sequence_pool(layers.lod_reset(x, target_lod=[0, 2, 6]), "sum"),
-        refused="several sequences",
         x=Fixed[6, 2],
     ),
     Case(

@@ -52,6 +52,11 @@ bool DividesLayerByZero(const Node& node) {
 
 bool HasPeepholes(const Node& layer) { return layer.input(7) != nullptr; }
 
+bool HasIdentityActivation(const Node& layer) {
+  const auto* names = layer.Find<std::vector<std::string>>("activations");
+  return names && std::ranges::contains(*names, "Affine");
+}
+
 bool SharesInput(const Node& layer) {
   const Value* x = layer.input(0);
   const auto is_other = [&](const Use& use) {
@@ -225,6 +230,14 @@ constexpr auto kKernelQuirks = std::to_array<Quirk>({
     {.op = "Greater", .cure = AsLess, .shown_by = "comparison.special"},
     {.op = "GreaterOrEqual", .cure = AsLess, .shown_by = "comparison.special"},
     {.op = "LSTM", .when = HasPeepholes, .cure = RecurrenceInLoop, .shown_by = "one_sequence.lstm"},
+    {.op = "GRU",
+     .when = HasIdentityActivation,
+     .cure = RecurrenceInLoop,
+     .shown_by = "fluid.recurrent.gru_forms"},
+    {.op = "LSTM",
+     .when = HasIdentityActivation,
+     .cure = RecurrenceInLoop,
+     .shown_by = "fluid.recurrent.lstm_activations"},
     // Layers that share an input mix up its steps and its batch.
     {.op = "GRU",
      .when = SharesInput,

@@ -2,7 +2,7 @@ import paddle
 import paddle.nn.functional as F
 from paddle import nn
 
-from harness import Case, Fixed, Values, Weight
+from harness import Case, Fixed, Values, Weight, legacy_op
 
 POTENTIALS = Fixed[2, 5, 4].then(3, 4, 4).then(2, 6, 4).then(1, 1, 4)
 LENGTHS = Values([5, 2]).then([1, 4, 3]).then([3, 0]).then([1])
@@ -15,7 +15,19 @@ def beam_search(state, is_test=False):
     return ids, states.log_probs, lengths
 
 
+def ctc(tokens, lengths):
+    ports = "Output", "OutputLength"
+    return legacy_op("ctc_align", *ports, Input=tokens, InputLength=lengths, blank=1, padding_value=9)
+
+
 CASES = [
+    Case(
+        "ctc_padded",
+        ctc,
+        translated=True,
+        x=Fixed[3, 7].then(1, 1).astype("int64").between(0, 3),
+        n=Values([[7], [0], [4]]).then([[1]]),
+    ),
     *[
         Case(
             name,

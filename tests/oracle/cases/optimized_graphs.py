@@ -4,7 +4,7 @@ import paddle
 import paddle.nn.functional as F
 from paddle import nn
 
-from harness import IS_PIR, Case, Fixed, Weight
+from harness import IS_PIR, Case, Fixed, Weight, legacy_op
 
 IMAGES = Fixed[2, 3, 4, 4].then(1, 3, 4, 4).between(-1, 1)
 TOKENS = Fixed[2, 4, 8].then(1, 4, 8).between(-1, 1)
@@ -87,6 +87,11 @@ def scaled_products(x, w):
     return paddle.matmul(x * 3.0, w) + x[:, :, :3], F.relu(paddle.matmul(x, w) * 2.0)
 
 
+def transposed_convolution(x, w, bias):
+    """As Paddle 1 adds the bias, which is the form that gets fused."""
+    return legacy_op("elementwise_add", X=F.conv2d_transpose(x, w, stride=2), Y=bias, axis=1)
+
+
 MODELS = [
     (network, {"x": IMAGES}),
     (encoder, {"x": TOKENS}),
@@ -100,6 +105,7 @@ FUSED_ONLY_BY_ONEDNN = [
     (products, {"x": TOKENS, "w": Weight[1, 8, 3]}),
     (arithmetic, {"x": TOKENS, "w": Weight[4, 8].between(1, 2)}),
     (softplus, {"x": TOKENS, "w": Weight[8]}),
+    (transposed_convolution, {"x": IMAGES, "w": Weight[3, 2, 2, 2], "bias": Weight[2]}),
     (scaled_products, {"x": TOKENS, "w": Weight[1, 8, 3]}),
 ]
 

@@ -18,9 +18,15 @@ ROLES = [[ACTIVATIONS[(first + role) % 4] for role in range(3)] for first in ran
 def lstm_activations(x):
     return [
         layers.dynamic_lstm(
-            x, 12, gate_activation=gate, cell_activation=cell, candidate_activation=candidate
+            x,
+            12,
+            gate_activation=gate,
+            cell_activation=cell,
+            candidate_activation=candidate,
+            use_peepholes=peeps,
         )[0]
         for gate, cell, candidate in ROLES
+        for peeps in (True, False)
     ]
 
 

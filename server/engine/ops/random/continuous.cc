@@ -41,7 +41,8 @@ Values Uniform(const Op& op, Builder& b) {
   Value* fractions = Noise(op, b).Uniform(shape, DrawnType(dtype));
   Value* low = op.Scalar("min", fractions->dtype());
   Value* width = b.Sub(op.Scalar("max", fractions->dtype()), low);
-  return b.Cast(WithDiagonal(op, b, b.Add(b.Mul(fractions, width), low)), dtype);
+  Value* drawn = width->AsReal() == 0 ? b.Expand(low, shape) : b.Add(b.Mul(fractions, width), low);
+  return b.Cast(WithDiagonal(op, b, drawn), dtype);
 }
 
 Values Gaussian(const Op& op, Builder& b) {

@@ -30,6 +30,7 @@ CHANGED_CASES = [
     "slicing",
     "solvers.lstsq",
     "solvers.lu",
+    "spectra_of_matrices.rank",
     "unary_math.gamma",
     "unary_math.round",
 ]

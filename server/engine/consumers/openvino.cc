@@ -184,6 +184,8 @@ constexpr auto kShapeQuirks = std::to_array<Quirk>({
      .when = MayFlattenNothing,
      .guard = SpellOutFlatten,
      .shown_by = "shape.flatten_empty_axis"},
+    // Unsorted, it loses values.
+    {.op = "Unique", .cure = UniqueBySorting, .shown_by = "graphs.reindex"},
     {.op = "Unique", .guard = NeverUniqueOfNothing, .shown_by = "sorting.unique_empty"},
     // It does not load a shape whose bounds, as it works them out, reach below 0.
     {.op = "ConstantOfShape",

@@ -80,6 +80,20 @@ void EndAtStart(Node& range, Builder& b) {
   range.SetInput(1, b.Add(start, b.Mul(span, b.Cast(goes_on, span->dtype()))));
 }
 
+Values UniqueBySorting(const Node& node, Builder& b) {
+  if (node.Int("sorted", 1) != 0) return {};
+  const auto* axis = node.Find<int64_t>("axis");
+  const Values sorted =
+      b.EmitMany("Unique", node.inputs(), axis ? Attributes{{"axis", *axis}} : Attributes(), 4);
+  Value* count = b.ShapeOf(sorted[1]);
+  const Values firsts = b.EmitMany("TopK", {sorted[1], count}, {{"axis", 0}, {"largest", 0}}, 2);
+  Value* ranks = b.Emit("ScatterElements", {firsts[1], firsts[1], b.Iota(count)});
+  Values results = {b.Gather(sorted[0], firsts[1], axis ? *axis : 0), firsts[0], b.Gather(ranks, sorted[2]),
+                    b.Gather(sorted[3], firsts[1])};
+  results.resize(node.outputs().size());
+  return results;
+}
+
 void NeverUniqueOfNothing(Node& unique, Builder& b) {
   const auto* named_axis = unique.Find<int64_t>("axis");
   Value* x = named_axis ? unique.input(0) : b.AsVector(unique.input(0));

@@ -20,6 +20,8 @@ Values BiasOfOne(const Node& node, Builder& b);
 Values GatherByExpanding(const Node& node, Builder& b);
 // A clip that changes nothing keeps a recurrent layer from its fast kernel.
 Values ClipAtLargest(const Node& node, Builder& b);
+// For a Unique that keeps the order in which its elements come.
+Values UniqueBySorting(const Node& node, Builder& b);
 
 // The rest are guards.
 

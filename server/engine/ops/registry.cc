@@ -10,6 +10,7 @@
 #include "engine/ops/quantization/families.h"
 #include "engine/ops/random/families.h"
 #include "engine/ops/sequence/families.h"
+#include "engine/ops/sparse/families.h"
 #include "engine/ops/spectral/families.h"
 #include "engine/ops/tensor/families.h"
 #include "engine/paddle/legacy/translate.h"
@@ -38,6 +39,7 @@ const Table& Registry() {
     Add(kQuantizationFamilies, table);
     Add(kRandomFamilies, table);
     Add(kSequenceFamilies, table);
+    Add(kSparseFamilies, table);
     Add(kSpectralFamilies, table);
     Add(kTensorFamilies, table);
     return table;

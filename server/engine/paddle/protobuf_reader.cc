@@ -4,6 +4,7 @@
 #include <map>
 #include <ranges>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "engine/base/cancellation.h"
@@ -13,6 +14,7 @@
 #include "engine/paddle/legacy/padded_weights.h"
 #include "engine/paddle/legacy/translate.h"
 #include "engine/paddle/program_desc.h"
+#include "engine/paddle/sparse_tensors.h"
 
 namespace p2o::paddle {
 namespace {
@@ -70,14 +72,24 @@ class Reader {
     Variable variable{.name = std::string(var.name),
                       .is_array = var.kind == VarDesc::kTensorArray,
                       .lod_level = var.lod_level,
-                      .depth = is_weight ? 0 : static_cast<int>(scopes_.size()) - 1};
+                      .depth = is_weight ? 0 : static_cast<int>(scopes_.size()) - 1 - inlined_};
     if (var.tensor) {
       variable.dtype = var.tensor->dtype;
       variable.shape = var.tensor->dims;
     }
     const VariableId id = program_.Declare(std::move(variable));
     if (is_weight) weights_.emplace(var.name, id);
+    if (var.kind == VarDesc::kSparse) {
+      sparse_.insert(id);
+      for (VariableId part = 1; part < kSparseParts; ++part) program_.Declare(program_.variables[id]);
+    }
     return id;
+  }
+
+  // The parts of a sparse tensor are declared one after the other.
+  auto PartsOf(std::string_view name) {
+    const VariableId id = Lookup(name);
+    return std::views::iota(id, id + (sparse_.contains(id) ? kSparseParts : 1));
   }
 
   // Old files leave some names undeclared. Paddle minds only if it has to read one.
@@ -120,12 +132,13 @@ class Reader {
     Operation operation{.source_type = std::string(op.type), .attributes = std::move(op.attributes)};
     for (const PortDesc& port : op.inputs) {
       Port& input = operation.inputs.emplace_back(std::string(port.name));
-      for (const std::string_view name : port.variables) input.variables.push_back(Lookup(name));
+      for (const std::string_view name : port.variables) input.variables.append_range(PartsOf(name));
     }
     for (const PortDesc& port : op.outputs) {
       Port& output = operation.outputs.emplace_back(std::string(port.name));
-      for (const std::string_view name : port.variables)
-        output.variables.push_back(program_.Overwrite(Lookup(name)));
+      for (const std::string_view name : port.variables) {
+        for (const VariableId id : PartsOf(name)) output.variables.push_back(program_.Overwrite(id));
+      }
     }
     return operation;
   }
@@ -143,6 +156,8 @@ class Reader {
       block.operations.push_back(Assignment(fetched, copy));
     } else if (type == "conditional_block" || type == "while") {
       block.operations.push_back(ControlFlow(std::move(operation)));
+    } else if (type == "pylayer") {
+      InlineForward(operation, block);
     } else if (untranslated_.contains(type)) {
       operation.type = std::string(kUntranslatedPrefix) + type;
       // These ports have names rather than places, and a file may or may not list an empty one.
@@ -153,6 +168,17 @@ class Reader {
       if (operation.source_type == "slice") NameArraySlice(operation);
       block.operations.push_back(std::move(operation));
     }
+  }
+
+  // A PyLayer is its forward function, which runs once, as a part of the block around it.
+  void InlineForward(Operation& layer, Block& block) {
+    const AttributeValue blocks = layer.Take("blocks");
+    const auto* indices = std::get_if<std::vector<int64_t>>(&blocks);
+    if (!indices || indices->empty()) throw MalformedGraph("pylayer has no blocks");
+    ++inlined_;
+    Block forward = ReadBlock(indices->front());
+    --inlined_;
+    block.operations.append_range(std::views::as_rvalue(forward.operations));
   }
 
   // PIR has operators of their own for a part of an array, and for one element.
@@ -188,6 +214,8 @@ class Reader {
   std::vector<bool> block_is_used_;
   std::vector<std::unordered_map<std::string_view, VariableId>> scopes_;
   std::map<std::string_view, VariableId> weights_;  // A combined file is sorted by name.
+  int inlined_ = 0;                                 // How many of the scopes belong to the block around them.
+  std::unordered_set<VariableId> sparse_;
   std::multimap<int64_t, VariableId> feeds_;
   std::multimap<int64_t, VariableId> fetches_;
   Program program_;

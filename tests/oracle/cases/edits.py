@@ -29,7 +29,7 @@ def without_nms(outputs):
 
 def with_unsupported_tail(x):
     head = F.relu(x)
-    return [paddle.linalg.pinv(head), head]
+    return [paddle.linalg.eigvals(head[:2, :2]).real(), head]
 
 
 CASES = [

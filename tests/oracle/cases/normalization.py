@@ -135,7 +135,6 @@ CASES = [
     Case("label_smooth", partial(F.label_smooth, epsilon=0.2), x=Fixed[2, 5].then(3, 4)),
     Case("label_smooth_prior", F.label_smooth, x=Fixed[2, 3, 5], prior=Fixed[1, 5]),
     Case("sync_batch_norm", nn.BatchNorm2D(3), edit=to_sync_batch_norm, cpu_twin=nn.BatchNorm2D(3), x=IMAGE),
-    Case("sync_batch_norm_layer", nn.SyncBatchNorm(3), only=3, unsavable="op: sync_batch_norm_", x=IMAGE),
     Case(
         "rms_norm",
         lambda x, scale: F.layer_norm(x, [4], scale),

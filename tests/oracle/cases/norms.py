@@ -78,7 +78,7 @@ CASES = [
         only=3,
         x=Dynamic[2, 3, 4],
     ),
-    Case("spectral_norm_of_matrix", lambda x: linalg.matrix_norm(x, 2), only=3, refused="svd", x=Fixed[3, 4]),
+    Case("spectral_norm_of_matrix", lambda x: linalg.matrix_norm(x, 2), only=3, x=Fixed[3, 4]),
     Case("frobenius_norm_float64", lambda x: linalg.norm(x, "fro", [0, 1]), x=Fixed[3, 4].astype("float64")),
     Case("l2_normalize", lambda x: [l2_normalize(x, 1, 1e-10), l2_normalize(x, -1, 0.5)], x=Dynamic[2, 3, 4]),
     Case("l2_normalize_zeros", lambda x: l2_normalize(x, 1, 1e-10), x=WITH_ZEROS),

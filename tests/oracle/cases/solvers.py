@@ -152,7 +152,4 @@ CASES = [
         only=3,
         x=Fixed[0, 3, 3],
     ),
-    Case("pinv", linalg.pinv, refused="svd", x=WIDE),
-    Case("matrix_rank", linalg.matrix_rank, refused="matrix_rank", x=WIDE),
-    Case("eigh", lambda x: linalg.eigh(x)[0], refused="eigh", x=POSITIVE),
 ]

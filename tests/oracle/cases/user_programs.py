@@ -146,7 +146,7 @@ def checked(x):
 
 
 def unused_branch(x):
-    paddle.linalg.svd(x)
+    paddle.linalg.eig(x[:2, :2])
     paddle.mv(x, x[0])
     return x + 1
 

@@ -7,6 +7,7 @@ namespace p2o {
 // One file each.
 Lowerings CholeskyLowerings();
 Lowerings EinsumLowerings();
+Lowerings JacobiLowerings();
 Lowerings LuLowerings();
 Lowerings MatrixProductLowerings();
 Lowerings NormLowerings();
@@ -15,6 +16,7 @@ Lowerings QrLowerings();
 inline constexpr auto kLinalgFamilies = std::to_array<Family>({
     CholeskyLowerings,
     EinsumLowerings,
+    JacobiLowerings,
     LuLowerings,
     MatrixProductLowerings,
     NormLowerings,

@@ -1,5 +1,7 @@
 // Householder's QR factorisation, with LAPACK's signs, and least squares.
 
+#include "engine/ops/linalg/qr.h"
+
 #include <utility>
 
 #include "engine/ops/linalg/families.h"
@@ -166,6 +168,10 @@ constexpr auto kLowerings = std::to_array<Lowering>({
 });
 
 }  // namespace
+
+Value* OrthogonalFactor(Builder& b, Value* x, Value* columns) {
+  return ApplyQ(b, Factorize(b, x, false), IdentityMatrix(b, x, b.Length(x, -2), columns), false);
+}
 
 Lowerings QrLowerings() { return kLowerings; }
 

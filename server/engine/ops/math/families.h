@@ -14,6 +14,7 @@ Lowerings CumulativeLowerings();
 Lowerings DivisionLowerings();
 Lowerings GammaFunctionLowerings();
 Lowerings ReductionLowerings();
+Lowerings RocCurveLowerings();
 Lowerings SoftmaxLowerings();
 Lowerings SortingLowerings();
 Lowerings TabulatedFunctionLowerings();
@@ -30,6 +31,7 @@ inline constexpr auto kMathFamilies = std::to_array<Family>({
     DivisionLowerings,
     GammaFunctionLowerings,
     ReductionLowerings,
+    RocCurveLowerings,
     SoftmaxLowerings,
     SortingLowerings,
     TabulatedFunctionLowerings,

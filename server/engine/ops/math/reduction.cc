@@ -86,6 +86,12 @@ Values Mean(const Op& op, Builder& b) {
   return b.Where(b.Equal(b.Emit("Size", {x}), 0), std::numeric_limits<double>::quiet_NaN(), mean);
 }
 
+Values IdentityLoss(const Op& op, Builder& b) {
+  const int64_t reduction = op.Int("reduction");
+  if (reduction < 0 || reduction > 2) throw MalformedGraph(Format("its reduction is {}", reduction));
+  return reduction == 0 ? Sum(op, b) : reduction == 1 ? Mean(op, b) : op.Input("x");
+}
+
 // ONNX does not say what these do with NaN. A sum of magnitudes is NaN exactly if an element is.
 template <OnnxOp Onnx>
 Values Extreme(const Op& op, Builder& b) {
@@ -174,6 +180,17 @@ Values ArgExtreme(const Op& op, Builder& b) {
   return b.Cast(index, op.Dtype("dtype", DType::kInt64));
 }
 
+template <OnnxOp Onnx>
+Values ExtremeWithIndex(const Op& op, Builder& b) {
+  if (op.Bool("flatten")) throw Unsupported("flatten is not supported");
+  Value* x = op.Input("x");
+  const int64_t axis = x->Axis(op.Int("dim"));
+  Value* index = b.Emit(Onnx.name(), {x}, {{"axis", axis}});
+  Value* extreme = b.Emit("GatherElements", {x, index}, {{"axis", axis}});
+  if (op.Bool("keepdim")) return {extreme, index};
+  return {b.Squeeze(extreme, {axis}), b.Squeeze(index, {axis})};
+}
+
 constexpr auto kLowerings = std::to_array<Lowering>({
     {"all", AllTrue},
     {"amax", Extreme<"ReduceMax">},
@@ -181,11 +198,14 @@ constexpr auto kLowerings = std::to_array<Lowering>({
     {"any", AnyTrue},
     {"argmax", ArgExtreme<"ArgMax">},
     {"argmin", ArgExtreme<"ArgMin">},
+    {"identity_loss", IdentityLoss},
     {"logsumexp", LogSumExp},
     {"max", Extreme<"ReduceMax">},
+    {"max_with_index", ExtremeWithIndex<"ArgMax">},
     {"mean", Mean},
     {"mean_all", Mean},
     {"min", Extreme<"ReduceMin">},
+    {"min_with_index", ExtremeWithIndex<"ArgMin">},
     {"prod", Product},
     {"reduce_as", ReduceAs},
     {"sum", Sum},

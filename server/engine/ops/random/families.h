@@ -8,11 +8,13 @@ namespace p2o {
 Lowerings ContinuousLowerings();
 Lowerings DiscreteLowerings();
 Lowerings GammaLowerings();
+Lowerings SampledClassLowerings();
 
 inline constexpr auto kRandomFamilies = std::to_array<Family>({
     ContinuousLowerings,
     DiscreteLowerings,
     GammaLowerings,
+    SampledClassLowerings,
 });
 
 }  // namespace p2o

@@ -95,11 +95,24 @@ Values SegmentPool(const Op& op, Builder& b) {
   return PoolGroups(op, b, "pooltype", op.Input("x"), ids, groups);
 }
 
-// Each edge of a graph carries its source's row to its target.
+Value* Message(const Op& op, Builder& b, Value* x, Value* y) {
+  // The first axis is the edge's, and the others broadcast.
+  if (x->rank() < y->rank()) std::swap(x, y);
+  y = b.Unsqueeze(y, Indices(1, 1 + x->rank() - y->rank()));
+  return op.Choice("message_op", {"ADD", "MUL"}) == "ADD" ? b.Add(x, y) : b.Mul(x, y);
+}
+
+Values JoinEnds(const Op& op, Builder& b) {
+  return Message(op, b, b.Gather(op.Input("x"), op.Vector("src_index")),
+                 b.Gather(op.Input("y"), op.Vector("dst_index")));
+}
+
+// Each edge of a graph carries its source's row to its target, with its own row of `y` if there is one.
 Values SendAlongEdges(const Op& op, Builder& b) {
   Value* x = op.Input("x");
   Value* asked = op.Vector("out_size");
   Value* messages = b.Gather(x, b.AsVector(op.Input("src_index")));
+  if (op.IsTensor("y")) messages = Message(op, b, messages, op.Input("y"));
   return PoolGroups(op, b, "reduce_op", messages, op.Input("dst_index"),
                     b.Where(b.Greater(asked, 0), asked, b.Length(x, 0)));
 }
@@ -152,6 +165,8 @@ constexpr auto kLowerings = std::to_array<Lowering>({
     {"scatter_nd_add", ScatterNdAdd},
     {"segment_pool", SegmentPool},
     {"send_u_recv", SendAlongEdges},
+    {"send_ue_recv", SendAlongEdges},
+    {"send_uv", JoinEnds},
 });
 
 }  // namespace

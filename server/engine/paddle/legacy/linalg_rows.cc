@@ -22,6 +22,11 @@ void ResidualsForAnyDriver(Operation& operation, Release writer) {
   if (writer < kPaddle311) operation.Set("residuals_for_any_driver", int64_t{1});
 }
 
+// Later releases give int64, whatever the file declares.
+void NarrowRank(Operation& operation, Release writer) {
+  if (writer < kPaddle31) operation.Set("dtype", CodeOf(DType::kInt32));
+}
+
 // For a single matrix, later releases give a scalar.
 void InfoHasAnAxis(Operation& operation, Release writer) {
   if (writer < kPaddle30Beta) operation.Set("info_has_an_axis", int64_t{1});
@@ -68,13 +73,18 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"cholesky_solve"},
     {"determinant", "det", "Input:x"},
     {"inverse", "", "Input:x"},
+    {"eigh", "", "", "Eigenvalues Eigenvectors"},
+    {"eigvalsh", "", "UPLO:uplo", "Eigenvalues Eigenvectors"},
     {"lstsq", "", "", "Solution Residuals Rank SingularValues", nullptr, ResidualsForAnyDriver},
     {"lu", "", "pivots:pivot", "Out Pivots Infos", nullptr, InfoHasAnAxis},
     {"lu_unpack", "", "Pivots:y", "Pmat L U"},
     {"matrix_power"},
+    {"matrix_rank", "", "TolTensor:atol_tensor", "", nullptr, NarrowRank},
+    {"matrix_rank_atol_rtol", "", "", "out", nullptr, NarrowRank},
     {"qr", "", "", "Q R"},
     {"slogdeterminant", "slogdet", "Input:x"},
     {"solve"},
+    {"svd", "", "", "U S VH"},
     {"triangular_solve"},
     // Complex numbers and spectra.
     {"angle"},
@@ -93,12 +103,14 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     // Random numbers.
     {"bernoulli"},
     {"binomial"},
+    {"class_center_sample", "", "", "RemappedLabel SampledLocalClassCenter"},
     {"dirichlet"},
     {"exponential", "", "lambda:lam"},
     {"gaussian_inplace"},
     {"gaussian_random", "gaussian", kShapeTensors},
     {"gaussian_random_batch_size_like", "gaussian"},
     {"multinomial"},
+    {"nce", "", "", "Cost"},
     {"poisson"},
     {"randint", "", kShapeTensors},
     {"randperm"},

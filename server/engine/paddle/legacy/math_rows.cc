@@ -202,6 +202,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"logsigmoid"},
     {"logsumexp"},
     {"maxout"},
+    {"identity_loss"},
     {"mean", "mean_all"},
     {"mish", "", "threshold:lambda", "", nullptr, Mish},
     {"mode"},

@@ -36,6 +36,7 @@ LegacyRows MathRows();
 LegacyRows NetworkRows();
 LegacyRows QuantizationRows();
 LegacyRows SequenceRows();
+LegacyRows SparseRows();
 LegacyRows TensorRows();
 
 // Gives a translated operator the type of its fused form, if oneDNN runs it as that.

@@ -24,6 +24,7 @@ const std::map<std::string_view, LegacyRow>& Rows() {
              NetworkRows(),
              QuantizationRows(),
              SequenceRows(),
+             SparseRows(),
              TensorRows(),
          }) {
       for (LegacyRow row : family) {

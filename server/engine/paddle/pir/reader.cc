@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <unordered_map>
 #include <utility>
 
@@ -10,6 +11,7 @@
 #include "engine/paddle/compiled_graphs.h"
 #include "engine/paddle/json.h"
 #include "engine/paddle/pir/translate.h"
+#include "engine/paddle/sparse_tensors.h"
 #include "engine/paddle/tally.h"
 
 // Keys: "#" is a kind or a name, whose prefix is a dialect (0 builtin, 1 operators, 2 control flow); "I", "O"
@@ -165,6 +167,11 @@ class Reader {
         ids.append_range(Declare(item, Format("{}.{}", name, ids.size())));
       return ids;
     }
+    if (kind == "1.t_sparse_coo_tensor") {
+      tally_.Add(Total::kVariables, kSparseParts);
+      while (ids.size() < kSparseParts) ids.push_back(program_.Declare({.name = name, .depth = depth_}));
+      return ids;
+    }
     tally_.Add(Total::kVariables);
     Variable variable{.name = name, .is_array = kind == "1.t_dense_tensor_array", .depth = depth_};
     if (kind == "0.t_dtensor" || variable.is_array) {
@@ -283,11 +290,15 @@ class Reader {
       Bind(Integer(results.at(0)["%"]), {operands.at(Take<int64_t>(operation, "index"))});
     } else if (kind == "2.yield") {
       block.results = operands;
+    } else if (kind == "1.pylayer") {
+      InlineForward(op, block);
     } else if (kind == "0.parameter") {
       AddWeight(results.at(0), Take<std::string>(operation, "parameter_name"), true);
     } else if ((kind == "1.data" || kind == "1.feed") && depth_ == 0) {
       AddInput(op, Take<std::string>(operation, "name"));
     } else if (kind == "1.fetch" && depth_ == 0) {
+      if (operands.size() > 1)
+        throw Unsupported("an output that is a list or a sparse tensor is not supported");
       // A copy, because a later operator may work in place.
       const VariableId copy = program_.Declare(program_.variables[operands.at(0)]);
       program_.variables[copy].name = Take<std::string>(operation, "name");
@@ -298,6 +309,16 @@ class Reader {
       return false;
     }
     return true;
+  }
+
+  // A PyLayer is its forward function, which runs once, as a part of the block around it.
+  void InlineForward(Element op, Block& block) {
+    --depth_;
+    Block forward = ReadRegion(op["regions"].at(0));
+    ++depth_;
+    block.operations.append_range(std::views::as_rvalue(forward.operations));
+    const std::vector<Element> results = Items(op, "O");
+    for (size_t i = 0; i < results.size(); ++i) Bind(Integer(results[i]["%"]), {forward.results.at(i)});
   }
 
   void AddInput(Element op, const std::string& name) {

@@ -5,6 +5,8 @@
 #include <ranges>
 #include <string_view>
 
+#include "engine/paddle/sparse_tensors.h"
+
 namespace p2o::paddle {
 namespace {
 
@@ -56,6 +58,10 @@ std::optional<VariableId> TranslatePir(Operation& operation) {
     port.name = std::string_view(name);
   }
   if (operation.type == "select_input") JoinChoices(operation.inputs);
+  if (operation.type.ends_with("_sp")) {
+    SplitSparseOperands(operation);
+    return std::nullopt;
+  }
   return InPlaceTarget(operation);
 }
 

@@ -20,6 +20,7 @@ FLUID_INTRODUCTION = """\
 These rows come from Paddle 1.8.5's cases. An operator of the first table is listed again if its 1.x form has
 another limit or needs a higher opset."""
 USUAL_OPSET = 11  # A form that needs more is a limit.
+TWIN_MODULES = "gpu_"  # In the cases of these modules Paddle runs a twin, and not the operator.
 
 INTRODUCTION = f"""\
 # Operators
@@ -35,7 +36,11 @@ Opsets and limits come from converting the test cases. **Opset** is the lowest a
 operator converts. In a range such as 7 to 11, some types, shapes or attributes need the second.
 **Limits** lists the tested forms that are refused, in the converter's words, and those that need an opset
 above {USUAL_OPSET}. An attribute that a conversion does not know is refused too. `p2o-client inspect
-MODEL` gives the answer for one model, and [Paddle's API](paddle-api.md) the coverage by Python name."""
+MODEL` gives the answer for one model, and [Paddle's API](paddle-api.md) the coverage by Python name.
+
+**Oracle** is where the tests' expected values come from: Paddle's *kernel* of that operator on a CPU, or, if
+that needs a GPU, the unfused *formula* in Paddle's other operators on a CPU. No GPU kernel was run; see
+[Language models](language-models.md#how-they-are-checked)."""
 
 
 @dataclass
@@ -45,6 +50,7 @@ class Evidence:
     opsets: set[int] = field(default_factory=set)  # The lowest of each case that holds the operator.
     needed: set[int] = field(default_factory=set)  # Those of them that are due to this operator.
     limits: set[str] = field(default_factory=set)
+    has_kernel_run: bool = False
 
     def span(self) -> tuple[int, int]:
         lowest = min(self.opsets, default=0)
@@ -56,7 +62,8 @@ class Evidence:
     def cells(self) -> list[str]:
         lowest, highest = self.span()
         opsets = f"{lowest} to {highest}" if 0 < lowest < highest else str(lowest or "")
-        return [opsets, "<br>".join(sorted(self.limits))]
+        oracle = "kernel" if self.has_kernel_run else "formula" if self.opsets else ""
+        return [opsets, oracle, "<br>".join(sorted(self.limits))]
 
 
 def sentence(problem: Problem) -> str:
@@ -77,9 +84,9 @@ class Operators:
         self.evidence: defaultdict[str, Evidence] = defaultdict(Evidence)
         self.fluid_evidence: defaultdict[str, Evidence] = defaultdict(Evidence)
         for name, survey in self.surveys.items():
-            self.add(name.rpartition("/")[2], survey)
+            self.add(name.rpartition("/")[2], survey, by_twin=name.startswith(TWIN_MODULES))
 
-    def add(self, version: str, survey: Survey) -> None:
+    def add(self, version: str, survey: Survey, by_twin: bool) -> None:
         def canonical(name: str) -> str:
             return name.removesuffix("_") if version == "paddle3" else self.old.get(name, f"unknown.{name}")
 
@@ -88,6 +95,7 @@ class Operators:
         if opset:
             for name in survey.operators:
                 evidence[canonical(name)].opsets.add(opset)
+                evidence[canonical(name)].has_kernel_run |= not by_twin
         for problem in survey.problems:
             found = evidence[canonical(problem.operator)]
             if opset:
@@ -120,7 +128,7 @@ class Operators:
 
     def rows(self, conversions: list[str], evidence: dict[str, Evidence]) -> str:
         rows = [[*self.names(name), *evidence[name].cells()] for name in conversions]
-        return table(["PIR name", "Old names", "Opset", "Limits"], rows)
+        return table(["PIR name", "Old names", "Opset", "Oracle", "Limits"], rows)
 
     def main_part(self) -> str:
         parts = [

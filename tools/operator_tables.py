@@ -74,7 +74,7 @@ def write(file: str, rows: dict[str, str], literal: str) -> None:
     lines = [
         f'{{"{name}", {literal.format(row)}}},\n'
         for name, row in sorted(rows.items())
-        if not NOT_FOR_INFERENCE.search(name)
+        if not NOT_FOR_INFERENCE.search(name) or name == "embedding_grad_add_to"  # A public function.
     ]
     (TABLES / file).write_text(NOTICE + "".join(lines), "utf-8")
 

@@ -4,11 +4,14 @@ The page's last section comes from Paddle 1.8.5's cases, and all before it from 
 `./dev test` can check the rest without installing Paddle 1.8.5.
 """
 
+import ast
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Self
 
+from dev.case_sources import ORACLE
 from dev.pages import NOTICE, code, escaped, is_fresh, paragraph, table
 from dev.recordings import Recordings, is_documented
 from dev.replay import Problem, Replay, Survey, registry_lines
@@ -39,8 +42,8 @@ above {USUAL_OPSET}. An attribute that a conversion does not know is refused too
 MODEL` gives the answer for one model, and [Paddle's API](paddle-api.md) the coverage by Python name.
 
 **Oracle** is where the tests' expected values come from: Paddle's *kernel* of that operator on a CPU, or, if
-that needs a GPU, the unfused *formula* in Paddle's other operators on a CPU. No GPU kernel was run; see
-[Language models](language-models.md#how-they-are-checked)."""
+the CPU wheels cannot run it, the unfused *formula* in Paddle's other operators on a CPU. No GPU kernel
+was run; see [Language models](language-models.md#how-they-are-checked)."""
 
 
 @dataclass
@@ -71,6 +74,19 @@ def sentence(problem: Problem) -> str:
     return escaped(re.sub(r"^.*?operator \S+?(:| does not fit opset \d+:) ", "", problem.message))
 
 
+@cache
+def rows_with_twins(module: str) -> set[object]:
+    tree = ast.parse((ORACLE / f"cases/{module.replace('.', '/')}.py").read_text())
+    calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call) and node.args)
+    names = (call.args[0] for call in calls if any(keyword.arg == "cpu_twin" for keyword in call.keywords))
+    return {name.value for name in names if isinstance(name, ast.Constant)}
+
+
+def runs_twin(recording: str) -> bool:
+    module, _, case = recording.partition("/")[0].rpartition(".")
+    return module.startswith(TWIN_MODULES) or case in rows_with_twins(module)
+
+
 class Operators:
     def __init__(self, recordings: Recordings, replayed: Replay) -> None:
         lines = registry_lines()
@@ -84,7 +100,7 @@ class Operators:
         self.evidence: defaultdict[str, Evidence] = defaultdict(Evidence)
         self.fluid_evidence: defaultdict[str, Evidence] = defaultdict(Evidence)
         for name, survey in self.surveys.items():
-            self.add(name.rpartition("/")[2], survey, by_twin=name.startswith(TWIN_MODULES))
+            self.add(name.rpartition("/")[2], survey, by_twin=runs_twin(name))
 
     def add(self, version: str, survey: Survey, by_twin: bool) -> None:
         def canonical(name: str) -> str:

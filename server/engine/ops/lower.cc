@@ -83,7 +83,12 @@ void Lower(const paddle::Program& program, const LoweringOptions& options, Model
   const Values outputs = scope.LowerBlock(program.main, inputs);
   for (size_t i = 0; i < outputs.size(); ++i) {
     const paddle::Variable& declared = scope.variable(program.main.results[i]);
-    if (outputs[i]) {
+    // Such as float8, which the graph holds as float32.
+    const bool has_foreign_type =
+        program.format == paddle::GraphFormat::kPir && declared.shape && declared.dtype == DType::kUndefined;
+    if (has_foreign_type) {
+      RequireTensor(declared, scope.DeclaredType(program.main.results[i]), "output", scope);
+    } else if (outputs[i]) {
       RequireTensor(declared, outputs[i]->type, "output", scope);
     } else {
       scope.Report(nullptr, MalformedGraph(Format("nothing produces the output {}", Quoted(declared.name))));

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "engine/ops/detection/families.h"
+#include "engine/ops/language/families.h"
 #include "engine/ops/linalg/families.h"
 #include "engine/ops/math/families.h"
 #include "engine/ops/network/families.h"
@@ -33,6 +34,7 @@ const Table& Registry() {
   static const Table kRegistry = [] {
     Table table;
     Add(kDetectionFamilies, table);
+    Add(kLanguageFamilies, table);
     Add(kLinalgFamilies, table);
     Add(kMathFamilies, table);
     Add(kNetworkFamilies, table);

@@ -99,12 +99,6 @@ CASES = [
     Case("softmax", F.softmax, x=Dynamic[2, 3, 4].then(1, 2, 7)),
     Case("softmax_inner_axis", lambda x: F.softmax(x, axis=1), x=Dynamic[2, 3, 4]),
     Case("softmax_mask_fuse", paddle.incubate.softmax_mask_fuse, x=Fixed[2, 2, 3, 4], mask=Fixed[2, 1, 3, 4]),
-    Case(
-        "softmax_mask_fuse_upper_triangle",
-        paddle.incubate.softmax_mask_fuse_upper_triangle,
-        cpu_twin=lambda x: F.softmax(x + paddle.triu(paddle.full_like(x, -1e9), 1)),
-        x=Fixed[1, 2, 4, 4].then(2, 2, 3, 3),
-    ),
     Case("softmax_absent_axis", F.softmax, only=2, edit=drop_attributes("softmax", "axis"), x=Fixed[2, 3, 4]),
     Case("dropout_upscale", lambda x: F.dropout(x, 0.3, training=False), x=Dynamic[2, 5]),
     Case("dropout_downscale", nn.Dropout(0.3, mode="downscale_in_infer"), x=Dynamic[2, 5]),

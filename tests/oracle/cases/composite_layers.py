@@ -3,12 +3,11 @@
 import paddle.nn.functional as F
 from paddle import nn
 
-from harness import Case, Fixed, Values, Weight
+from harness import Case, Fixed, Weight
 
 TOKENS = Fixed[2, 3, 8].then(1, 5, 8).between(-1, 1)
 MEMORY = Fixed[2, 4, 8].then(1, 2, 8).between(-1, 1)
 MASK = Fixed[2, 1, 3, 4].then(1, 1, 5, 2)
-STARTS = Values([0, 4], "int32")
 HEADS = Fixed[2, 3, 2, 4].between(-1, 1)
 
 
@@ -80,32 +79,6 @@ CASES = [
         k=HEADS,
         v=HEADS,
         mask=Fixed[2, 1, 3, 3],
-    ),
-    Case(
-        "flash_attn_varlen_qkvpacked",
-        lambda qkv, starts: F.flash_attn_varlen_qkvpacked(qkv, starts, starts, 4, 4, 0.5),
-        only=3,
-        unsavable="flash_attn",
-        qkv=Fixed[4, 3, 2, 8],
-        starts=STARTS,
-    ),
-    Case(
-        "flash_attention_v3_varlen",
-        lambda x, starts: F.flash_attention_v3_varlen(x, x, x, starts, starts, 4, 4),
-        only=3,
-        unsavable="FLAGS_cudnn_deterministic",
-        x=Fixed[4, 2, 8],
-        starts=STARTS,
-    ),
-    Case("flashmask_attention", lambda x: F.flashmask_attention(x, x, x), only=3, unsavable="flash", x=HEADS),
-    Case(
-        "sparse_attention",
-        lambda x, starts, columns: F.sparse_attention(x, x, x, starts, columns),
-        only=3,
-        unsavable="sparse_attention",
-        x=Fixed[1, 1, 2, 4],
-        starts=Values([[[0, 1, 2]]], "int32"),
-        columns=Values([[[0, 1]]], "int32"),
     ),
     Case(
         "flash_attn_qkvpacked",

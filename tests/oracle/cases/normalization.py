@@ -1,6 +1,5 @@
 from functools import partial
 
-import paddle
 import paddle.nn.functional as F
 from paddle import nn
 
@@ -21,27 +20,16 @@ def data_norm(**attributes):
     return program
 
 
-def root_mean_square(x, scale):
-    return x * paddle.rsqrt((x * x).mean(-1, keepdim=True) + 0.01) * scale
-
-
 def pir_operator(graph, prefix):
     return next(op for op in graph["program"]["regions"][0]["blocks"][0]["ops"] if op["#"].startswith(prefix))
 
 
-# A CPU build of Paddle cannot even save the next two operators, so they are made from others.
+# A CPU build of Paddle cannot even save the next operator, so it is made from another.
 def to_sync_batch_norm(graph):
     if IS_PIR:
         pir_operator(graph, "1.batch_norm")["#"] = "1.sync_batch_norm_"
     else:
         next(op for op in graph.blocks[0].ops if op.type == "batch_norm").type = "sync_batch_norm"
-
-
-def to_rms_norm(graph):
-    op = pir_operator(graph, "1.layer_norm")
-    shape = {"N": "normalized_shape", "AT": {"#": "0.a_array", "D": [{"#": "0.a_i64", "D": 4}]}}
-    epsilon = {"N": "epsilon", "AT": {"#": "0.a_f64", "D": 0.01}}
-    op.update({"#": "1.rms_norm", "I": op["I"][:2], "O": op["O"][:2], "A": [shape, epsilon]})
 
 
 DATA = {
@@ -135,21 +123,4 @@ CASES = [
     Case("label_smooth", partial(F.label_smooth, epsilon=0.2), x=Fixed[2, 5].then(3, 4)),
     Case("label_smooth_prior", F.label_smooth, x=Fixed[2, 3, 5], prior=Fixed[1, 5]),
     Case("sync_batch_norm", nn.BatchNorm2D(3), edit=to_sync_batch_norm, cpu_twin=nn.BatchNorm2D(3), x=IMAGE),
-    Case(
-        "rms_norm",
-        lambda x, scale: F.layer_norm(x, [4], scale),
-        only=3,
-        edit=to_rms_norm,
-        cpu_twin=root_mean_square,
-        x=Fixed[2, 3, 4].free(0),
-        scale=Weight[4],
-    ),
-    Case(
-        "rms_norm_function",
-        lambda x, scale: F.rms_norm(x, [4], scale),
-        only=3,
-        unsavable="op: rms_norm",
-        x=Fixed[2, 4],
-        scale=Weight[4],
-    ),
 ]

@@ -2,7 +2,8 @@
 
 namespace p2o {
 
-Noise::Noise(const Op& op, Builder& b) : b_(b), seed_(op.Int("seed", 0)) {
+Noise::Noise(const Op& op, Builder& b, int64_t unseeded) : b_(b) {
+  if (const int64_t seed = op.Int("seed", unseeded); seed != unseeded) seed_ = seed;
   op.Warn(Reason::kRandomOperator,
           Format("operator {} is random: its results have Paddle's distribution, but not its values",
                  Printable(b.origin()->op)),
@@ -15,7 +16,7 @@ Value* Noise::Exponential(Value* shape, DType dtype) const {
 
 Value* Noise::Draw(std::string_view onnx_op, Value* shape, DType dtype) const {
   Attributes attributes = {{"dtype", dtype}};
-  if (seed_ != 0) attributes.emplace_back("seed", static_cast<float>(seed_));  // Paddle's 0 means no seed.
+  if (seed_) attributes.emplace_back("seed", static_cast<float>(*seed_));
   const std::optional<std::vector<int64_t>> lengths = shape->AsInts();
   if (!lengths || lengths->empty())
     return b_.Emit(Format("{}Like", onnx_op), {b_.Full(shape, 0, dtype)}, attributes);

@@ -8,7 +8,8 @@ namespace p2o {
 // the report. A shape is a 1-D value.
 class Noise {
  public:
-  Noise(const Op& op, Builder& b);
+  // A seed of `unseeded` is none.
+  Noise(const Op& op, Builder& b, int64_t unseeded = 0);
 
   // In [0, 1).
   Value* Uniform(Value* shape, DType dtype) const { return Draw("RandomUniform", shape, dtype); }
@@ -21,7 +22,7 @@ class Noise {
   Value* Draw(std::string_view onnx_op, Value* shape, DType dtype) const;
 
   Builder& b_;
-  int64_t seed_;
+  std::optional<int64_t> seed_;
 };
 
 // The type in which to draw for a result of this type. A runtime draws no narrower floats.

@@ -31,6 +31,7 @@ using LegacyRows = std::span<const LegacyRow>;
 LegacyRows ControlFlowRows();
 LegacyRows DetectionRows();
 LegacyRows FusedRows();
+LegacyRows LanguageRows();
 LegacyRows LinalgRows();
 LegacyRows MathRows();
 LegacyRows NetworkRows();

@@ -19,6 +19,7 @@ const std::map<std::string_view, LegacyRow>& Rows() {
              ControlFlowRows(),
              DetectionRows(),
              FusedRows(),
+             LanguageRows(),
              LinalgRows(),
              MathRows(),
              NetworkRows(),

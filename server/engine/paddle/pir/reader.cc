@@ -257,7 +257,7 @@ class Reader {
                         .attributes = ReadAttributes(op, "A", tally_)};
     if (ReadStructure(op, operation, block)) return;
 
-    std::optional<VariableId> in_place;
+    std::optional<InPlace> in_place;
     if (kind == "1.if" || kind == "1.while") {
       ReadControlFlow(op, operation);
     } else if (untranslated_.contains(operation.source_type)) {
@@ -269,9 +269,9 @@ class Reader {
       operation.type = "unknown." + operation.source_type;
     }
     ReadResults(op, operation);
-    if (in_place && !operation.outputs.empty() && operation.outputs[0].variables.size() == 1) {
-      Variable& result = program_.variables[operation.outputs[0].variables[0]];
-      result.storage = program_.variables[*in_place].storage;
+    if (in_place && in_place->result < operation.outputs.size()) {
+      if (const Ids& results = operation.outputs[in_place->result].variables; results.size() == 1)
+        program_.variables[results[0]].storage = program_.variables[in_place->operand].storage;
     }
     if (!operation.blocks.empty()) operation.outputs = {{"out", Joined(operation.outputs)}};
     block.operations.push_back(std::move(operation));

@@ -6,8 +6,13 @@
 
 namespace p2o::paddle {
 
-// Gives an operation of PIR's operator dialect its canonical type, and names its positional operands. If it
-// works in place, returns the operand whose buffer its first result is.
-std::optional<VariableId> TranslatePir(Operation& operation);
+// A result that is an operand's buffer.
+struct InPlace {
+  VariableId operand;
+  size_t result = 0;
+};
+
+// Gives an operation of PIR's operator dialect its canonical type, and names its positional operands.
+std::optional<InPlace> TranslatePir(Operation& operation);
 
 }  // namespace p2o::paddle

@@ -202,6 +202,7 @@
 {"elementwise_pow", "x y"},
 {"elu", "x"},
 {"embedding", "x weight"},
+{"embedding_grad_add_to", "token_indices main_grad_ out_grad"},
 {"empty", "shape"},
 {"empty_like", "x"},
 {"enable_check_model_nan_inf", "x"},

@@ -126,6 +126,8 @@ OpDesc ParseOp(WireReader in) {
     if (in.field() == 3) op.type = in.Bytes();
     if (in.field() == 4) ParseAttr(in.Message(), op);
   }
+  // Paddle Inference's twin differs only in keeping nothing for gradients.
+  if (op.type == "conditional_block_infer") op.type = "conditional_block";
   if (op.type.starts_with("fus") || op.type == "conv2d_transpose_bias") DropSuperseded(op.attributes);
   return op;
 }

@@ -2,7 +2,7 @@
 
 import paddle
 
-from harness import IS_PIR, Case, Fixed, Port, Weight, legacy_op
+from harness import IS_PIR, Case, Fixed, Port, Values, Weight, legacy_op
 
 ONE_DNN = {"use_mkldnn": True}
 STEPS = Fixed[5, 4].then(1, 4).between(-1, 1).lod()
@@ -141,6 +141,16 @@ def unfused(x, w):
     return paddle.nn.functional.relu(x @ w + x), paddle.tanh(x - w) * 2, x.transpose([0, 2, 1]).unsqueeze(1)
 
 
+def branches(x, flag):
+    return paddle.static.nn.cond(flag, lambda: x * 2, lambda: x - 1)
+
+
+def as_inference_branches(graph):
+    for op in graph.blocks[0].ops:
+        if op.type == "conditional_block":
+            op.type = "conditional_block_infer"
+
+
 def in_both_formats(name, program, **inputs):
     return Case(name, program, translated=IS_PIR, **inputs)
 
@@ -181,6 +191,14 @@ CASES = [
     ),
     Case("joined_pools", joined_pools, only=2, x=STEPS.between(0, 2), y=Fixed[3, 4].between(0, 2).lod()),
     Case("paddle_2_4", as_in_paddle_2_4, only=2, cpu_twin=unfused, x=Fixed[2, 3, 3], w=Weight[3, 3]),
+    Case(
+        "inference_branches",
+        branches,
+        only=2,
+        edit=as_inference_branches,
+        x=Fixed[2, 3],
+        flag=Values([True]).then([False]),
+    ),
     Case("transpose", transposes, only=2, x=Fixed[2, 3, 1, 4].then(1, 3, 1, 4)),
     Case(
         "conv3d", volume_convolution, only=2, x=Fixed[1, 2, 3, 4, 3], w=Weight[3, 2, 2, 2, 2], bias=Weight[3]

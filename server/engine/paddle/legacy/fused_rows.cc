@@ -44,8 +44,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
 
 LegacyRows FusedRows() { return kRows; }
 
-// Up to Paddle 2.4 the plain operators held the fused attributes. oneDNN's softplus differs even without
-// them.
+// Up to Paddle 2.4 the plain operators held the fused attributes. oneDNN's softplus differs in any case.
 void ChooseFusedKernel(Operation& operation) {
   constexpr auto kTypes =
       std::to_array<std::string_view>({"add", "divide", "multiply", "softplus", "subtract", "transpose"});

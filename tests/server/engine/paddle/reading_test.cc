@@ -12,7 +12,8 @@ constexpr const char* kWeights = "inference.pdiparams";
 constexpr const char* kJson = "inference.json";
 constexpr const char* kLfsPointer = "version 1\noid sha256:4d7a214614ab2935c943f9e0ff69d22e\nsize 12345\n";
 constexpr const char* kWebPage = "\n<!DOCTYPE html><html><title>404</title></html>";
-const std::string kLiteHeader = std::string("\2\0v2.12", 7) + std::string(57, '\0');
+
+std::string LiteHeader() { return std::string("\2\0v2.12", 7) + std::string(57, '\0'); }
 
 // Forty lists, each of which holds the one before it twice.
 void DoubleLists(Files& files) {
@@ -70,9 +71,9 @@ TEST(Reading, NamesWhatIsWrongWithTheFiles) {
        "UNSUPPORTED_VERSION"},
       {"oneDNN's dialect", PirSample, [](Files& f) { Replace(f[kJson], "1.conv2d", "onednn_op.conv2d"); },
        "UNSUPPORTED_VERSION"},
-      {"Paddle-Lite's file", PirSample, [](Files& f) { f = {{"model.nb", kLiteHeader}}; },
+      {"Paddle-Lite's file", PirSample, [](Files& f) { f = {{"model.nb", LiteHeader()}}; },
        "UNSUPPORTED_VERSION"},
-      {"Paddle-Lite's file renamed", PdmodelSample, [](Files& f) { f[kGraph] = kLiteHeader; },
+      {"Paddle-Lite's file renamed", PdmodelSample, [](Files& f) { f[kGraph] = LiteHeader(); },
        "UNSUPPORTED_VERSION"},
       {"no fetch", PirSample, [](Files& f) { Replace(f[kJson], "1.fetch", "1.print"); }, "NO_OUTPUTS"},
   };

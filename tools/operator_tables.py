@@ -14,7 +14,9 @@ from pathlib import Path
 
 TABLES = Path(__file__).resolve().parent.parent / "server/engine/paddle/tables"
 NOTICE = "// Written by tools/operator_tables.py. Do not edit.\n"
-NOT_FOR_INFERENCE = re.compile(r"grad|^(c_|partial_(send|recv|allgather)|push_|pull_|distributed_)|xpu")
+NOT_FOR_INFERENCE = re.compile(
+    r"grad_|adagrad|gradient|^(c_|partial_(send|recv|allgather)|push_|pull_|distributed_)|xpu"
+)
 
 # Runs under Paddle 1.8 and 2.6. "Extra" attributes select fused or device-specific kernels.
 LIST_DEFAULTS = """
@@ -49,7 +51,7 @@ def legacy_defaults(pythons: list[str]) -> dict[str, str]:
     return {
         name: json.dumps(defaults, sort_keys=True, separators=(",", ":"))
         for name, defaults in merged.items()
-        if defaults
+        if defaults and "grad" not in name  # A gradient operator has its forward operator's.
     }
 
 

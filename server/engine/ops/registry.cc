@@ -4,8 +4,10 @@
 #include <set>
 
 #include "engine/ops/detection/families.h"
+#include "engine/ops/gradient/families.h"
 #include "engine/ops/language/families.h"
 #include "engine/ops/linalg/families.h"
+#include "engine/ops/loss/families.h"
 #include "engine/ops/math/families.h"
 #include "engine/ops/network/families.h"
 #include "engine/ops/quantization/families.h"
@@ -34,8 +36,10 @@ const Table& Registry() {
   static const Table kRegistry = [] {
     Table table;
     Add(kDetectionFamilies, table);
+    Add(kGradientFamilies, table);
     Add(kLanguageFamilies, table);
     Add(kLinalgFamilies, table);
+    Add(kLossFamilies, table);
     Add(kMathFamilies, table);
     Add(kNetworkFamilies, table);
     Add(kQuantizationFamilies, table);
@@ -59,7 +63,8 @@ const Lowering* FindLowering(std::string_view type) {
 std::vector<std::string> SupportedOperators() {
   std::set<std::string_view> names;
   for (const auto& [name, lowering] : Registry()) {
-    if (!name.contains("legacy.")) names.insert(name.substr(name.find('.') + 1));
+    if (!name.contains("legacy.") && !name.starts_with("internal."))
+      names.insert(name.substr(name.find('.') + 1));
   }
   for (const auto& [name, canonical] : paddle::LegacyNames()) {
     if (FindLowering(canonical) || FindLowering(Format("complex.{}", canonical))) names.insert(name);

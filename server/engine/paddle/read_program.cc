@@ -10,6 +10,7 @@
 #include "engine/base/wire_reader.h"
 #include "engine/paddle/file_kind.h"
 #include "engine/paddle/frozen_layers.h"
+#include "engine/paddle/gradients.h"
 #include "engine/paddle/legacy/lod.h"
 #include "engine/paddle/loops.h"
 #include "engine/paddle/pir/census.h"
@@ -85,6 +86,7 @@ Program ReadProgram(const FileSet& files, std::string_view graph_file, const Lim
   RequireSoundInterface(program, graph_file);
   MarkOverwritten(program.main, program);
   ToSingleAssignment(program, limits, stop);
+  PrepareGradients(program);
   DequantizeBeforeLayers(program);
   MakeLodExplicit(program);
   ThrowIfCancelled(stop);

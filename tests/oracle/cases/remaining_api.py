@@ -64,7 +64,7 @@ CASES = [
         b=Weight[4],
     ),
     Case("from_numpy", lambda x: x + paddle.from_numpy(np.arange(3, dtype="float32")), only=3, x=Fixed[2, 3]),
-    Case("grad", gradient, jit=True, only=3, refused="tanh_grad", x=Fixed[2, 3]),
+    Case("grad", gradient, jit=True, only=3, x=Fixed[2, 3]),
     Case("tolist", lambda x: paddle.tolist(x), only=3, unsavable="in dynamic graph mode", x=Fixed[2, 3]),
     Case("fp8_gemm", float8_product, only=3, unsavable=NO_KERNEL, x=Fixed[16, 16], y=Fixed[16, 16]),
     Case(

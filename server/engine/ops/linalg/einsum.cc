@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "engine/ops/gradient/chain_rule.h"
 #include "engine/ops/linalg/families.h"
 #include "engine/ops/linalg/matrices.h"
 #include "engine/ops/reshaping.h"
@@ -146,7 +147,12 @@ Value* SpreadOver(Builder& b, Value* x, const std::string& labels) {
   return x;
 }
 
-Values Einsum(const Op& op, Builder& b) {
+struct Equation {
+  std::vector<Term> terms;
+  std::string wanted;
+};
+
+Equation Parse(const Op& op) {
   const std::string equation = op.String("equation");
   const size_t arrow = equation.find("->");
   const Values operands = op.Inputs("x");
@@ -169,16 +175,41 @@ Values Einsum(const Op& op, Builder& b) {
       throw MalformedGraph(Format("the labels {} do not fit {}", Quoted(text), ToString(x->type)));
     most_hidden = std::max(most_hidden, hidden);
     known += labels;
-    terms.push_back(OnDiagonals(b, {x, labels}));
+    terms.push_back({x, labels});
   }
   const std::string wanted = SpellOut(equation.substr(arrow + 2), most_hidden);
   if (!Without(wanted, known).empty())
     throw MalformedGraph(Format("the result of {} has a label that no operand has", Quoted(equation)));
+  return {std::move(terms), wanted};
+}
+
+// The sum of one term, or of the product of two, with an axis for each label that differs.
+Value* Evaluate(Builder& b, std::vector<Term> terms, const std::string& labels) {
+  for (Term& term : terms) term = OnDiagonals(b, term);
   std::string kept;
-  for (const char label : wanted) kept += Without({label}, kept);
-  const Term result =
-      terms.size() == 1 ? SummedTo(b, terms[0], kept) : Contracted(b, terms[0], terms[1], kept);
-  return SpreadOver(b, Arranged(b, result, kept), wanted);
+  for (const char label : labels) kept += Without({label}, kept);
+  return Arranged(
+      b, terms.size() == 1 ? SummedTo(b, terms[0], kept) : Contracted(b, terms[0], terms[1], kept), kept);
+}
+
+Values Einsum(const Op& op, Builder& b) {
+  const auto [terms, wanted] = Parse(op);
+  return SpreadOver(b, Evaluate(b, terms, wanted), wanted);
+}
+
+// For each operand, the same sum with the result's gradient in that operand's place.
+Values EinsumGradient(const Op& op, Builder& b) {
+  const auto [terms, wanted] = Parse(op);
+  Value* g = WithRank(b, op.Input("out_grad"), std::ssize(wanted));
+  Values gradients;
+  for (const Term& term : terms) {
+    std::vector<Term> others = terms;
+    others[gradients.size()] = {g, wanted};
+    Value* like = OnDiagonals(b, term).value;
+    Value* sum = SummedLike(b, Evaluate(b, others, term.labels), like);
+    gradients.push_back(SpreadOver(b, b.Expand(sum, b.ShapeOf(like)), term.labels));
+  }
+  return gradients;
 }
 
 Values Trace(const Op& op, Builder& b) {
@@ -192,6 +223,7 @@ Values Trace(const Op& op, Builder& b) {
 
 constexpr auto kLowerings = std::to_array<Lowering>({
     {"einsum", Einsum},
+    {"einsum_grad", EinsumGradient},
     {"trace", Trace},
 });
 

@@ -1,3 +1,4 @@
+#include "engine/ops/gradient/chain_rule.h"
 #include "engine/ops/reshaping.h"
 #include "engine/ops/tensor/families.h"
 
@@ -151,6 +152,15 @@ Values IndexPut(const Op& op, Builder& b) {
                 accumulates ? Attributes{{"reduction", "add"}} : Attributes());
 }
 
+Values IndexPutGradient(const Op& op, Builder& b) {
+  op.Ignore({"x"});  // It has the shape of its gradient.
+  Value* g = op.Input("out_grad");
+  Value* places = Coordinates(b, op.Inputs("indices"));
+  Value* taken = b.Emit("GatherND", {g, places});
+  return {op.Bool("accumulate") ? g : b.Emit("ScatterND", {g, places, ZerosLike(b, taken)}),
+          SummedLike(b, taken, op.Input("value"))};
+}
+
 Values MaskedFill(const Op& op, Builder& b) {
   Value* x = op.Input("x");
   return b.Where(op.Input("mask"), b.Cast(op.Input("value"), x->dtype()), x);
@@ -159,6 +169,7 @@ Values MaskedFill(const Op& op, Builder& b) {
 constexpr auto kLowerings = std::to_array<Lowering>({
     {"index_add", IndexAdd},
     {"index_put", IndexPut},
+    {"index_put_grad", IndexPutGradient},
     {"masked_fill", MaskedFill},
     {"put_along_axis", PutAlongAxis},
     {"scatter", Scatter},

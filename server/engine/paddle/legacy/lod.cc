@@ -254,7 +254,7 @@ class Tracker {
   }
 
   bool CannotTakeItsLod(const Operation& operation) const {
-    if (NeedsOneSequence(operation))
+    if (NeedsOneSequence(operation) || (operation.type == "warpctc" && !operation.FindInput("logits_length")))
       return std::ranges::any_of(Operands(operation), [&](VariableId id) { return Of(id).arose_inside(); });
     const Variable* y = operation.type == "sequence_expand" ? Declared(operation, "y") : nullptr;
     if (!y) return false;

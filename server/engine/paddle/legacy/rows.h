@@ -33,6 +33,7 @@ LegacyRows DetectionRows();
 LegacyRows FusedRows();
 LegacyRows LanguageRows();
 LegacyRows LinalgRows();
+LegacyRows LossRows();
 LegacyRows MathRows();
 LegacyRows NetworkRows();
 LegacyRows QuantizationRows();

@@ -52,6 +52,11 @@ void OldStridedSlice(Operation& operation, Release writer) {
   operation.Set(IsPaddle1(writer) ? "steps_from_lower_end" : "only_minus_one_is_front", 1);
 }
 
+// The gradient of a split is a concat that has kept them.
+void WithoutSplitAttributes(Operation& operation) {
+  for (const char* name : {"num", "sections"}) operation.Take(name);
+}
+
 void MainDiagonal(Operation& operation) {
   operation.Set("offset", 0);
   operation.Set("padding_value", 0);
@@ -73,7 +78,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"assign"},
     {"assign_value", "", "", "", OneValueList},
     {"broadcast_tensors", "", "X:input"},
-    {"concat", "", "AxisTensor:axis"},
+    {"concat", "", "AxisTensor:axis", "", WithoutSplitAttributes},
     {"crop"},
     {"crop_tensor", "crop", "Shape:shape ShapeTensor:shape Offsets:offsets OffsetsTensor:offsets"},
     {"diag", "", "Diagonal:x", "", MainDiagonal},

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "engine/paddle/legacy/defaults.h"
+#include "engine/paddle/legacy/gradient_rows.h"
 #include "engine/paddle/legacy/rows.h"
 
 namespace p2o::paddle {
@@ -21,6 +22,7 @@ const std::map<std::string_view, LegacyRow>& Rows() {
              FusedRows(),
              LanguageRows(),
              LinalgRows(),
+             LossRows(),
              MathRows(),
              NetworkRows(),
              QuantizationRows(),
@@ -87,6 +89,7 @@ void OrderResults(Operation& operation, std::string_view order) {
 }  // namespace
 
 void TranslateLegacy(Operation& operation, Release writer) {
+  if (TranslateGradient(operation, writer)) return;
   const auto found = Rows().find(operation.source_type);
   if (found == Rows().end()) {
     operation.type = "unknown." + operation.source_type;
@@ -103,7 +106,7 @@ void TranslateLegacy(Operation& operation, Release writer) {
 }
 
 std::vector<LegacyName> LegacyNames() {
-  std::vector<LegacyName> names;
+  std::vector<LegacyName> names = GradientNames();
   for (const auto& [name, row] : Rows()) names.push_back({name, row.canonical});
   return names;
 }

@@ -292,7 +292,7 @@ CASES = [
         "fp8_gemm_blockwise",
         lambda x, scale: fused.fp8_gemm_blockwise(x, scale, x, scale, paddle.bfloat16),
         None,
-        unsavable="Tensor",  # Its Python makes an eager tensor, before it asks for the device.
+        unsavable="We support construct Tensor",  # Its Python makes an eager tensor.
         x=Fixed[128, 128],
         scale=Fixed[1, 128],
     ),

@@ -7,6 +7,7 @@ import paddle
 import paddle.incubate.nn as layers
 import paddle.incubate.nn.functional as fused
 import paddle.nn.functional as F
+from paddle.nn.functional.flash_attention import flash_attention, sdp_kernel
 
 from cases._gpu import gpu_case, in_half
 from cases._transformer import as_int8, attend, causal, front, glu, layer_norm, places, rms_norm, rotated
@@ -167,6 +168,57 @@ def stack_twin(layer, x, mask):
         x = around(x, attention, layer.ln_scales[i], layer.ln_biases[i], layer.normalize_before)
         x = around(x, feed_forward, layer.ffn_ln_scales[i], layer.ffn_ln_biases[i], layer.normalize_before)
     return x
+
+
+def with_a_test_flag_for_each_dropout(graph):
+    """As the first releases with these operators wrote them."""
+    prefixes = {"fused_attention": ("attn_dropout", "dropout"), "fused_feedforward": ("dropout1", "dropout2")}
+    for op in (op for op in graph.blocks[0].ops if op.type in prefixes):
+        flag = next(attribute for attribute in op.attrs if attribute.name == "is_test")
+        op.attrs.append(flag)
+        flag.name, op.attrs[-1].name = (f"{prefix}_is_test" for prefix in prefixes[op.type])
+
+
+def encoder_layer(name, **options):
+    return layer_case(
+        name,
+        "fused_attention fused_feedforward",
+        lambda: layers.FusedTransformerEncoderLayer(8, 2, 12),
+        lambda layer, x, mask: feed_forward_twin(layer.ffn, attention_layer_twin(layer.fused_attn, x, mask)),
+        x=TOKENS,
+        mask=MASK,
+        **options,
+    )
+
+
+def decoder_layer(x, scale, qkv, out, up, down, positions):
+    """As PaddleNLP's Llama is exported with its fused operators."""
+    q, k, v = (first(fused.fused_rms_norm(x, scale, None, EPSILON, 2)) @ qkv).split([32, 16, 16], -1)
+    q, k = rope(False)[0](q.reshape([0, 0, 4, 8]), k.reshape([0, 0, 2, 8]), positions)
+    with sdp_kernel(enable_math=False, enable_flash=True, enable_mem_efficient=False):
+        y = flash_attention(q, k, v.reshape([0, 0, 2, 8]), causal=True, training=False)[0]
+    y, x = fused.fused_rms_norm(y.reshape([0, 0, 32]) @ out, scale, None, EPSILON, 2, residual=x)[:2]
+    return x + fused_bias_act(y @ up, act_method="swiglu") @ down
+
+
+def decoder_layer_twin(x, scale, qkv, out, up, down, positions):
+    q, k, v = (rms_norm(x, scale, EPSILON) @ qkv).reshape([0, 0, 8, 8]).split([4, 2, 2], 2)
+    x = x + causal(*rope(False)[1](q, k, positions), v).flatten(2) @ out
+    return x + glu(rms_norm(x, scale, EPSILON) @ up, F.silu) @ down
+
+
+def decoder(name, **options):
+    shapes = {"scale": (8,), "qkv": (8, 64), "out": (32, 8), "up": (8, 12), "down": (6, 8)}
+    return gpu_case(
+        name,
+        f"{RMS} {ROPE} flash_attn fused_bias_act",
+        decoder_layer,
+        decoder_layer_twin,
+        x=TOKENS,
+        **{name: Weight[shape].between(-0.5, 0.5) for name, shape in shapes.items()},
+        positions=POSITIONS,
+        **options,
+    )
 
 
 def layer_case(name, operators, make, twin, call=lambda layer, *inputs: layer(*inputs), **options):
@@ -570,14 +622,12 @@ CASES = [
         up=Weight[8, 12],
         down=Weight[12, 8],
     ),
-    layer_case(
-        "encoder_layer",
-        "fused_attention fused_feedforward",
-        lambda: layers.FusedTransformerEncoderLayer(8, 2, 12),
-        lambda layer, x, mask: feed_forward_twin(layer.ffn, attention_layer_twin(layer.fused_attn, x, mask)),
-        x=TOKENS,
-        mask=MASK,
+    encoder_layer("encoder_layer"),
+    encoder_layer("early_encoder_layer", only=2, edit=with_a_test_flag_for_each_dropout),
+    decoder(
+        "decoder", becomes="23: RMSNormalization RotaryEmbedding RotaryEmbedding Attention RMSNormalization"
     ),
+    decoder("decoder_with_fp16", options="fp16: true", precision="float16"),
     layer_case(
         "stack",
         "fused_multi_transformer",

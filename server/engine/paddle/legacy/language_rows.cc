@@ -33,7 +33,8 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"variable_length_memory_efficient_attention"},
     // Fused layers.
     {"fused_attention", "",
-     "QKVW:qkv_weight QKVBias:qkv_bias OutLinearW:out_linear_weight Ln2Scale:ln_scale_2 Ln2Bias:ln_bias_2",
+     "QKVW:qkv_weight QKVBias:qkv_bias OutLinearW:out_linear_weight Ln2Scale:ln_scale_2 Ln2Bias:ln_bias_2 "
+     "attn_dropout_is_test:is_test dropout_is_test:is_test",
      "LnMean LnVariance LnOut QKVOut QKVBiasOut TransposeOut2 QKOut QKTVOut SoftmaxOut AttnDropoutMaskOut "
      "AttnDropoutOut SrcMaskOut FMHAOut OutLinearOut DropoutMaskOut Ln2Mean Ln2Variance "
      "BiasDropoutResidualOut "
@@ -46,7 +47,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
      "Linear1Weight:linear1_weight Linear1Bias:linear1_bias Linear2Weight:linear2_weight "
      "Linear2Bias:linear2_bias Ln1Scale:ln1_scale Ln1Bias:ln1_bias Ln2Scale:ln2_scale Ln2Bias:ln2_bias "
      "Dropout1Seed:dropout1_seed Dropout2Seed:dropout2_seed dropout1_rate:dropout1_prob "
-     "dropout2_rate:dropout2_prob"},
+     "dropout2_rate:dropout2_prob dropout1_is_test:is_test dropout2_is_test:is_test"},
     {"fused_gemm_epilogue"},
     {"fused_multi_transformer", "",
      "LnScale:ln_scales LnBias:ln_biases QKVW:qkv_weights QKVBias:qkv_biases CacheKV:cache_kvs "

@@ -48,7 +48,9 @@ int64_t Attach(Variable& weight, std::string_view name, const SharedBytes& file,
   // Paddle's quantization tools narrow a weight to int8, and leave its declaration as it was.
   if (record->dtype == DType::kInt8 && IsFloat(weight.dtype) && record->shape == weight.shape)
     weight.dtype = DType::kInt8;
-  if (!Fits(*record, weight)) {
+  // A buffer holds whatever the layer last computed, which no run reads.
+  const bool is_scratch = weight.is_overwritten && !weight.is_used;
+  if (!is_scratch && !Fits(*record, weight)) {
     throw Mismatch(name, Format("the weight {} should be {}{}, but is {}{}", Quoted(weight.name),
                                 Name(weight.dtype), weight.shape ? ToString(*weight.shape) : "",
                                 Name(record->dtype), ToString(record->shape)));

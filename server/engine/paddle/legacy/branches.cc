@@ -41,13 +41,23 @@ class Joiner {
 
   VariableId Storage(VariableId id) const { return program_.variables[id].storage; }
 
+  // Paddle 1's Switch negates a condition just before its first case.
+  std::optional<VariableId> LastNegation(VariableId condition) const {
+    if (operations_.empty() || operations_.back().type != "logical_not") return std::nullopt;
+    const std::vector<VariableId> written = WrittenStorage(operations_.back(), program_);
+    if (OnlyInput(operations_.back(), "x") != condition || written.size() != 1 ||
+        written.front() == condition)
+      return std::nullopt;
+    return written.front();
+  }
+
   void Note(const Operation& operation) {
     if (!operation.blocks.empty()) {
       open_.reset();
       const VariableId condition = Storage(*OnlyInput(operation, "cond"));
       const bool keeps_condition = !std::ranges::contains(WrittenStorage(operation, program_), condition);
       if (operation.type == "if" && keeps_condition)
-        open_ = {.index = operations_.size(), .condition = condition};
+        open_ = {.index = operations_.size(), .condition = condition, .negation = LastNegation(condition)};
       return;
     }
     if (!open_) return;
@@ -68,14 +78,16 @@ class Joiner {
 
   bool AddElse(Operation& second) {
     // Only the negation may stand between the two, and it moves in front, since the second body may read it.
-    if (!open_ || open_->index + 2 != operations_.size() || OnlyInput(second, "cond") != open_->negation)
+    if (!open_ || open_->index + 2 < operations_.size() || OnlyInput(second, "cond") != open_->negation)
+      return false;
+    if (open_->index + 2 == operations_.size() && !open_->written_since.contains(*open_->negation))
       return false;
     Operation& first = operations_[open_->index];
     if (!first.blocks[1].operations.empty() || !second.attributes.empty()) return false;
     if (std::ranges::contains(WrittenStorage(first, program_), *open_->negation)) return false;
     first.blocks[1] = std::move(second.blocks[0]);
     Operation joined = std::move(first);
-    operations_.erase(operations_.end() - 2);
+    operations_.erase(operations_.begin() + static_cast<ptrdiff_t>(open_->index));
     Note(joined);
     operations_.push_back(std::move(joined));
     return true;

@@ -7,10 +7,12 @@
 #include "engine/consumers/conditions.h"
 #include "engine/consumers/onnxruntime_kernels.h"
 #include "engine/consumers/profiles.h"
+#include "engine/decompose/branches.h"
 #include "engine/decompose/elementary.h"
 #include "engine/decompose/gathered_convolution.h"
 #include "engine/decompose/integer_reductions.h"
 #include "engine/decompose/large_integers.h"
+#include "engine/decompose/loop_forms.h"
 #include "engine/decompose/magnitudes.h"
 #include "engine/decompose/plain_shapes.h"
 #include "engine/decompose/random.h"
@@ -29,6 +31,23 @@ namespace p2o {
 namespace {
 
 using enum DType;
+
+// True if a loop may make no pass, and carries a dynamic shape to a reader. Inside an If, a stacked
+// result would lose its rank.
+bool MaySkipDynamicShape(const Node& loop) {
+  if (!loop.input(1) || loop.input(1)->constant || !StackedResults(loop).empty()) return false;
+  const auto is_dynamic = [](const Value* x) { return !x->uses().empty() && !x->fixed_shape(); };
+  return std::ranges::any_of(loop.outputs(), is_dynamic);
+}
+
+// The two nodes that it makes still need the guards of every Loop and If.
+void SkipLoopByBranch(Node& node, Builder& b) {
+  LoopInBranch(node, b);
+  Node& loop = node.bodies[0]->nodes().front();
+  Builder inner(b.model(), loop);
+  ShowChangingShapes(loop, inner);
+  CopyResults(node, b);
+}
 
 // Each row holds for this release, and may for earlier ones.
 constexpr Between<Release> kTried = Since(2026, 4);
@@ -200,6 +219,12 @@ constexpr auto kShapeQuirks = std::to_array<Quirk>({
      .rejects = "a kernel whose shape is not fixed",
      .shown_by = "openvino_quirks.predicted_transposed_kernels"},
     {.op = "If", .guard = CopyResults, .shown_by = "openvino_quirks.gathered_after_branch"},
+    // After no pass it fails, or gives the last run's result.
+    {.op = "Loop",
+     .when = MaySkipDynamicShape,
+     .opsets = Since(11),
+     .guard = SkipLoopByBranch,
+     .shown_by = "changing_ranks.raised_rank_is_broadcast"},
     // Its optimiser gets these wrong, or crashes.
     {.op = "Gather", .cure = GatherByExpanding, .shown_by = "indexed_pooling.adaptive_max_pool1d"},
     {.op = "MatMul",

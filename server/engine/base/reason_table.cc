@@ -216,14 +216,15 @@ constexpr auto kTable = std::to_array<ReasonRow>({
      "[TensorRT's cache](backends.md#tensorrt) cannot hold the name of an input or output, so it has another "
      "in the model too"},
     {kOutputRankVaries, "OUTPUT_RANK_VARIES", Group::kWarning, Status::kOk, "",
-     "As in Paddle, an output's rank depends on the inputs: a squeezed free axis stays unless its length is "
-     "1"},
+     "As in Paddle, an output's rank depends on the inputs that the message names: branches or passes give "
+     "it "
+     "different ranks, or a squeezed dynamic axis stays unless its length is 1"},
     {kLoopRankRaised, "LOOP_RANK_RAISED", Group::kWarning, Status::kOk, "",
-     "A loop's variable starts as one number and gains axes. After zero passes it has them too, with length "
-     "1, where Paddle's has none"},
+     "A loop's variable starts as one number and gains axes. If no pass assigns it, it has them too, where "
+     "Paddle's has none. The message names the inputs that decide this"},
     {kRankAssumed, "RANK_ASSUMED", Group::kWarning, Status::kOk, "",
-     "Further operators read such a value. The model holds only for the rank that Paddle declared. With "
-     "another it fails at run time, unless nothing but lengths are read from the value"},
+     "Operators read a squeezed dynamic axis. For the inputs that the message names, Paddle goes on with "
+     "another rank, and the model fails at run time. See [ranks that change](ranks.md)"},
     {kOptionUnused, "OPTION_UNUSED", Group::kWarning, Status::kOk, "",
      "An option concerns something that the model does not have"},
     {kLatestStep, "LATEST_STEP", Group::kWarning, Status::kOk, "",

@@ -23,7 +23,12 @@ Value* Builder::Emit(std::string_view op, const Values& inputs, Attributes attri
 Values Builder::EmitMany(std::string_view op, const Values& inputs, Attributes attributes, size_t results) {
   Node& node = Insert(op, inputs, std::move(attributes));
   for (size_t i = 0; i < results; ++i) node.AddOutput(model_.NewValue({}));
-  InferTypes(node, model_.symbols());
+  try {
+    InferTypes(node, model_.symbols());
+  } catch (const Error&) {
+    node.graph().Erase(node);  // The caller may go on in another way.
+    throw;
+  }
   std::optional<Values> constants = Evaluate(node, model_);
   if (!constants) return node.outputs();
   node.graph().Erase(node);

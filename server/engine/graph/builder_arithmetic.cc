@@ -15,8 +15,8 @@ DType TypeOf(const Operand& x, const Operand& y) {
 bool IsNeutral(const Operand& y, double number, const Operand& x) {
   if (!x.value) return false;
   if (!y.value) return (y.is_integer ? static_cast<double>(y.integer) : y.real) == number;
-  return y.value->AsReal() == number && y.value->dtype() == x.value->dtype() && x.value->type.shape &&
-         y.value->rank() <= x.value->rank();
+  return y.value->AsReal() == number && y.value->dtype() == x.value->dtype() &&
+         y.value->rank() <= (x.value->type.shape ? x.value->rank() : 0);
 }
 
 }  // namespace

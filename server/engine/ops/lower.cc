@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "engine/ops/each_rank.h"
 #include "engine/ops/exact_tails.h"
+#include "engine/ops/raised_ranks.h"
 #include "engine/ops/scope.h"
 #include "engine/ops/spectral/complex_parts.h"
 #include "engine/ops/varying_rank.h"
@@ -80,7 +82,7 @@ void Lower(const paddle::Program& program, const LoweringOptions& options, Model
                                : StandIn(weight, type, stand_in_bytes, model));
   }
 
-  const Values outputs = scope.LowerBlock(program.main, inputs);
+  Values outputs = scope.LowerBlock(program.main, inputs);
   for (size_t i = 0; i < outputs.size(); ++i) {
     const paddle::Variable& declared = scope.variable(program.main.results[i]);
     // Such as float8, which the graph holds as float32.
@@ -89,6 +91,7 @@ void Lower(const paddle::Program& program, const LoweringOptions& options, Model
     if (has_foreign_type) {
       RequireTensor(declared, scope.DeclaredType(program.main.results[i]), "output", scope);
     } else if (outputs[i]) {
+      outputs[i] = WithDeclaredRank(scope.builder(), outputs[i], declared);
       RequireTensor(declared, outputs[i]->type, "output", scope);
     } else {
       scope.Report(nullptr, MalformedGraph(Format("nothing produces the output {}", Quoted(declared.name))));
@@ -102,7 +105,9 @@ void Lower(const paddle::Program& program, const LoweringOptions& options, Model
   model.graph().end().SetInputs(outputs);
   model.output_names = program.output_names;
   SpellOutTails(model);
-  HandleVaryingRanks(model);
+  RankTrial trial(program, scope);
+  WarnOfRaisedRanks(model, trial, program);
+  HandleVaryingRanks(model, trial);
 }
 
 }  // namespace p2o

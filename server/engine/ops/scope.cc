@@ -7,6 +7,7 @@
 #include "engine/base/mention.h"
 #include "engine/base/valid_utf8.h"
 #include "engine/ops/custom_node.h"
+#include "engine/ops/each_rank.h"
 #include "engine/ops/lowering.h"
 #include "engine/ops/quantization/thresholds.h"
 #include "engine/ops/registry.h"
@@ -139,7 +140,7 @@ void Scope::Lower(const paddle::Operation& operation) {
   builder_.set_origin(origin);
   failures_.erase(&operation);
   try {
-    Values values = RunLowering(operation);
+    Values values = LowerAtEachRank(operation, *this);
     if (ranks_.Concerns(operation)) {
       Values operands;
       for (const paddle::Port& port : operation.inputs) operands.append_range(Find(port.variables));

@@ -20,6 +20,7 @@ class Scope {
 
   Builder& builder() { return builder_; }
   const LoweringOptions& options() const { return options_; }
+  const RankWatch& ranks() const { return ranks_; }
   const paddle::Variable& variable(paddle::VariableId id) const { return program_.variables[id]; }
   Type DeclaredType(paddle::VariableId id) const;
 
@@ -31,6 +32,9 @@ class Scope {
   // An operator that fails is recorded, and its results become placeholders, so that one run finds every
   // problem.
   Values LowerBlock(const paddle::Block& block, const Values& arguments);
+
+  // One operation, on the values that are bound now. Its results are not bound.
+  Values RunLowering(const paddle::Operation& operation);
 
   void Report(const Origin* origin, const Error& error);
   // Throws all that was reported.
@@ -46,7 +50,6 @@ class Scope {
   void CountLowering(const paddle::Block& block);
   void CountJoined(const Value* joined);
   void Lower(const paddle::Operation& operation);
-  Values RunLowering(const paddle::Operation& operation);
   Value* Adopt(Value* value, paddle::VariableId id);
 
   const paddle::Program& program_;

@@ -6,7 +6,10 @@
 #include <unordered_set>
 #include <utility>
 
+#include "engine/base/mention.h"
 #include "engine/graph/traits.h"
+#include "engine/ops/other_ranks.h"
+#include "engine/ops/possible_shapes.h"
 #include "engine/ops/sequence/elements.h"
 
 namespace p2o {
@@ -27,16 +30,8 @@ bool Varies(const Node& node) {
 // The squeeze whose shape `x` has, whatever the rank, or null.
 const Node* SqueezeBehind(const Value* x) {
   constexpr int kMostSteps = 8;
-  const auto is_scalar = [](const Value* y) { return !y || (y->constant && y->rank() == 0); };
-  for (int step = 0; step < kMostSteps && x && x->producer(); ++step) {
-    const Node& node = *x->producer();
-    if (Varies(node)) return &node;
-    const auto tensor = std::ranges::find_if_not(node.inputs(), is_scalar);
-    if (!Has(node, Trait::kElementwise) || tensor == node.inputs().end() ||
-        !std::all_of(tensor + 1, node.inputs().end(), is_scalar)) {
-      break;
-    }
-    x = *tensor;
+  for (int step = 0; step < kMostSteps && x && x->producer(); ++step, x = ShapeDonor(x)) {
+    if (Varies(*x->producer())) return x->producer();
   }
   return nullptr;
 }
@@ -154,9 +149,7 @@ void GuardRank(Model& model, Node& squeeze) {
   const Type declared = squeeze.output()->type;
   Builder b(model, squeeze);
   Value* x = b.Emit("Squeeze", {squeeze.input(0)});
-  const auto rank = std::ssize(*declared.shape);
-  Value* guarded =
-      b.Emit("Reshape", {x, rank == 0 ? b.Ints({}) : b.Emit("Reshape", {b.ShapeOf(x), b.Ints({rank})})});
+  Value* guarded = AssumeShape(b, x, std::vector<int64_t>(squeeze.output()->rank(), -1));
   guarded->type = declared;
   ReplaceNode(squeeze, guarded);
 }
@@ -194,14 +187,31 @@ void GuardOutputs(Model& model, Graph& graph, const std::vector<const Node*>& sq
   }
 }
 
-constexpr const char* kRemedy = "To get one rank, export the model with that length fixed.";
+// Where Paddle has no result at another rank, a squeeze of all axes may as well drop just those that are
+// always
+// 1. More runtimes can load that. False if they are not the declared number.
+bool NameAxes(Model& model, Node& squeeze) {
+  Value* x = squeeze.input(0);
+  if (!x->type.shape) return false;
+  std::vector<int64_t> axes = Indices(0, x->rank());
+  std::erase_if(axes, [&](int64_t axis) { return x->dim(axis) != 1; });
+  if (x->rank() - std::ssize(axes) != squeeze.output()->rank()) return false;
+  ReplaceNode(squeeze, Builder(model, squeeze).Squeeze(x, axes));
+  return true;
+}
 
-void FollowInOutputs(Model& model, const Node& squeeze) {
+std::string Remedy() {
+  return Format("If that length is always the same, fix it with {}.", Mention(Option::kInputShapes));
+}
+
+void FollowInOutputs(Model& model, const Node& squeeze, const std::string& when) {
   const Value* result = squeeze.output();
   for (const Use use : std::vector(result->uses().begin(), result->uses().end())) {
     if (use.node != &model.graph().end()) continue;
     model.Warn(squeeze.origin, Reason::kOutputRankVaries,
-               "an output's rank depends on the inputs, so it may differ from the declared one", kRemedy);
+               Format("as in Paddle, the output {} has another rank than the declared one if {}",
+                      Quoted(model.output_names.at(use.slot)), when),
+               Remedy());
     Builder b(model, *use.node);
     b.set_origin(squeeze.origin);
     if (squeeze.input(1)) use.node->SetInput(use.slot, SqueezeIfOne(b, squeeze));
@@ -257,6 +267,7 @@ void RankWatch::Review(const paddle::Operation& operation, const Values& operand
     } else if (const Node* squeeze = SqueezeBehind(operand)) {
       if (Value* measure = TrueMeasure(operation, *squeeze, b)) {
         results = measure;
+        true_measures_.insert(&operation);
       } else if (result == operand ? !MayCopy(operation) : SqueezeBehind(result) != squeeze) {
         rely_on(squeeze->output());
       }
@@ -264,15 +275,19 @@ void RankWatch::Review(const paddle::Operation& operation, const Values& operand
   }
 }
 
-void HandleVaryingRanks(Model& model) {
+void HandleVaryingRanks(Model& model, RankTrial& trial) {
   // Found first, because the nodes that handle them vary in rank too.
   std::vector<Node*> varying;
   ForEachNode(model.graph(), [&](Node& node) {
     if (Varies(node)) varying.push_back(&node);
   });
   if (varying.empty()) return;
+  const auto other_ranks = FindOtherRanks(model, varying, trial);
   for (const Node* squeeze : std::vector(varying)) varying.append_range(MoveIntoBodies(model, *squeeze));
-  for (const Node* squeeze : varying) FollowInOutputs(model, *squeeze);
+  for (const Node* squeeze : varying) {
+    if (const auto when = other_ranks.find(squeeze->origin); when != other_ranks.end())
+      FollowInOutputs(model, *squeeze, when->second);
+  }
   std::unordered_set<const Node*> computed;
   FindComputed(model.graph(), computed);
   computed.erase(&model.graph().end());
@@ -285,8 +300,11 @@ void HandleVaryingRanks(Model& model) {
     const bool runs = std::ranges::any_of(uses, [&](const Use& use) { return computed.contains(use.node); });
     if (!runs && std::ranges::none_of(uses, [](const Use& use) { return use.node->op == kReliance; }))
       continue;
-    model.Warn(squeeze->origin, Reason::kRankAssumed,
-               "a rank depends on the inputs, and the model holds only for the declared one", kRemedy);
+    if (const auto when = other_ranks.find(squeeze->origin); when != other_ranks.end()) {
+      model.Warn(squeeze->origin, Reason::kRankAssumed,
+                 Format("if {}, Paddle goes on with another rank, and this model fails", when->second),
+                 Remedy());
+    }
     // With axes, ONNX's Squeeze already fails for a length other than 1.
     if (runs && !squeeze->input(1)) unguarded.push_back(squeeze);
     if (runs || !squeeze->input(0)->type.shape) continue;
@@ -294,7 +312,9 @@ void HandleVaryingRanks(Model& model) {
     unchecked[&squeeze->graph()].push_back(squeeze);
   }
   for (Graph* graph : graphs) GuardOutputs(model, *graph, unchecked[graph]);
-  for (Node* squeeze : unguarded) GuardRank(model, *squeeze);
+  for (Node* squeeze : unguarded) {
+    if (other_ranks.contains(squeeze->origin) || !NameAxes(model, *squeeze)) GuardRank(model, *squeeze);
+  }
 }
 
 }  // namespace p2o

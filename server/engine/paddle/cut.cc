@@ -32,7 +32,7 @@ void EndAt(Program& program, std::vector<VariableId> results, std::vector<std::s
   program.output_names = std::move(names);
   for (Variable& variable : program.variables) variable.is_used = false;
   Prune(program);
-  NoteStackedArrays(program.main);
+  AnnotateLoops(program);
   std::erase_if(program.main.arguments, [&](VariableId id) { return !program.variables[id].is_used; });
 }
 

@@ -47,18 +47,6 @@ void Hoist(Operation& loop, std::vector<Operation>& before) {
   for (Ids* ids : {&initial, &results, &body.arguments, &body.results}) std::erase(*ids, kGone);
 }
 
-}  // namespace
-
-void HoistUnchanged(Block& block) {
-  std::vector<Operation> operations = std::exchange(block.operations, {});
-  block.operations.reserve(operations.size());
-  for (Operation& operation : operations) {
-    for (Block& inner : operation.blocks) HoistUnchanged(inner);
-    if (operation.type == "while") Hoist(operation, block.operations);
-    block.operations.push_back(std::move(operation));
-  }
-}
-
 void NoteStackedArrays(Block& block) {
   const Copies copies(block);
   std::unordered_set<VariableId> stacked;
@@ -79,6 +67,66 @@ void NoteStackedArrays(Block& block) {
     }
     operation.Set("stacked_results", std::move(places));
   }
+}
+
+// A placeholder is a scalar that the file declares with axes. In the old format so is a Python number that a
+// pass replaces with a tensor, but only `assign` writes to one of those.
+class Placeholders {
+ public:
+  explicit Placeholders(const Program& program) : program_(program) {}
+
+  void Note(Block& block) {
+    for (Operation& operation : block.operations) {
+      for (Block& inner : operation.blocks) Note(inner);
+      if (operation.type == "while") NoteLoop(operation);
+      if (!operation.blocks.empty() || operation.type == "assign") continue;
+      for (const Port& port : operation.outputs) {
+        for (const VariableId id : port.variables) NoteWrite(operation, id);
+      }
+    }
+  }
+
+ private:
+  void NoteWrite(const Operation& operation, VariableId id) {
+    const Variable& variable = program_.variables[id];
+    const Attribute* shape = operation.type == "full" ? operation.FindAttribute("shape") : nullptr;
+    const bool is_scalar =
+        shape && shape->value == AttributeValue(std::vector<int64_t>()) && !operation.FindInput("shape");
+    if (!is_scalar) computed_.insert(variable.storage);
+    if (is_scalar && variable.shape && !variable.shape->empty()) scalars_.insert(id);
+  }
+
+  void NoteLoop(Operation& loop) const {
+    const Ids& initial = std::ranges::find(loop.inputs, "init", &Port::name)->variables;
+    std::vector<int64_t> places;
+    for (int64_t i = 0; i < std::ssize(initial); ++i) {
+      const bool is_own =
+          program_.format == GraphFormat::kPir || computed_.contains(program_.variables[initial[i]].storage);
+      if (is_own && scalars_.contains(initial[i])) places.push_back(i);
+    }
+    loop.Set("placeholders", std::move(places));
+  }
+
+  const Program& program_;
+  std::unordered_set<VariableId> scalars_;
+  std::unordered_set<VariableId> computed_;  // Buffers.
+};
+
+}  // namespace
+
+void HoistUnchanged(Block& block) {
+  std::vector<Operation> operations = std::exchange(block.operations, {});
+  block.operations.reserve(operations.size());
+  for (Operation& operation : operations) {
+    for (Block& inner : operation.blocks) HoistUnchanged(inner);
+    if (operation.type == "while") Hoist(operation, block.operations);
+    block.operations.push_back(std::move(operation));
+  }
+}
+
+void AnnotateLoops(Program& program) {
+  NoteStackedArrays(program.main);
+  Placeholders(program).Note(program.main);
 }
 
 }  // namespace p2o::paddle

@@ -4,14 +4,15 @@
 
 namespace p2o::paddle {
 
-// Both work on a program in single assignment.
+// All work on a program in single assignment.
 
 // Paddle carries whatever a loop reads, weights included. What a body hands on unchanged is no longer
 // carried, so that constants stay constant. This runs before pruning.
 void HoistUnchanged(Block& block);
 
-// Gives each `while` the attribute `stacked_results`: the arrays that are stacked after it, and so hold
-// elements of one shape. This runs after pruning.
-void NoteStackedArrays(Block& block);
+// Gives each `while` two attributes, which list places among its variables. This runs after pruning.
+//   stacked_results   The arrays that are stacked after it, and so hold elements of one shape.
+//   placeholders      The tensors that the body creates, and that Paddle starts with a scalar of its own.
+void AnnotateLoops(Program& program);
 
 }  // namespace p2o::paddle

@@ -92,7 +92,7 @@ Program ReadProgram(const FileSet& files, std::string_view graph_file, const Lim
   ThrowIfCancelled(stop);
   HoistUnchanged(program.main);
   Prune(program);
-  NoteStackedArrays(program.main);
+  AnnotateLoops(program);
   return program;
 }
 

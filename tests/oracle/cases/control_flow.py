@@ -210,13 +210,6 @@ CASES = [
     Case("if_early_returns", early_returns, jit=True, x=ROWS),
     Case("if_defines_in_one_branch", defined_in_one_branch, jit=True, only=2, x=EACH_SIGN),
     Case("if_writes_in_place", writes_in_branches, jit=True, x=EACH_SIGN),
-    Case(
-        "if_ranks_differ",
-        lambda x: cond(x.mean() > 0, lambda: x, lambda: x[0]) * 2,
-        only=2,
-        refused="float32[...]",
-        x=Fixed[2, 3],
-    ),
     Case("case_and_switch_case", cases, x=Fixed[3], index=Values([0], "int32").then([2]).then([5]).then([4])),
     Case(
         "select", selections, only=2, x=Fixed[3], y=Fixed[3], index=Values([0], "int32").then([2]).then([1])

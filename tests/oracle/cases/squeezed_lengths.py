@@ -25,7 +25,6 @@ CASES = [
     Case(
         "decides_a_branch",
         with_cache,
-        warns=["RANK_ASSUMED"],
         x=Fixed[2, 3],
         cache=Fixed[2, 2, 3].then(0, 0, 0),
     ),

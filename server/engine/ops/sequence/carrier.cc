@@ -3,12 +3,37 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/ops/possible_shapes.h"
 #include "engine/ops/sequence/array.h"
 
 namespace p2o {
 namespace {
 
 Value* Take(Carrier::Cursor& cursor) { return std::exchange(cursor, cursor.subspan(1)).front(); }
+
+// The shapes that a carried tensor has had so far, for the case that its rank changes from pass to pass.
+class SeenShapes {
+ public:
+  Value* Start(Value* first) {
+    if (!shapes_) shapes_ = ShapesOf(first);
+    return first;
+  }
+
+  Value* Note(Builder& b, Value* carried) const {
+    NoteShapes(b, carried, shapes_.value());
+    return carried;
+  }
+
+  // False if the body was lowered for too few of them.
+  bool Add(const Value* entering, const Value* leaving) {
+    const PossibleShapes assumed = shapes_.value();
+    shapes_ = Either(Either(assumed, ShapesOf(entering)), ShapesOf(leaving));
+    return entering->type.shape || shapes_ == assumed;
+  }
+
+ private:
+  std::optional<PossibleShapes> shapes_;
+};
 
 // Any array. All its elements pass from each pass to the next.
 class StackCarrier final : public Carrier {
@@ -52,20 +77,24 @@ class StackCarrier final : public Carrier {
 // An array that each pass makes one longer, reading at most its last element. The others are a scan output.
 class ScanCarrier final : public Carrier {
  public:
-  ScanCarrier(Array initial, ArrayUse use, bool carries_last)
-      : initial_(std::move(initial)), before_(initial_), use_(use), carries_last_(carries_last) {
+  ScanCarrier(Array initial, ArrayUse use, bool carries_last, SeenShapes seen = {})
+      : initial_(std::move(initial)),
+        before_(initial_),
+        use_(use),
+        carries_last_(carries_last),
+        seen_(std::move(seen)) {
     if (carries_last_) --before_.tail.count;
   }
 
   Values Start(Builder& b) override {
     length_before_ = Length(b, before_);
     first_inner_symbol_ = b.model().symbols().Fresh().value();
-    return carries_last_ ? Values(initial_.tail.At(before_.tail.count)) : Values();
+    return carries_last_ ? Values(seen_.Start(initial_.tail.At(before_.tail.count))) : Values();
   }
 
   Value* Enter(Builder& b, Value* pass, Cursor& carried) override {
     entering_ = {.head = HiddenHead(b), .head_length = b.Add(pass, length_before_)};
-    if (carries_last_) entering_.tail = Elements().With(b, 0, Take(carried));
+    if (carries_last_) entering_.tail = Elements().With(b, 0, seen_.Note(b, Take(carried)));
     return Wrap(b, entering_);
   }
 
@@ -77,13 +106,15 @@ class ScanCarrier final : public Carrier {
         leaving.tail.count != entering_.tail.count + 1 || !CanScan(leaving.tail.At(0))) {
       return std::make_unique<StackCarrier>(initial_);
     }
+    if (carries_last_ && !seen_.Add(entering_.tail.At(0), leaving.tail.At(1)))
+      return std::make_unique<ScanCarrier>(initial_, use_, true, seen_);
     if (use_ != ArrayUse::kNone) step.scanned.push_back(leaving.tail.At(0));
     if (carries_last_) step.carried.push_back(leaving.tail.At(1));
     return nullptr;
   }
 
   Value* Finish(Builder& b, Cursor& carried, Cursor& scanned) override {
-    Value* last = carries_last_ ? Take(carried) : nullptr;
+    Value* last = carries_last_ ? seen_.Note(b, Take(carried)) : nullptr;
     if (use_ == ArrayUse::kNone) return nullptr;
     const Stack before = Pack(b, before_);
     const Stack added = UniformStack(Take(scanned));
@@ -110,22 +141,23 @@ class ScanCarrier final : public Carrier {
   Array entering_;
   ArrayUse use_;
   bool carries_last_;
+  SeenShapes seen_;  // Of the last element.
   Value* length_before_ = nullptr;
   int64_t first_inner_symbol_ = 0;
 };
 
 class TensorCarrier final : public Carrier {
  public:
-  TensorCarrier(Value* initial, bool counts, std::optional<Type> retyped = {})
-      : initial_(initial), counts_(counts), retyped_(std::move(retyped)) {}
+  TensorCarrier(Value* initial, bool counts, std::optional<Type> retyped = {}, SeenShapes seen = {})
+      : initial_(initial), counts_(counts), retyped_(std::move(retyped)), seen_(std::move(seen)) {}
 
   Values Start(Builder& b) override {
-    if (!retyped_) return initial_;
-    return IsUnassigned(initial_) ? b.Filler(*retyped_) : b.Cast(initial_, retyped_->dtype);
+    if (!retyped_) return seen_.Start(initial_);
+    return seen_.Start(IsUnassigned(initial_) ? b.Filler(*retyped_) : b.Cast(initial_, retyped_->dtype));
   }
 
   Value* Enter(Builder& b, Value* pass, Cursor& carried) override {
-    entering_ = Take(carried);
+    entering_ = seen_.Note(b, Take(carried));
     counts_ = counts_ && entering_->fixed_size() == 1;
     if (counts_) {
       Value* passes = b.Unsqueeze(b.Cast(pass, initial_->dtype()), Indices(0, entering_->rank()));
@@ -145,18 +177,29 @@ class TensorCarrier final : public Carrier {
                                          next->dtype() != DType::kUndefined &&
                                          b.Cast(initial_, next->dtype())->AsReal() == initial_->AsReal();
     if (!retyped_ && !next->type.is_sequence && (IsUnassigned(initial_) || is_number_of_other_type))
-      return std::make_unique<TensorCarrier>(initial_, false, next->type);
+      return std::make_unique<TensorCarrier>(initial_, false, AtHighestRank(b, next));
+    if (!seen_.Add(entering_, next)) return std::make_unique<TensorCarrier>(initial_, false, retyped_, seen_);
     step.carried.push_back(next);
     return nullptr;
   }
 
-  Value* Finish(Builder& /*b*/, Cursor& carried, Cursor& /*scanned*/) override { return Take(carried); }
+  Value* Finish(Builder& b, Cursor& carried, Cursor& /*scanned*/) override {
+    return seen_.Note(b, Take(carried));
+  }
 
  private:
+  // Where a branch hands on the unassigned variable, the other one has the shape that matters.
+  static Type AtHighestRank(Builder& b, const Value* x) {
+    const PossibleShapes shapes = ShapesOf(x);
+    if (x->type.shape || shapes.empty()) return x->type;
+    return {x->dtype(), b.model().symbols().FromDeclared(shapes.rbegin()->second)};
+  }
+
   Value* initial_;
   Value* entering_ = nullptr;
   bool counts_;
   std::optional<Type> retyped_;
+  SeenShapes seen_;
 };
 
 }  // namespace

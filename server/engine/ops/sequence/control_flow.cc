@@ -1,6 +1,7 @@
 #include <set>
 #include <utility>
 
+#include "engine/ops/possible_shapes.h"
 #include "engine/ops/sequence/array.h"
 #include "engine/ops/sequence/carrier.h"
 #include "engine/ops/sequence/families.h"
@@ -61,6 +62,7 @@ Values Branch(Builder& b, Value* condition, const std::function<Values()>& then,
   };
   Values results =
       b.If(condition, [&] { return only_assigned(then()); }, [&] { return only_assigned(otherwise()); });
+  NoteShapesOfBranches(b, results);
   std::vector<size_t> joined_arrays;
   for (size_t i = 0; i < results.size(); ++i) {
     Value*& result = results[i];
@@ -74,9 +76,15 @@ Values Branch(Builder& b, Value* condition, const std::function<Values()>& then,
   return results;
 }
 
+// Of a condition with several elements, Paddle tests the first.
+Value* FirstElement(Builder& b, Value* condition) {
+  return condition->fixed_size() == 1 ? condition : b.Gather(b.AsVector(condition), b.Int(0));
+}
+
 Values If(const Op& op, Builder& b) {
   return Branch(
-      b, op.Input("cond"), [&] { return op.LowerBlock(0, {}); }, [&] { return op.LowerBlock(1, {}); });
+      b, FirstElement(b, op.Input("cond")), [&] { return op.LowerBlock(0, {}); },
+      [&] { return op.LowerBlock(1, {}); });
 }
 
 // The old format's reader makes an `if` of a choice between two branches, so that one does not get here.
@@ -104,7 +112,13 @@ Values SelectOutput(const Op& op, Builder& b) {
 using Carriers = std::vector<std::unique_ptr<Carrier>>;
 
 Carriers FirstGuesses(const Op& op, Builder& b) {
-  const Values initial = op.InputsOrNull("init");
+  Values initial = op.InputsOrNull("init");
+  // A branch of the body may hand on a placeholder, so it needs its rank before the first pass.
+  for (const int64_t i : op.Ints("placeholders")) {
+    const std::optional<Shape> declared = op.DeclaredType(i).shape;
+    if (declared && initial.at(i))
+      initial[i] = b.Reshape(initial[i], std::vector<int64_t>(declared->size(), 1));
+  }
   std::vector<bool> is_array(initial.size());
   for (size_t i = 0; i < initial.size(); ++i)
     is_array[i] = initial[i] ? initial[i]->type.is_sequence : op.DeclaredType(i).is_sequence;
@@ -129,7 +143,7 @@ LoopStep LowerPass(const Op& op, Builder& b, Carriers& carriers, Value* pass, Ca
   for (const auto& carrier : carriers) arguments.push_back(carrier->Enter(b, pass, carried));
   const Values next = op.LowerBlock(0, arguments);
   if (!next.front()) throw MalformedGraph("nothing produces its next condition");
-  LoopStep step{.condition = next.front()};
+  LoopStep step{.condition = FirstElement(b, next.front())};
   bool is_refuted = false;
   for (size_t i = 0; i < carriers.size(); ++i) {
     if (std::unique_ptr<Carrier> better = carriers[i]->Leave(b, next.at(i + 1), step)) {
@@ -141,26 +155,9 @@ LoopStep LowerPass(const Op& op, Builder& b, Carriers& carriers, Value* pass, Ca
   return step;
 }
 
-// ONNX's Loop carries one rank, so a number that a pass would turn into a tensor has its axes from the start.
-void WarnOfRaisedRanks(const Op& op, const Values& results) {
-  if (op.Input("cond")->constant) return;
-  const Values initial = op.InputsOrNull("init");
-  for (size_t i = 0; i < results.size(); ++i) {
-    const Value* first = initial[i];
-    const Value* last = results[i];
-    if (!op.IsResultUsed(i) || !first || !last || first->type.is_sequence || !last->type.shape) continue;
-    if (first->fixed_size() != 1 || last->fixed_size() == 1 || first->rank() >= last->rank()) continue;
-    op.Warn(
-        Reason::kLoopRankRaised,
-        "a variable starts as one number and gains axes; if the loop runs zero times it has them too, with "
-        "length 1",
-        "Start the variable with its full shape, as paddle.zeros_like gives it.");
-  }
-}
-
 Values While(const Op& op, Builder& b) {
   Carriers carriers = FirstGuesses(op, b);
-  Value* condition = op.Input("cond");
+  Value* condition = FirstElement(b, op.Input("cond"));
   if (condition->AsReal() == 0) return op.InputsOrNull("init");
   while (true) {
     Values initial;
@@ -178,7 +175,6 @@ Values While(const Op& op, Builder& b) {
     Carrier::Cursor scanned = carried.subspan(initial.size());
     Values results;
     for (const auto& carrier : carriers) results.push_back(carrier->Finish(b, carried, scanned));
-    WarnOfRaisedRanks(op, results);
     return results;
   }
 }

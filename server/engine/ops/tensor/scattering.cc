@@ -21,6 +21,8 @@ Value* SpreadIndex(Builder& b, Value* index, Value* updates, int64_t axis) {
 Values Scatter(const Op& op, Builder& b) {
   Value* x = op.Input("x");
   Value* index = b.AsVector(op.Input("index"));
+  if (index->fixed_size() != 1 && op.Input("updates")->rank() != x->rank())
+    throw MalformedGraph("its updates have another rank than the tensor that they go into");
   // Paddle disregards the rows that have no index.
   Value* updates = b.Slice(WithRank(b, op.Input("updates"), x->rank()), {0}, {0}, b.ShapeOf(index));
   Value* indices = SpreadIndex(b, index, updates, 0);

@@ -1,4 +1,5 @@
 #include "engine/ops/computed_axis.h"
+#include "engine/ops/deciding_inputs.h"
 #include "engine/ops/reshaping.h"
 #include "engine/ops/tensor/empty_reshape.h"
 #include "engine/ops/tensor/families.h"
@@ -41,8 +42,13 @@ Values FlattenToMatrix(const Op& op, Builder& b) {
 Value* SqueezeComputedAxes(const Op& op, Builder& b, Value* x, Value* axes) {
   const int64_t rank = x->rank() - axes->FixedDim(0);
   if (rank < 0) throw MalformedGraph(Format("{} has fewer axes than are to be squeezed", ToString(x->type)));
-  op.Warn(Reason::kRankAssumed, "a rank depends on the inputs, and the model holds only for the declared one",
-          "To get one rank, export the model with constant axes.");
+  op.Warn(
+      Reason::kRankAssumed,
+      Format(
+          "the axes to squeeze depend on {}; if one is repeated or its length is not 1, Paddle goes on with "
+          "another rank, and this model fails",
+          DecidingInputs(b.model()).OfElements(axes)),
+      "Give only different axes of length 1.");
   if (rank == 0) return b.Emit("Reshape", {x, b.Ints({})});
   Value* stays = b.Not(b.And(AxisFlags(b, axes, x->rank()), b.Equal(b.ShapeOf(x), 1)));
   return ReshapeExactly(b, x, b.Gather(b.ShapeOf(x), b.Reshape(b.Emit("NonZero", {stays}), {rank})));

@@ -62,5 +62,12 @@ TEST(VaryingRank, AnotherRankFailsWhereTheDeclaredOneWasReliedOn) {
   }
 }
 
+TEST(VaryingRank, TheWarningNamesTheInput) {
+  const Outcome outcome =
+      ConvertFiles(AfterSqueeze(Format(R"({{"#":"1.relu","I":[{{"%":3}}],{}}})", Result(4, "f32", "2,4"))));
+  ASSERT_EQ(outcome.report.warnings_size(), 1);
+  EXPECT_TRUE(outcome.report.warnings(0).message().starts_with(R"(if axis 1 of the input "x" is not 1,)"));
+}
+
 }  // namespace
 }  // namespace p2o::testing

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "engine/graph/model.h"
+
+namespace p2o {
+
+// Words for a warning: which of the model's inputs something depends on, such as `axis 0 of the input "x"` or
+// `the values of the input "count"`. They may name too many, and say only "the inputs" if none is found.
+class DecidingInputs {
+ public:
+  explicit DecidingInputs(Model& model) : model_(model) {}
+
+  std::string OfElements(const Value* x);
+  std::string OfRank(const Value* x);
+  // A phrase for the length itself: that axis of an input, or `a length that depends on ...`.
+  std::string NameLength(const Value* x, int64_t axis);
+  // True if only the lengths of inputs can make that tensor empty, and not their values.
+  bool IsEmptyOnlyByShape(const Value* x);
+
+ private:
+  Model& model_;
+  int64_t steps_left_ = 1'000'000;  // For all questions, so that many warnings cost no more than a few.
+};
+
+}  // namespace p2o

@@ -45,8 +45,8 @@ Value* WithShape(Builder& b, Value* elements, Value* shape) {
   return b.Emit("Reshape", {b.Emit("Expand", {row, b.Concat({b.Min(shape, 1), b.Ints({1})})}), shape});
 }
 
-// A stack without rows. Its other lengths are the true ones if an operand or an input has them too, or else
-// 0.
+}  // namespace
+
 Value* NoRows(const Node& loop, Builder& b, const Type& type) {
   const auto find = [&](Dim length) {
     if (length.is_number()) return b.Ints({length.value()});
@@ -64,8 +64,6 @@ Value* NoRows(const Node& loop, Builder& b, const Type& type) {
     lengths.push_back(find((*type.shape)[axis]));
   return b.Full(b.Concat(lengths), 0, type.dtype);
 }
-
-}  // namespace
 
 void LoopInBranch(Node& loop, Builder& b) {
   Value* begins = loop.input(1);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/decompose/branches.h"
 #include "engine/decompose/empty_operands.h"
 #include "engine/graph/rearrangement.h"
 #include "engine/graph/traits.h"
@@ -214,7 +215,10 @@ void HideStackedLengths(Model& model) {
     for (const int64_t i : stacked) {
       if (!has_free_axes(i)) continue;
       Value* rows = results[i];
-      results[i] = b.If(runs, [&] { return rows; }, [&] { return b.Filler(rows->type); }).front();
+      Type stack = rows->producer()->bodies.front()->outputs()[1 + i]->type;
+      if (stack.shape) stack.shape->insert(stack.shape->begin(), 0);
+      const auto none = [&] { return stack.shape ? NoRows(loop, b, stack) : b.Filler(rows->type); };
+      results[i] = b.If(runs, [&] { return rows; }, none).front();
     }
     ReplaceNode(loop, results);
   });

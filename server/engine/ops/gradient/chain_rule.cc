@@ -66,8 +66,7 @@ Value* SummedLike(Builder& b, Value* g, Value* operand) {
   return g;
 }
 
-Broadcasting::Broadcasting(const Op& op, Builder& b, const Value* result)
-    : b_(b), axis_(op.Int("axis", -1)), rank_(0), dtype_(DType::kUndefined) {
+Broadcasting::Broadcasting(const Op& op, Builder& b, const Value* result) : b_(b), axis_(op.Int("axis", -1)) {
   if (!result) throw MalformedGraph("the gradient of its result is missing");
   if (axis_ < -1) throw Unsupported(Format("axis = {} is not supported", axis_));
   rank_ = result->rank();

@@ -54,8 +54,8 @@ class Broadcasting {
  private:
   Builder& b_;
   int64_t axis_;
-  int64_t rank_;
-  DType dtype_;
+  int64_t rank_ = 0;
+  DType dtype_ = DType::kUndefined;
 };
 
 }  // namespace p2o

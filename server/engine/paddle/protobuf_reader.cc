@@ -13,6 +13,7 @@
 #include "engine/paddle/legacy/branches.h"
 #include "engine/paddle/legacy/padded_weights.h"
 #include "engine/paddle/legacy/translate.h"
+#include "engine/paddle/legacy/vector_slices.h"
 #include "engine/paddle/program_desc.h"
 #include "engine/paddle/sparse_tensors.h"
 
@@ -48,6 +49,7 @@ class Reader {
     program_.main = ReadBlock(0);
     RequireNotCompiled(program_.main);
     DeclarePaddedWeights(program_.main, program_);
+    MarkVectorSlices(program_, desc_.writer);
     // Blocks that nothing runs may still declare weights, which have their records.
     for (size_t index = 0; index < desc_.blocks.size(); ++index) {
       if (block_is_used_[index]) continue;

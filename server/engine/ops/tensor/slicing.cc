@@ -99,7 +99,8 @@ Value* SliceAndDrop(const Op& op, Builder& b, Value* x, const Bounds& bounds) {
 
 Values Slice(const Op& op, Builder& b) {
   Value* ones = b.Ints(std::vector<int64_t>(op.Ints("axes").size(), 1));
-  return SliceAndDrop(op, b, op.Input("input"), {op.Vector("starts"), op.Vector("ends"), ones});
+  Value* part = SliceAndDrop(op, b, op.Input("input"), {op.Vector("starts"), op.Vector("ends"), ones});
+  return op.Bool("scalar_is_vector", false) && part->rank() == 0 ? b.AsVector(part) : part;
 }
 
 Values StridedSlice(const Op& op, Builder& b) {

@@ -7,6 +7,8 @@ from dev.bench import PARTS, bench
 from dev.build import build
 from dev.consumers import CONSUMERS, consumer_results
 from dev.deployment import deployment_passes, record_names
+from dev.exports import judge_exports
+from dev.families import write_families
 from dev.faults import faults
 from dev.fuzz import MUTANTS, fuzz, mutants_pass
 from dev.lint import lint
@@ -86,6 +88,11 @@ def make_parser() -> argparse.ArgumentParser:
         help=f"this many failures (default: {MOST_SHRUNK})",
     )
 
+    command = commands.add_parser("exports", help="export small models from Paddle's suites, and judge them")
+    command.add_argument("patterns", nargs="*", metavar="PATTERN", help="SUITE or SUITE.MODEL")
+    command.add_argument("--runtime", action="append", choices=RUNTIMES, help="only in this; may be repeated")
+    command.add_argument("--refusals", action="store_true", help="list what the backends refuse")
+
     command = commands.add_parser("deployment", help="test the image, the chart, monitoring and callers")
     command.add_argument("parts", nargs="*", metavar="PART", help="only tests/deploy/test_PART.py")
 
@@ -110,6 +117,7 @@ def make_parser() -> argparse.ArgumentParser:
     commands.add_parser("names", help="at a release, record the names that later changes must keep")
     command = commands.add_parser("census", help="class Paddle's public names, and write docs/paddle-api.md")
     command.add_argument("--missing", action="store_true", help="only list the names that no case calls")
+    commands.add_parser("families", help="judge the exports and ../shared's models; write docs/models.md")
     commands.add_parser("docs", help="write the generated pages of docs/")
 
     commands.add_parser("models", add_help=False, help="run ../shared/tools/model-suite through a server")
@@ -145,6 +153,8 @@ def main(arguments: list[str]) -> None:
             oracle(options)
         case "random":
             require(random_results(options.full, options.seeds, options.runtime, options.shrink))
+        case "exports":
+            require(judge_exports(options.patterns, options.runtime, options.refusals).results)
         case "deployment":
             require({"deployment": deployment_passes(options.parts)})
         case "fuzz":
@@ -159,6 +169,8 @@ def main(arguments: list[str]) -> None:
             record_names()
         case "census":
             census(options)
+        case "families":
+            write_families()
         case "docs":
             docs()
         case "lint":

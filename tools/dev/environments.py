@@ -20,6 +20,8 @@ LEFT_OUT = {
     "consumer-openvino": ["openvino-telemetry"],
     "model-suite-openvino": ["openvino-telemetry"],
 }
+# Groups of which little is imported, and that are installed with no dependencies and no bytecode.
+BARE = {"suites"}
 
 
 def requirements(group: str) -> list[str]:
@@ -64,7 +66,7 @@ def install(python: Path, folder: Path, group: str, with_pip: bool) -> None:
             "install",
             "--quiet",
             "--system-certs",
-            "--compile-bytecode",
+            "--no-deps" if group in BARE else "--compile-bytecode",
             "--python",
             folder,
             *packages,

@@ -2,7 +2,7 @@
 
 from dev.build import build
 from dev.environments import python_environment
-from dev.shared_cases import PROGRAMS, shared_results
+from dev.shared_cases import PROGRAMS, judge_sets
 from dev.workspace import ROOT, Failure, require, say, succeeds
 
 FAULTS = ROOT.parent / "shared/faults"
@@ -13,7 +13,7 @@ def faults() -> None:
         raise Failure(f"there are no fault cases at {FAULTS}")
     python = python_environment("model-suite") / "python"
     programs = build("release", "p2o-client", "p2o-server") / "bin"
-    results = shared_results(PROGRAMS)
+    results = judge_sets(PROGRAMS).results
     for scenario in sorted((FAULTS / "scenarios").glob("*.py")):
         if scenario.stem != "lib":
             say(scenario.stem)

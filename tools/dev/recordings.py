@@ -20,6 +20,8 @@ from dev.workspace import CACHE, CORES, ENVIRONMENT, Failure, digest, say
 WRITERS = ("paddle1", "paddle2", "paddle3")
 # Paddle 3 under FLAGS_enable_pir_api=0 writes the old format, and runs it with its own kernels.
 PROTOBUF_SUFFIX = "-protobuf"
+# The folder of cases that need Paddle's model suites, and that only exports.py records.
+EXPORTS = "exports"
 
 
 @dataclass(frozen=True)
@@ -28,9 +30,10 @@ class Selection:
     cases: str  # A regular expression for the names of the wanted cases.
 
 
-def select(patterns: list[str], with_fluid: bool) -> list[Selection]:
+def select(patterns: list[str], with_fluid: bool, exports: bool = False) -> list[Selection]:
     """A pattern is `MODULE`, `MODULE.CASE` or `CASE`, where CASE is a glob for any part of the name."""
     paths = sorted(path for path in (ORACLE / "cases").rglob("*.py") if not path.name.startswith("_"))
+    paths = [path for path in paths if (path.parent.name == EXPORTS) == exports]
     names = {path: ".".join(path.relative_to(ORACLE / "cases").with_suffix("").parts) for path in paths}
     globs: dict[Path, list[str]] = {}
     for pattern in patterns or ["*"]:
@@ -60,6 +63,9 @@ class Recorder:
         )
         self.tried: list[str] = []
         self.crashed: list[str] = []
+
+    def module_path(self) -> str:
+        return str(ORACLE)
 
     def listing(self, selection: Selection) -> Path:
         return self.folder / f"{selection.module.listing_digest}.json"
@@ -113,7 +119,7 @@ class Recorder:
             progress.touch()
             with log.open("a") as log_file:
                 command: list[str | Path] = [python, "-m", "harness.recorder", job, progress]
-                environment |= {"PYTHONPATH": str(ORACLE), "TMPDIR": scratch}
+                environment |= {"PYTHONPATH": self.module_path(), "TMPDIR": scratch}
                 code = subprocess.call(command, cwd=scratch, env=environment, stderr=log_file)
             if code == 0:
                 return True

@@ -5,6 +5,7 @@ from dev.build import build
 from dev.census import take_census
 from dev.consumers import LIGHT, consumer_results
 from dev.deployment import QUICK_PARTS, deployment_passes
+from dev.families import family_results
 from dev.fuzz import MUTANTS, mutants_pass
 from dev.judging import few_are_refused, judge
 from dev.operators import Operators
@@ -14,7 +15,7 @@ from dev.random_programs import random_results
 from dev.recordings import record
 from dev.replay import replay
 from dev.runtimes import DEFAULT_RUNTIME, RUNTIMES
-from dev.shared_cases import MODELS, shared_results
+from dev.shared_cases import COVERAGE, judge_sets
 from dev.workspace import CORES, require, succeeds
 
 
@@ -52,7 +53,8 @@ def test(full: bool) -> None:
         results["docs/paddle-api.md"] = census.page_is_fresh()
         results["the README's figure"] = census.readme_is_fresh()
         results |= consumer_results(LIGHT)
-        results |= shared_results(MODELS)
+        results |= judge_sets([COVERAGE]).results
+        results |= family_results()
         results["endurance"] = ctest("release", "-C", "full", "-R", "endurance")
         results["mutants"] = mutants_pass([], MUTANTS, first_seed=0, patterns=[])
         results["asan"] = ctest("asan")

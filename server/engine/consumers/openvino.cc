@@ -353,6 +353,7 @@ Profile OpenVinoProfile(const ConsumerOptions& /*options*/) {
   // It makes its own quantizers of pairs, which round ties otherwise, and its int8 kernels may saturate.
   profile.quantization.has_pairs = false;
   AddPortableSpellings(profile);
+  profile.graph_guards.push_back(RestoreUnreadStarts);  // Shown by changing_ranks.unread_start.
   profile.graph_guards.push_back(HideStackedLengths);  // Shown by tensor_array.appended_to_a_first_element.
   profile.graph_guards.push_back(DeclareShapes);       // Shown by openvino_quirks.computed_kernel.
   profile.graph_guards.push_back(ComputeEmptyConstants);  // Shown by shape.reshape_empty.

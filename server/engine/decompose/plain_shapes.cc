@@ -200,6 +200,24 @@ void ShowChangingShapes(Node& loop, Builder& b) {
   ReplaceNode(loop, replacements);
 }
 
+void RestoreUnreadStarts(Model& model) {
+  ForEachNode(model.graph(), [&](Node& loop) {
+    if (!loop.Is("Loop") || !loop.input(1) || loop.input(1)->constant) return;
+    std::vector<int64_t> unread = Indices(0, std::ssize(loop.inputs()) - 2);
+    std::erase_if(unread, [&](int64_t i) {
+      return loop.output(i)->uses().empty() || !loop.bodies.front()->inputs[2 + i]->uses().empty();
+    });
+    if (unread.empty()) return;
+    Builder b(model, loop);
+    Values results = MovedForwards(loop, model).outputs();
+    for (const int64_t i : unread) {
+      results[i] = b.If(loop.input(1), [&] { return results[i]; }, [&] { return loop.input(2 + i); }).front();
+      results[i]->type = loop.output(i)->type;
+    }
+    ReplaceNode(loop, results);
+  });
+}
+
 void HideStackedLengths(Model& model) {
   ForEachNode(model.graph(), [&](Node& loop) {
     if (!loop.Is("Loop")) return;

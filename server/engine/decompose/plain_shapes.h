@@ -30,6 +30,9 @@ void ShowChangingShapes(Node& loop, Builder& b);
 // After no passes, a Loop's stacked results are 0 long on every free axis. A consumer that takes those for
 // the body's lengths drops the nodes that restore them, so each such result passes through an If.
 void HideStackedLengths(Model& model);
+// After no passes, a Loop's result is the value that it started with. A consumer may lose one that the body
+// does not read, so an If chooses it.
+void RestoreUnreadStarts(Model& model);
 // Fixes the shape of each computed kernel. And the length of each shape that comes from data, and so the rank
 // of what is made with it.
 void DeclareShapes(Model& model);

@@ -105,6 +105,14 @@ def sum_that_is_broadcast(x, trips):
     return total * x
 
 
+def unread_start(x, trips):
+    last = x * 3
+    for _ in range(trips):
+        last = x + 1
+        x = x * 2
+    return last
+
+
 def streaming_layers(x, caches):
     """As a streaming Conformer, whose first chunk comes with caches of shape [0, 0, 0, 0]."""
     kept = []
@@ -170,6 +178,7 @@ CASES = [
         ratios=Values([0.6]).then([0.3, 1.0]),
     ),
     Case("placeholder_over_a_batch", filled_rows, jit=True, x=Fixed[2, 3].then(4, 3)),
+    Case("unread_start", unread_start, jit=True, x=Fixed[2, 3], trips=TRIPS),
     Case("raised_rank_is_broadcast", sum_that_is_broadcast, jit=True, x=Fixed[2, 3], trips=TRIPS),
     Case(
         "streaming_caches",

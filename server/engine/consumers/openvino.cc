@@ -354,8 +354,8 @@ Profile OpenVinoProfile(const ConsumerOptions& /*options*/) {
   profile.quantization.has_pairs = false;
   AddPortableSpellings(profile);
   profile.graph_guards.push_back(RestoreUnreadStarts);  // Shown by changing_ranks.unread_start.
-  profile.graph_guards.push_back(HideStackedLengths);  // Shown by tensor_array.appended_to_a_first_element.
-  profile.graph_guards.push_back(DeclareShapes);       // Shown by openvino_quirks.computed_kernel.
+  profile.graph_guards.push_back(HideStackedLengths);   // Shown by tensor_array.appended_to_a_first_element.
+  profile.graph_guards.push_back(DeclareShapes);        // Shown by openvino_quirks.computed_kernel.
   profile.graph_guards.push_back(ComputeEmptyConstants);  // Shown by shape.reshape_empty.
   return profile;
 }

@@ -88,6 +88,14 @@ class Trace {
 
   bool reads_only_shapes() const { return is_complete_ && by_values_.empty(); }
 
+  // Leaves out the axes of inputs that `x` has unchanged, such as the batch, unless nothing else is named.
+  void Disregard(const Value* x) {
+    for (const Dim length : x->shape()) {
+      const std::optional<std::string> axis = AsAxisOfInput(model_, length);
+      if (axis && by_shapes_.size() > 1) by_shapes_.erase(*axis);
+    }
+  }
+
   // Values are the likelier cause, so shapes are named only where there are none.
   std::string Words() const {
     constexpr size_t kMostNamed = 4;
@@ -155,7 +163,9 @@ std::string DecidingInputs::OfRank(const Value* x) {
 std::string DecidingInputs::NameLength(const Value* x, int64_t axis) {
   if (std::optional<std::string> name = AsAxisOfInput(model_, x->dim(axis))) return *std::move(name);
   const Value* holder = FirstHolder(x, x->dim(axis), steps_left_);
-  return "a length that depends on " + Trace(model_, holder, Aspect::kShape, steps_left_).Words();
+  Trace trace(model_, holder, Aspect::kShape, steps_left_);
+  trace.Disregard(holder);
+  return "a length that depends on " + trace.Words();
 }
 
 bool DecidingInputs::IsEmptyOnlyByShape(const Value* x) {

@@ -27,7 +27,7 @@ class Choices {
   std::optional<Shape> OtherShape(unsigned choice) const {
     std::vector<int64_t> dropped = always_dropped_;
     for (size_t i = 0; i < dynamic_.size(); ++i) {
-      if (choice >> i & 1U) dropped.push_back(dynamic_[i]);
+      if (((choice >> i) & 1U) != 0) dropped.push_back(dynamic_[i]);
     }
     Shape shape;
     for (int64_t axis = 0; axis < x_->rank(); ++axis) {
@@ -61,7 +61,7 @@ bool CanDiffer(const Choices& choices, const RankTrial::Place& place, RankTrial&
   constexpr size_t kMostAxes = 4;
   if (choices.dynamic_axes() > kMostAxes) return true;
   const paddle::VariableId id = place.operation().outputs.front().variables.front();
-  for (unsigned choice = 0; choice < 1U << choices.dynamic_axes(); ++choice) {
+  for (unsigned choice = 0; choice < (1U << choices.dynamic_axes()); ++choice) {
     const std::optional<Shape> shape = choices.OtherShape(choice);
     if (shape && trial.CanDiffer(place, id, *shape, RankTrial::Graph::kFails)) return true;
   }

@@ -116,7 +116,7 @@ Carriers FirstGuesses(const Op& op, Builder& b) {
   // A branch of the body may hand on a placeholder, so it needs its rank before the first pass.
   for (const int64_t i : op.Ints("placeholders")) {
     const std::optional<Shape> declared = op.DeclaredType(i).shape;
-    if (declared && initial.at(i))
+    if (declared && initial.at(i) && initial[i]->fixed_size() == 1)
       initial[i] = b.Reshape(initial[i], std::vector<int64_t>(declared->size(), 1));
   }
   std::vector<bool> is_array(initial.size());

@@ -86,6 +86,8 @@ def module_of(name: str) -> str:
 
 def gist(error: str) -> str:
     """The first sentence of Paddle's error, without what differs from machine to machine."""
+    if ">>> if x < y" in error:  # Only the end of a long piece of advice is kept.
+        return "TypeError: its Python branches on the value of a tensor."
     error = re.sub(r" \(at \S+:\d+\)| at 0x\w+|\S*/(?=\w+\.py)", "", error)
     error = re.sub(r"^(\w+: )(\w+Error: |\(\w+\) )+", r"\1", error)
     return re.split(r"(?<=\.) ", error)[0].strip()

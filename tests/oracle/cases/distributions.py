@@ -55,6 +55,7 @@ def correlations(concentration, x):
 
 
 CASES = [
+    of_one("Bernoulli", SHARE, Values([[0.0, 1.0, 1.0]] * 2)),
     of_one("Chi2", POSITIVE, POSITIVE),
     of_one("ContinuousBernoulli", Fixed[2, 3].between(0.1, 0.4), SHARE),
     of_one("Exponential", POSITIVE, POSITIVE),

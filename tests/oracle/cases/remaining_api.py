@@ -5,6 +5,7 @@ import paddle
 import paddle.nn.functional as F
 from paddle import nn
 
+from cases._gpu import on_gpu
 from harness import Case, Dynamic, Fixed, Values, Weight
 
 NO_KERNEL = "expected_dtype:  (at"  # The CPU has a kernel for no type.
@@ -32,7 +33,7 @@ CASES = [
     Case(
         "histogram_bin_edges",
         lambda x: paddle.histogram_bin_edges(x, 4),
-        unsavable="The type of 'input' in histogram_bin_edges",
+        translated=True,
         only=3,
         x=Fixed[2, 5],
     ),
@@ -65,6 +66,20 @@ CASES = [
     ),
     Case("from_numpy", lambda x: x + paddle.from_numpy(np.arange(3, dtype="float32")), only=3, x=Fixed[2, 3]),
     Case("grad", gradient, jit=True, only=3, x=Fixed[2, 3]),
+    Case(
+        "read_file",
+        lambda x: x + paddle.vision.ops.read_file("picture.jpg").sum(),
+        only=3,
+        refused="read_file",
+        x=Values([1]),
+    ),
+    Case(
+        "decode_jpeg",
+        on_gpu(paddle.vision.ops.decode_jpeg, "decode_jpeg"),
+        only=3,
+        refused="decode_jpeg",
+        x=Dynamic[9].astype("uint8"),
+    ),
     Case("tolist", lambda x: paddle.tolist(x), only=3, unsavable="in dynamic graph mode", x=Fixed[2, 3]),
     Case("fp8_gemm", float8_product, only=3, unsavable=NO_KERNEL, x=Fixed[16, 16], y=Fixed[16, 16]),
     Case(

@@ -146,7 +146,7 @@ def checked(x):
 
 
 def unused_branch(x):
-    paddle.linalg.eig(x[:2, :2])
+    paddle.tensor.linalg.eig(x[:2, :2])  # Not the public name, which the census would take for converted.
     paddle.mv(x, x[0])
     return x + 1
 

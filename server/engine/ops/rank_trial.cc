@@ -6,10 +6,12 @@
 namespace p2o {
 namespace {
 
-void Collect(const paddle::Block& block, std::string_view type, std::vector<RankTrial::Place>& places) {
+void Collect(const paddle::Block& block, const std::shared_ptr<const RankTrial::Place>& owner,
+             std::string_view type, std::vector<RankTrial::Place>& places) {
   for (size_t i = 0; i < block.operations.size(); ++i) {
-    if (block.operations[i].type == type) places.push_back({&block, i});
-    for (const paddle::Block& inner : block.operations[i].blocks) Collect(inner, type, places);
+    if (block.operations[i].type == type) places.push_back({&block, i, owner});
+    for (const paddle::Block& inner : block.operations[i].blocks)
+      Collect(inner, std::make_shared<const RankTrial::Place>(&block, i, owner), type, places);
   }
 }
 
@@ -22,7 +24,7 @@ bool MayHaveOneShape(const Value* a, const Value* b) {
 
 std::vector<RankTrial::Place> RankTrial::Find(std::string_view type) const {
   std::vector<Place> places;
-  Collect(program_.main, type, places);
+  Collect(program_.main, nullptr, type, places);
   return places;
 }
 
@@ -37,7 +39,25 @@ bool RankTrial::CanDiffer(const Place& place, paddle::VariableId id, const Shape
   }
   graph_ = graph;
   changed_ = {{id, model_->NewValue({ValueOf(id)->dtype(), shape})}};
-  return Follow(*place.block, place.index + 1) == Outcome::kDiffers;
+  return Follow(*place.block, place.index + 1) == Outcome::kDiffers && !FailsOutside(place);
+}
+
+// Goes on after the branches and loops around a place, as for boxes that each image adds to a list.
+bool RankTrial::FailsOutside(const Place& place) {
+  for (const Place* inner = &place; inner->owner; inner = inner->owner.get()) {
+    const paddle::Operation& owner = inner->owner->operation();
+    const std::vector<paddle::VariableId>& results = owner.outputs.front().variables;
+    for (const auto [from, to] :
+         std::views::zip(std::span(inner->block->results).last(results.size()), results)) {
+      const auto changed = changed_.find(from);
+      if (changed == changed_.end()) continue;
+      // A later pass may replace a tensor, but an array keeps its elements.
+      Value* const kept = owner.type == "if" || lowered_.variable(to).is_array ? changed->second : nullptr;
+      changed_[to] = kept;
+    }
+    if (Follow(*inner->owner->block, inner->owner->index + 1) == Outcome::kPaddleFails) return true;
+  }
+  return false;
 }
 
 RankTrial::Outcome RankTrial::Follow(const paddle::Block& block, size_t first) {
@@ -64,6 +84,10 @@ RankTrial::Outcome RankTrial::FollowControlFlow(const paddle::Operation& operati
 
 RankTrial::Outcome RankTrial::Try(const paddle::Operation& operation) {
   if (!ReadsChanged(operation) || lowered_.ranks().MeasuresTruly(operation)) return Outcome::kSame;
+  const auto has_array = [&](const paddle::Port& port) {
+    return std::ranges::any_of(port.variables, [&](auto id) { return lowered_.variable(id).is_array; });
+  };
+  if (std::ranges::any_of(operation.inputs, has_array)) return TryOnArray(operation);
   Values values;
   try {
     if (--lowerings_left_ < 0 || !BindOperands(operation)) return Lose(operation);
@@ -83,6 +107,27 @@ RankTrial::Outcome RankTrial::Try(const paddle::Operation& operation) {
     if (!MayHaveOneShape(real, value)) changed_[*id] = value->type.shape ? value : nullptr;
   }
   return graph_ == Graph::kFails && !only_copies ? Outcome::kDiffers : Outcome::kSame;
+}
+
+RankTrial::Outcome RankTrial::TryOnArray(const paddle::Operation& operation) {
+  if (operation.type == "array_length") return Outcome::kSame;
+  const auto changed = [&](std::string_view name) -> Value* {
+    const paddle::Port* port = operation.FindInput(name);
+    const auto found = port ? changed_.find(port->variables.front()) : changed_.end();
+    return found == changed_.end() ? nullptr : found->second;
+  };
+  Value* element = changed("x") ? changed("x") : changed("array");
+  const std::optional<paddle::VariableId> result = FlatResults(operation).front();
+  Lose(operation);
+  if (!element || !result) return Outcome::kDiffers;
+  if (operation.type == "array_write" || operation.type.starts_with("assign")) changed_[*result] = element;
+  if (operation.type == "array_to_tensor") {
+    const paddle::Attribute* stacks = operation.FindAttribute("use_stack");
+    const bool adds_axis = stacks && stacks->value == paddle::AttributeValue(int64_t{1});
+    const std::vector<int64_t> lengths(element->rank() + (adds_axis ? 1 : 0), -1);
+    changed_[*result] = model_->NewValue({element->dtype(), model_->symbols().FromDeclared(lengths)});
+  }
+  return Outcome::kDiffers;
 }
 
 // For an operation whose effect cannot be told.

@@ -16,6 +16,7 @@ class RankTrial {
   struct Place {
     const paddle::Block* block = nullptr;
     size_t index = 0;
+    std::shared_ptr<const Place> owner;  // The branch or loop that holds the block.
 
     const paddle::Operation& operation() const { return block->operations[index]; }
   };
@@ -42,6 +43,8 @@ class RankTrial {
 
   Outcome Follow(const paddle::Block& block, size_t first);
   Outcome FollowControlFlow(const paddle::Operation& operation);
+  bool FailsOutside(const Place& place);
+  Outcome TryOnArray(const paddle::Operation& operation);
   Outcome Try(const paddle::Operation& operation);
   Outcome Lose(const paddle::Operation& operation);
   bool ReadsChanged(const paddle::Operation& operation) const;
@@ -52,7 +55,8 @@ class RankTrial {
   std::unique_ptr<Model> model_;
   std::unique_ptr<Scope> scope_;
   Graph graph_ = Graph::kFails;
-  // The variables that have another shape than in the graph. Null if it is not known which.
+  // The variables that have another shape than in the graph. Null if it is not known which. For an array, it
+  // is the shape of some element.
   std::unordered_map<paddle::VariableId, Value*> changed_;
   // For all trials together, so that a model of many costs no more than one of a few.
   int64_t steps_left_ = 2'000'000;

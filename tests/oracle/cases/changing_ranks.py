@@ -127,6 +127,14 @@ def streaming_layers(x, caches):
     return x, paddle.stack(kept)
 
 
+def boxes_of_each_image(boxes):
+    """As RetinaNet, where an image with a single box would make the stack fail further on."""
+    kept = []
+    for i in range(paddle.shape(boxes)[0]):
+        kept.append(boxes[i].squeeze() * 2)
+    return paddle.stack(kept).transpose([0, 2, 1])
+
+
 def cache_or_all(x, caches):
     """As earlier streaming models, which hand each layer all the caches while they are empty."""
     cache = caches[0] if paddle.shape(caches)[0] > 0 else caches
@@ -178,6 +186,9 @@ CASES = [
         ratios=Values([0.6]).then([0.3, 1.0]),
     ),
     Case("placeholder_over_a_batch", filled_rows, jit=True, x=Fixed[2, 3].then(4, 3)),
+    Case(
+        "other_rank_stops_paddle_later", boxes_of_each_image, jit=True, x=Fixed[2, 3, 1, 4].then(1, 5, 1, 4)
+    ),
     Case("unread_start", unread_start, jit=True, x=Fixed[2, 3], trips=TRIPS),
     Case("raised_rank_is_broadcast", sum_that_is_broadcast, jit=True, x=Fixed[2, 3], trips=TRIPS),
     Case(

@@ -13,7 +13,7 @@ namespace p2o {
 namespace {
 
 // What is asked about a value.
-enum class Aspect : uint8_t { kElements, kShape, kEmptiness, kRank };
+enum class Aspect : uint8_t { kElements, kShape, kRank };
 
 // From this operand on, the elements decide the shape of the result.
 struct Shaping {
@@ -44,7 +44,6 @@ Aspect AspectOfOperand(const Node& node, size_t slot, Aspect of_result) {
   if (Has(node, Trait::kReadsOnlyShape))
     return of_result == Aspect::kElements ? Aspect::kShape : Aspect::kRank;
   if (of_result == Aspect::kRank) return node.bodies.empty() || slot > 1 ? Aspect::kRank : Aspect::kElements;
-  if (of_result == Aspect::kEmptiness && node.Is("Unique")) return of_result;
   const auto* shaping = std::ranges::find(kShapings, node.op, &Shaping::op);
   return shaping != kShapings.end() && slot >= shaping->first_slot ? Aspect::kElements : of_result;
 }
@@ -83,10 +82,7 @@ class Trace {
       pending_.pop_back();
       Visit(value, asked);
     }
-    is_complete_ = is_complete_ && pending_.empty();
   }
-
-  bool reads_only_shapes() const { return is_complete_ && by_values_.empty(); }
 
   // Leaves out the axes of inputs that `x` has unchanged, such as the batch, unless nothing else is named.
   void Disregard(const Value* x) {
@@ -133,8 +129,7 @@ class Trace {
       if (!x->name.empty()) by_values_.insert(Format("the values of the input {}", Quoted(x->name)));
       return;
     }
-    is_complete_ = is_complete_ && node;  // Otherwise a loop carries it.
-    if (!node) return;
+    if (!node) return;  // A loop carries it.
     for (size_t slot = 0; slot < node->inputs().size(); ++slot)
       Ask(node->input(slot), AspectOfOperand(*node, slot, aspect));
     for (const auto& body : node->bodies) {
@@ -147,7 +142,6 @@ class Trace {
   std::set<std::pair<const Value*, Aspect>> seen_;
   std::set<std::string> by_values_;
   std::set<std::string> by_shapes_;
-  bool is_complete_ = true;
 };
 
 }  // namespace
@@ -168,8 +162,9 @@ std::string DecidingInputs::NameLength(const Value* x, int64_t axis) {
   return "a length that depends on " + trace.Words();
 }
 
-bool DecidingInputs::IsEmptyOnlyByShape(const Value* x) {
-  return Trace(model_, x, Aspect::kEmptiness, steps_left_).reads_only_shapes();
+bool DecidingInputs::IsSelection(const Value* x, Dim length) {
+  const Node* node = FirstHolder(x, length, steps_left_)->producer();
+  return node && (node->Is("NonZero") || node->Is("Compress") || node->Is("NonMaxSuppression"));
 }
 
 }  // namespace p2o

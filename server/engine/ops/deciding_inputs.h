@@ -16,8 +16,8 @@ class DecidingInputs {
   std::string OfRank(const Value* x);
   // A phrase for the length itself: that axis of an input, or `a length that depends on ...`.
   std::string NameLength(const Value* x, int64_t axis);
-  // True if only the lengths of inputs can make that tensor empty, and not their values.
-  bool IsEmptyOnlyByShape(const Value* x);
+  // True if a length of `x` is the number of elements that pass a test, so that any input can make it 0.
+  bool IsSelection(const Value* x, Dim length);
 
  private:
   Model& model_;

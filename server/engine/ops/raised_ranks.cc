@@ -9,25 +9,28 @@
 namespace p2o {
 namespace {
 
-// The tensor that a loop runs over, if its first condition is `0 < len(tensor)`. Otherwise null.
-const Value* Iterated(const Value* condition) {
+// True if the first condition is `0 < len(x)`, for a tensor such as a batch, which no selection has made.
+bool RunsOverWholeTensor(const Value* condition, DecidingInputs& inputs) {
   constexpr int kMostSteps = 32;
   const Node* test = condition->producer();
-  if (!test || !test->Is("Less") || test->input(0)->AsReal() != 0) return nullptr;
-  const Value* length = test->input(1);
-  for (int step = 0; step < kMostSteps && length->producer(); ++step) {
-    const Node& node = *length->producer();
+  if (!test || !test->Is("Less") || test->input(0)->AsReal() != 0) return false;
+  const Value* count = test->input(1);
+  Dim length;
+  for (int step = 0; step < kMostSteps && count->producer(); ++step) {
+    const Node& node = *count->producer();
+    if (count->elements && count->elements->size() == 1) length = count->elements->front();
     if (node.Is("Shape")) {
       const Node* range = node.input(0)->producer();
-      if (!range || !range->Is("Range") || range->input(0)->AsReal() != 0) return node.input(0);
-      length = range->input(1);
+      if (!range || !range->Is("Range")) return !inputs.IsSelection(node.input(0), length);
+      if (range->input(0)->AsReal() != 0) break;
+      count = range->input(1);
     } else if (node.Is("Cast") || node.Is("Slice") || node.Is("Gather") || OnlyReshapes(node)) {
-      length = node.input(0);
+      count = node.input(0);
     } else {
       break;
     }
   }
-  return nullptr;
+  return false;
 }
 
 bool IsRaised(const Value* first, const Value* last) {
@@ -53,8 +56,7 @@ std::string WhenUntouched(const paddle::Operation& loop, int64_t index, const Ra
   }
   if (condition->constant) return {};
   // A placeholder is no result of the program, and only an empty input would leave this one.
-  const Value* iterated = is_placeholder ? Iterated(condition) : nullptr;
-  if (iterated && inputs.IsEmptyOnlyByShape(iterated)) return {};
+  if (is_placeholder && RunsOverWholeTensor(condition, inputs)) return {};
   return Format("the loop makes no pass, which depends on {}", inputs.OfElements(condition));
 }
 

@@ -98,6 +98,13 @@ def filled_rows(x):
     return rows
 
 
+def filled_selection(x):
+    rows = paddle.zeros_like(x)
+    for i in paddle.nonzero(x[:, 0] > 0)[:, 0]:
+        rows[i] = x[i] * 2
+    return rows
+
+
 def sum_that_is_broadcast(x, trips):
     total = paddle.zeros([1])
     for _ in range(trips):
@@ -188,6 +195,14 @@ CASES = [
     Case("placeholder_over_a_batch", filled_rows, jit=True, x=Fixed[2, 3].then(4, 3)),
     Case(
         "other_rank_stops_paddle_later", boxes_of_each_image, jit=True, x=Fixed[2, 3, 1, 4].then(1, 5, 1, 4)
+    ),
+    Case(
+        "placeholder_over_a_selection",
+        filled_selection,
+        jit=True,
+        only=2,
+        warns=["LOOP_RANK_RAISED"],
+        x=Values([[1.0, 2.0], [-1.0, 3.0]]),
     ),
     Case("unread_start", unread_start, jit=True, x=Fixed[2, 3], trips=TRIPS),
     Case("raised_rank_is_broadcast", sum_that_is_broadcast, jit=True, x=Fixed[2, 3], trips=TRIPS),

@@ -54,12 +54,13 @@ class Graphs : public testing::Test {
   }
 
   void ExpectCure(std::string_view first, const std::vector<std::string>& cure) {
-    for (const Verification& result : {Verify(HalfOptions()), Verify({})}) {
+    constexpr int kOpset = 22;  // Earlier ones wrap a Sqrt in nodes for old runtimes, which a cure lists too.
+    for (const Verification& result : {Verify(HalfOptions(), true, kOpset), Verify({}, true, kOpset)}) {
       EXPECT_FALSE(result.match());
       EXPECT_EQ(result.overflow().node(), first);
       EXPECT_THAT(result.overflow().keep_fp32(), testing::ElementsAreArray(cure));
     }
-    const Verification cured = Verify(HalfOptions{.kept = cure});
+    const Verification cured = Verify(HalfOptions{.kept = cure}, true, kOpset);
     EXPECT_TRUE(cured.match() && !cured.has_overflow()) << verify::ToText(cured);
   }
 

@@ -76,14 +76,6 @@ bool HasIdentityActivation(const Node& layer) {
   return names && std::ranges::contains(*names, "Affine");
 }
 
-bool SharesInput(const Node& layer) {
-  const Value* x = layer.input(0);
-  const auto is_other = [&](const Use& use) {
-    return use.node != &layer && Has(*use.node, Trait::kRecurrent);
-  };
-  return !x->fixed_shape() && std::ranges::any_of(x->uses(), is_other);
-}
-
 // The arithmetic that stands for them would need all 64 bits.
 Values RequireBitwiseOperators(const Node& /*node*/, Builder& /*b*/) {
   throw Unsupported("OpenVINO needs ONNX's own bitwise operators");
@@ -199,6 +191,11 @@ constexpr auto kShapeQuirks = std::to_array<Quirk>({
      .rejects = "a tensor that is always empty",
      .shown_by = "linalg.empty_products"},
     {.op = "GatherElements", .guard = CutToIndices, .shown_by = "indexing.take_along_axis_of_part"},
+    // It skips one that gives an empty tensor other lengths.
+    {.op = "Reshape",
+     .when = MayReshapeNothing,
+     .guard = FlattenFirst,
+     .shown_by = "tensor_array.appended_to_a_first_element"},
     {.op = "Flatten",
      .when = MayFlattenNothing,
      .guard = SpellOutFlatten,
@@ -265,22 +262,23 @@ constexpr auto kKernelQuirks = std::to_array<Quirk>({
      .when = HasIdentityActivation,
      .cure = RecurrenceInLoop,
      .shown_by = "fluid.recurrent.lstm_activations"},
-    // Layers that share an input mix up its steps and its batch.
-    {.op = "GRU",
-     .when = SharesInput,
-     .cure = ClipAtLargest,
-     .shown_by = "opencv_quirks.empty_batch_of_sequences"},
-    {.op = "LSTM",
-     .when = SharesInput,
-     .cure = ClipAtLargest,
-     .shown_by = "opencv_quirks.empty_batch_of_sequences"},
     // It takes this for an RMS norm, although the mean has lost its axis.
     {.op = "ReduceMean",
      .when = DropsAxisOfPowers,
      .guard = MeanBySumming,
      .shown_by = "near_misses.root_mean_of_columns"},
     // Its fused attention leaves the result unwritten if there are no keys.
-    {.op = "MatMul", .when = MayWeighNothing, .guard = ZeroIfNothing, .shown_by = "large_operators.no_keys"},
+    {.op = "Softmax",
+     .when = MayWeighNothing,
+     .guard = ReshapeToItself,
+     .shown_by = "large_operators.no_keys"},
+    // It fuses log(exp(x) + 1) into a Softplus that is off by 2e-6, and so may be negative.
+    {.op = "Add", .when = IsInSoftplus, .guard = SubtractNegative, .shown_by = "tails.softplus"},
+    // It skips the cast, and computes in float32.
+    {.op = "Cast",
+     .when = RoundsToBfloat16,
+     .guard = RoundBeforeCast,
+     .shown_by = "rare_tensors.rearranged_bfloat16"},
     {.op = "LRN", .cure = BiasOfOne, .shown_by = "writers.translated_lrn"},
     {.op = "Max", .cure = BoundFirst, .shown_by = "sorting.nanmedian_lower"},
     {.op = "Min", .cure = BoundFirst, .shown_by = "sorting.nanmedian_lower"},

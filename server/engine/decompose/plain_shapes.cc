@@ -277,6 +277,17 @@ void SpellOutFlatten(Node& flatten, Builder& b) {
   ReplaceNode(flatten, ReshapeExactly(b, x, b.Concat(lengths)));
 }
 
+bool MayReshapeNothing(const Node& reshape) {
+  const Value* x = reshape.input(0);
+  const Value* result = reshape.output();
+  return reshape.Int("allowzero", 0) == 1 && x->type.shape && result->type.shape && x->rank() > 1 &&
+         x->rank() == result->rank() && MayBeEmpty(x);
+}
+
+void FlattenFirst(Node& reshape, Builder& b) {
+  reshape.SetInput(0, b.Emit("Reshape", {reshape.input(0), b.Ints({-1})}));
+}
+
 bool MaySeemNegative(const Node& node) {
   int steps_left = 32;
   return HoldsDifference(node.input(ShapeSlot(node)), steps_left);

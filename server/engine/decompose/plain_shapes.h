@@ -45,6 +45,10 @@ void CopyResults(Node& choice, Builder& b);
 bool MayFlattenNothing(const Node& flatten);
 void SpellOutFlatten(Node& flatten, Builder& b);
 
+// Whether this Reshape may give an empty tensor other lengths, at the same rank.
+bool MayReshapeNothing(const Node& reshape);
+void FlattenFirst(Node& reshape, Builder& b);
+
 // Whether the shape for this ConstantOfShape or Expand holds a difference, whose lower bound may be negative.
 bool MaySeemNegative(const Node& node);
 void ClampShape(Node& node, Builder& b);

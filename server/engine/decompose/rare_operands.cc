@@ -135,16 +135,38 @@ void MeanBySumming(Node& mean, Builder& b) {
   ReplaceNode(mean, b.Div(b.Reduce("ReduceSum", x, {axis}, false), count));
 }
 
-bool MayWeighNothing(const Node& product) {
-  const Node* source = product.input(0)->producer();
-  const Value* values = product.input(1);
-  return source && source->Is("Softmax") && values->type.shape && values->rank() > 1 &&
-         !values->dim(-2).is_number();
+bool MayWeighNothing(const Node& softmax) {
+  const Value* weights = softmax.output();
+  if (!weights->type.shape || weights->rank() < 2 || weights->dim(-1).is_number()) return false;
+  if (!weights->dim(-1).is_unknown() && weights->dim(-1) == weights->dim(-2)) return false;
+  return std::ranges::any_of(weights->uses(), [](const Use& use) { return use.node->Is("MatMul"); });
 }
 
-void ZeroIfNothing(Node& product, Builder& b) {
-  Value* is_empty = b.Equal(b.AsScalar(b.Length(product.input(1), -2)), 0);
-  ReplaceNode(product, b.Where(is_empty, 0, b.Emit("MatMul", product.inputs())));
+void ReshapeToItself(Node& node, Builder& b) {
+  Value* x = node.input(0);
+  node.SetInput(0, b.Emit("Reshape", {x, b.ShapeOf(x)}, {{"allowzero", 1}}));
+}
+
+bool IsInSoftplus(const Node& sum) {
+  const auto is_power = [](const Value* x) { return x->producer() && x->producer()->Is("Exp"); };
+  return std::ranges::any_of(sum.inputs(), is_power) && (sum.input(0)->constant || sum.input(1)->constant) &&
+         std::ranges::any_of(sum.output()->uses(), [](const Use& use) { return use.node->Is("Log"); });
+}
+
+void SubtractNegative(Node& sum, Builder& b) {
+  const size_t constant = sum.input(0)->constant ? 0 : 1;
+  ReplaceNode(sum, b.Emit("Sub", {sum.input(1 - constant), b.Neg(sum.input(constant))}));
+}
+
+bool RoundsToBfloat16(const Node& cast) {
+  return cast.input(0)->dtype() == DType::kFloat32 && cast.output()->dtype() == DType::kBfloat16;
+}
+
+// Veltkamp's split, which leaves the upper 8 of the 24 bits. A number that would overflow in it stays.
+void RoundBeforeCast(Node& cast, Builder& b) {
+  Value* x = cast.input(0);
+  Value* scaled = b.Mul(x, 65'537);
+  cast.SetInput(0, b.Where(b.Less(b.Emit("Abs", {x}), 1e33), b.Sub(scaled, b.Sub(scaled, x)), x));
 }
 
 void RaiseThreshold(Node& suppression, Builder& b) {

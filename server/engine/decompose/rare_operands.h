@@ -39,9 +39,17 @@ void CutToIndices(Node& gather, Builder& b);
 bool DropsAxisOfPowers(const Node& mean);
 void MeanBySumming(Node& mean, Builder& b);
 
-// Whether this MatMul weighs values by a Softmax whose length may be 0.
-bool MayWeighNothing(const Node& product);
-void ZeroIfNothing(Node& product, Builder& b);
+// Whether this Softmax may be attention over no keys. Where they are as many as the queries, nothing is
+// asked.
+bool MayWeighNothing(const Node& softmax);
+void ReshapeToItself(Node& node, Builder& b);
+
+// Whether this Add gives a Log the sum of an Exp and a constant.
+bool IsInSoftplus(const Node& sum);
+void SubtractNegative(Node& sum, Builder& b);
+
+bool RoundsToBfloat16(const Node& cast);
+void RoundBeforeCast(Node& cast, Builder& b);
 
 // For a NonMaxSuppression that also suppresses at an overlap equal to its threshold.
 void RaiseThreshold(Node& suppression, Builder& b);

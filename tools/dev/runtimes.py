@@ -39,7 +39,7 @@ RUNTIMES = {
     "onnxruntime-1.24": Runtime("onnxruntime", "onnxruntime-124", max_opset=22, opsets_in_full="17,22"),
     # Each backend's share is a little over what docs/runtimes.md reports.
     "openvino": Runtime(
-        "openvino", "consumer-openvino", opsets="17", backend="openvino", most_refused=0.25, is_32_bit=True
+        "openvino", "consumer-openvino", opsets="17", backend="openvino", most_refused=0.16, is_32_bit=True
     ),
     "opencv": Runtime("opencv", "consumer-opencv", opsets="17", backend="opencv", most_refused=0.06),
 }

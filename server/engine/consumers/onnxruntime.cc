@@ -139,6 +139,13 @@ constexpr auto kQuirks = std::to_array<Quirk>({
      .opsets = {17, kOldOpsets.last},
      .cure = WithBias,
      .shown_by = "open_operands.layer_norm"},
+    // Its variance is a difference of squares, in which a large mean swamps the rest.
+    {.op = "LayerNormalization",
+     .when = NormalizesRawData,
+     .versions = Before(1, 25),
+     .opsets = Before(26),
+     .guard = CentreFirst,
+     .shown_by = "opencv_quirks.norms_far_from_zero"},
     // It cannot broadcast a 1 against a 0.
     {.op = "MatMul",
      .versions = Before(1, 21),

@@ -76,6 +76,15 @@ bool HasIdentityActivation(const Node& layer) {
   return names && std::ranges::contains(*names, "Affine");
 }
 
+bool SharesDynamicBatch(const Node& layer) {
+  const Value* x = layer.input(0);
+  const auto is_other = [&](const Use& use) {
+    return use.node != &layer && use.slot == 0 && Has(*use.node, Trait::kRecurrent);
+  };
+  return x->type.shape && x->dim(0).is_number() && !x->fixed_shape() &&
+         std::ranges::any_of(x->uses(), is_other);
+}
+
 // The arithmetic that stands for them would need all 64 bits.
 Values RequireBitwiseOperators(const Node& /*node*/, Builder& /*b*/) {
   throw Unsupported("OpenVINO needs ONNX's own bitwise operators");
@@ -262,6 +271,19 @@ constexpr auto kKernelQuirks = std::to_array<Quirk>({
      .when = HasIdentityActivation,
      .cure = RecurrenceInLoop,
      .shown_by = "fluid.recurrent.lstm_activations"},
+    // Of the layers that share an input, all but one mix up its steps and its batch.
+    {.op = "GRU",
+     .when = SharesDynamicBatch,
+     .cure = RecurrenceInLoop,
+     .shown_by = "openvino_quirks.shared_sequences"},
+    {.op = "LSTM",
+     .when = SharesDynamicBatch,
+     .cure = RecurrenceInLoop,
+     .shown_by = "openvino_quirks.shared_sequences"},
+    {.op = "RNN",
+     .when = SharesDynamicBatch,
+     .cure = RecurrenceInLoop,
+     .shown_by = "openvino_quirks.shared_sequences"},
     // It takes this for an RMS norm, although the mean has lost its axis.
     {.op = "ReduceMean",
      .when = DropsAxisOfPowers,

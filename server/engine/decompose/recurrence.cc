@@ -37,7 +37,7 @@ class Direction {
     Values results = b_.Loop(steps, nullptr, initial, [&](Value* pass, const Values& states) {
       Value* time = is_backward ? b_.Sub(b_.Sub(steps, 1), pass) : pass;
       Value* row = b_.Gather(terms, time);
-      Values next = is_lstm_ ? LstmStep(row, states, biases[1]) : GruStep(row, states[0], biases[1]);
+      Values next = Step(row, states, biases[1]);
       if (!lengths) return LoopStep{.carried = next, .scanned = next[0]};
       Value* is_inside = b_.Less(time, lengths);
       Value* shown = b_.Where(is_inside, next[0], 0);
@@ -59,8 +59,9 @@ class Direction {
   // The lowerings use Affine only as the identity.
   Value* Activate(int64_t which, Value* x) {
     const auto* names = node_.Find<std::vector<std::string>>("activations");
-    if (!names) return b_.Emit(which == 0 ? "Sigmoid" : "Tanh", {x});
-    const std::string& name = names->at(index_ * (is_lstm_ ? 3 : 2) + which);
+    const int64_t count = is_lstm_ ? 3 : node_.Is("GRU") ? 2 : 1;
+    if (!names) return b_.Emit(which == 0 && count > 1 ? "Sigmoid" : "Tanh", {x});
+    const std::string& name = names->at(index_ * count + which);
     return name == "Affine" ? x : b_.Emit(name, {x});
   }
 
@@ -72,6 +73,12 @@ class Direction {
   Value* Recurrent(Value* state, Value* bias, int64_t first, int64_t end) {
     Value* product = b_.Emit("MatMul", {state, b_.Transpose(Rows(Own(2), first, end), {1, 0})});
     return bias ? b_.Add(product, Rows(bias, first, end)) : product;
+  }
+
+  Values Step(Value* row, const Values& states, Value* bias) {
+    if (is_lstm_) return LstmStep(row, states, bias);
+    if (node_.Is("GRU")) return GruStep(row, states[0], bias);
+    return Activate(0, b_.Add(row, Recurrent(states[0], bias, 0, 1)));
   }
 
   // The gates are input, output, forget, candidate.

@@ -6,7 +6,7 @@
 
 namespace p2o {
 
-// An LSTM or a GRU, with any lengths, activations and peepholes.
+// An LSTM, a GRU or an RNN, with any lengths, activations and peepholes.
 Values RecurrenceInLoop(const Node& node, Builder& b);
 // Spells out the zeros with which a layer starts.
 Values WithInitialState(const Node& node, Builder& b);

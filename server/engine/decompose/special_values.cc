@@ -4,6 +4,8 @@
 #include <array>
 #include <limits>
 
+#include "engine/graph/traits.h"
+
 namespace p2o {
 namespace {
 
@@ -27,6 +29,17 @@ std::vector<int64_t> AxesThatMayBeEmpty(const Node& reduction) {
   std::vector<int64_t> axes = reduction.input(1)->AsInts().value_or(std::vector<int64_t>());
   std::erase_if(axes, [&](int64_t axis) { return x->dim(axis).is_number() && x->dim(axis) != 0; });
   return axes;
+}
+
+bool IsRawData(const Value* x, int& steps_left) {
+  const Node* source = x->producer();
+  if (!source) return !x->constant;
+  if (--steps_left < 0 || Has(*source, Trait::kBounded | Trait::kWithinOne)) return false;
+  if (Has(*source, Trait::kReshapes | Trait::kRearranges | Trait::kSelects))
+    return IsRawData(source->input(0), steps_left);
+  const auto is_plain = [&](const Value* y) { return !y || y->constant || IsRawData(y, steps_left); };
+  return Has(*source, Trait::kElementwise | Trait::kBroadcasts) &&
+         std::ranges::all_of(source->inputs(), is_plain);
 }
 
 }  // namespace
@@ -80,6 +93,19 @@ void AppendNeutral(Node& extreme, Builder& b) {
   for (const int64_t axis : AxesThatMayBeEmpty(extreme)) pads[x->rank() + x->Axis(axis)] = 1;
   Value* neutral = b.Scalar(extreme.Is("ReduceMax") ? -kInfinity : kInfinity, x->dtype());
   extreme.SetInput(0, b.Emit("Pad", {x, b.Ints(pads), neutral}));
+}
+
+bool NormalizesRawData(const Node& norm) {
+  int steps_left = 16;
+  const Value* x = norm.input(0);
+  return x->dtype() == DType::kFloat32 && x->type.shape && norm.outputs().size() == 1 &&
+         IsRawData(x, steps_left);
+}
+
+void CentreFirst(Node& norm, Builder& b) {
+  Value* x = norm.input(0);
+  const std::vector<int64_t> axes = Indices(x->Axis(norm.Int("axis", -1)), x->rank());
+  norm.SetInput(0, b.Sub(x, b.Reduce("ReduceMean", x, axes, true)));
 }
 
 }  // namespace p2o

@@ -20,4 +20,9 @@ void RootInFloat64(Node& root, Builder& b);
 bool MayBeExtremeOfNothing(const Node& extreme);
 void AppendNeutral(Node& extreme, Builder& b);
 
+// Whether no layer stands between the model's input and this LayerNormalization. Raw data, such as times or
+// prices, may lie far from zero, which a layer's results do not.
+bool NormalizesRawData(const Node& norm);
+void CentreFirst(Node& norm, Builder& b);
+
 }  // namespace p2o

@@ -2,6 +2,7 @@
 
 import paddle
 import paddle.nn.functional as F
+from paddle import nn
 
 from harness import Case, Dynamic, Fixed, Values, Weight
 
@@ -64,6 +65,16 @@ def comparisons(x, y):
 def ranked(x):
     order = paddle.argsort(x, stable=True)
     return order, paddle.argsort(x, axis=0, descending=True, stable=True)
+
+
+class SharedSequences(nn.Layer):
+    def __init__(self):
+        super().__init__()
+        both_ways = nn.SimpleRNN(4, 3, direction="bidirect", activation="relu")
+        self.layers = nn.LayerList([both_ways, nn.SimpleRNN(4, 3), nn.GRU(4, 3), nn.LSTM(4, 3), nn.GRU(4, 2)])
+
+    def forward(self, x):
+        return [layer(x)[0] for layer in self.layers]
 
 
 CASES = [
@@ -167,6 +178,7 @@ CASES = [
         x=Fixed[1, 2, 4, 4],
         kernels=Fixed[2, 3, 2, 2].then(2, 1, 2, 2),
     ),
+    Case("shared_sequences", SharedSequences(), x=Fixed[2, 3, 4].then(5, 3, 4)),
     Case("computed_kernel", computed_kernel, x=Fixed[1, 2, 5, 5], like=Fixed[2].then(3), numbers=Weight[9]),
     Case("ties", ranked, only=3, x=Fixed[3, 200].then(40, 50).astype("int64")),
     Case("many_ties", ranked, only=3, x=Fixed[1, 50_000].astype("int32")),

@@ -59,7 +59,9 @@ def test_only_a_call_to_a_server_needs_the_module(unpacked, server):
 
 
 def test_the_onnx_runtime_is_that_which_judges_the_oracle(unpacked):
-    [version] = re.findall(r'^onnxruntime = .*"onnxruntime==([\d.]+)"', (ROOT / "pyproject.toml").read_text(), re.M)
+    [version] = re.findall(
+        r'^onnxruntime = .*"onnxruntime==([\d.]+)"', (ROOT / "pyproject.toml").read_text(), re.M
+    )
     assert f"onnxruntime {version}: MIT" in (unpacked / "licenses/THIRD-PARTY.txt").read_text()
     assert f"VERS_{version}".encode() in (unpacked / "lib/libonnxruntime.so.1").read_bytes()
 

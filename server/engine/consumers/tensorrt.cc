@@ -61,6 +61,12 @@ bool ChangesCarriedShape(const Node& loop) {
   return false;
 }
 
+bool SuppressesPolygons(const Node& loop) {
+  bool selects = false;
+  ForEachNode(*loop.bodies.front(), [&](const Node& node) { selects = selects || node.Is("NonZero"); });
+  return selects && loop.origin && loop.origin->op.contains("_nms");
+}
+
 bool StacksWithoutCount(const Node& loop) { return !loop.input(0) && !StackedResults(loop).empty(); }
 
 bool StacksByData(const Node& loop) {
@@ -119,6 +125,7 @@ constexpr auto kQuirks = std::to_array<Quirk>({
     {.op = "AveragePool", .when = IsDilated, .rejects = "dilated pooling"},
     {.op = "GridSample", .when = IsNoImage, .rejects = "a GridSample of volumes"},
     {.op = "If", .when = BranchesDifferInRank, .rejects = "an If whose branches differ in rank"},
+    {.op = "Loop", .when = SuppressesPolygons, .rejects = "a Loop in which shapes depend on the data"},
     {.op = "Loop", .when = ChangesCarriedShape, .rejects = "a Loop whose values change their shape"},
     {.op = "Loop",
      .when = StacksWithoutCount,

@@ -19,22 +19,20 @@ Value* Ranks(Builder& b, Value* is_candidate) {
 
 // Each pass keeps the best open box of each list, and drops those that it overlaps. A kept box has its rank
 // negated, and a dropped one has 0.
-Value* SuppressInLoop(Builder& b, Value* boxes, Value* scores, Value* ranks, const GreedyRule& rule) {
-  const Edges all = EdgesOf(b, boxes, rule.extra);
+Value* KeepByRank(Builder& b, Value* scores, Value* ranks, const GreedyRule& rule,
+                  const OverlapWith& overlap_with) {
   Value* places = b.Iota(b.Length(ranks, 1));
   Value* passes = b.Reduce("ReduceMax", CountSet(b, b.Greater(ranks, 0), kReal), {0}, false);
   if (rule.enough >= 0) passes = b.Min(passes, rule.enough);
   Values initial = ranks;
-  const bool adapts = rule.eta < 1 && rule.threshold > 0.5;
+  const bool adapts = rule.adapts();
   if (adapts) {
-    initial.push_back(b.Full(b.ShapeOf(ranks), 0, boxes->dtype()));
-    initial.push_back(b.Scalar(rule.threshold, boxes->dtype()));
+    initial.push_back(b.Full(b.ShapeOf(ranks), 0, scores->dtype()));
+    initial.push_back(b.Scalar(rule.threshold, scores->dtype()));
   }
   const Values last = b.Loop(b.Max(passes, 0), nullptr, initial, [&](Value* /*pass*/, Values state) {
     Value* place = b.Emit("ArgMax", {state[0]}, {{"axis", 1}});
-    Edges best = all;
-    for (Value*& edge : best) edge = Pick(b, edge, place);
-    Value* overlap = Overlap(b, best, all, rule.extra);
+    Value* overlap = overlap_with(place);
     if (adapts) {
       // A lower threshold also applies to the boxes that were kept earlier.
       overlap = state[1] = b.Where(b.LessOrEqual(overlap, state[1]), state[1], overlap);
@@ -46,6 +44,15 @@ Value* SuppressInLoop(Builder& b, Value* boxes, Value* scores, Value* ranks, con
     return LoopStep{.carried = state};
   });
   return b.Where(b.Less(last[0], 0), scores, kNoScore);
+}
+
+Value* SuppressInLoop(Builder& b, Value* boxes, Value* scores, Value* ranks, const GreedyRule& rule) {
+  const Edges all = EdgesOf(b, boxes, rule.extra);
+  return KeepByRank(b, scores, ranks, rule, [&](Value* place) {
+    Edges best = all;
+    for (Value*& edge : best) edge = Pick(b, edge, place);
+    return Overlap(b, best, all, rule.extra);
+  });
 }
 
 Value* SuppressWithOnnx(Builder& b, Value* boxes, Value* scores, Value* ranks, const GreedyRule& rule) {
@@ -63,7 +70,7 @@ Value* SuppressWithOnnx(Builder& b, Value* boxes, Value* scores, Value* ranks, c
 
 // The operator takes only float32, and one threshold.
 bool FitsOnnx(const Value* boxes, const GreedyRule& rule) {
-  return boxes->dtype() == kReal && rule.threshold >= 0 && (rule.eta >= 1 || rule.threshold <= 0.5);
+  return boxes->dtype() == kReal && rule.threshold >= 0 && !rule.adapts();
 }
 
 // ONNX puts an inverted box's corners in order, and lets a flat box overlap nothing, where Paddle divides 0
@@ -140,6 +147,10 @@ Values GreedyNmsWithoutSecondLook(const Node& node, Builder& b) {
 Values GreedyNmsInLoop(const Node& node, Builder& b) {
   Value* scores = node.input(1);
   return SuppressInLoop(b, node.input(0), scores, Ranks(b, b.Greater(scores, kNoScore)), GreedyRuleOf(node));
+}
+
+Value* SuppressInTurn(Builder& b, Value* scores, const GreedyRule& rule, const OverlapWith& overlap_with) {
+  return KeepByRank(b, scores, Ranks(b, b.Greater(scores, kNoScore)), rule, overlap_with);
 }
 
 Values MatrixNmsInLittleMemory(const Node& node, Builder& b) {

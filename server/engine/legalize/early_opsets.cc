@@ -6,6 +6,7 @@
 #include "engine/decompose/detection.h"
 #include "engine/decompose/math.h"
 #include "engine/decompose/network.h"
+#include "engine/decompose/polygon_suppression.h"
 #include "engine/decompose/ranking.h"
 #include "engine/decompose/spectral.h"
 #include "engine/decompose/suppression.h"
@@ -48,6 +49,7 @@ constexpr auto kQuirks = std::to_array<Quirk>({
     // No opset has the composite nodes.
     {.op = kGreedyNms, .cure = GreedyNmsWithSecondLook},
     {.op = kMatrixNms, .cure = MatrixNmsInLittleMemory},
+    {.op = kPolygonNms, .cure = PolygonNmsInRounds},
     {.op = kStableTopK, .cure = TopKWithSpareOrder},
 });
 

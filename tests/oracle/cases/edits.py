@@ -5,6 +5,7 @@ import paddle.nn.functional as F
 
 from cases._boxes import boxes, scores
 from cases._nms import nms3
+from cases._polygons import rotated
 from harness import Case, Fixed, Weight
 
 
@@ -63,6 +64,14 @@ CASES = [
         options="nms: NMS_MODE_NONE",
         expect=without_nms,
         b=boxes((2, 10), (1, 7)),
+        s=scores((2, 2, 10), (1, 2, 7)),
+    ),
+    Case(
+        "nms_none_of_polygons",
+        detector,
+        options="nms: NMS_MODE_NONE",
+        expect=without_nms,
+        b=rotated((2, 10), (1, 7)),
         s=scores((2, 2, 10), (1, 2, 7)),
     ),
     Case(

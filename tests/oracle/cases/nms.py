@@ -81,7 +81,6 @@ CASES = [
         **BY_CLASS,
     ),
     Case("multiclass_by_class_lod", nms2, only=2, boxes=boxes((30, 3)).lod(), scores=scores((30, 3)).lod()),
-    Case("multiclass_polygons", nms3, refused="polygons", boxes=Fixed[1, 50, 8], scores=Fixed[1, 3, 50]),
     Case("multiclass_first_version", nms1, only=2, **BATCHES),
     Case("multiclass_second_version", nms2, only=2, **BATCHES),
     Case("matrix", matrix, **BATCHES),

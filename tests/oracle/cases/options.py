@@ -5,6 +5,7 @@ import paddle
 
 from cases._boxes import boxes, counts, scores
 from cases._nms import nms1, nms3
+from cases._polygons import rotated
 from harness import Case, Values
 
 PADDED = "nms: NMS_MODE_PADDED"
@@ -64,6 +65,14 @@ CASES = [
         options=PADDED,
         expect=pad_to(2 * 7),
         **BATCHES,
+    ),
+    Case(
+        "padded_polygons",
+        lambda b, s: nms3(b, s, nms_top_k=7, keep_top_k=-1),
+        options=PADDED,
+        expect=pad_to(2 * 7),
+        boxes=rotated((3, 10), (1, 10), (2, 10), extent=15),
+        scores=BATCHES["scores"],
     ),
     Case(
         "padded_by_class",

@@ -1,7 +1,11 @@
+#include <algorithm>
+#include <array>
 #include <utility>
 
+#include "engine/base/mention.h"
 #include "engine/ops/detection/families.h"
 #include "engine/ops/detection/geometry.h"
+#include "engine/ops/detection/neighbours.h"
 #include "engine/ops/detection/ragged.h"
 #include "engine/ops/detection/suppression.h"
 #include "engine/ops/lowering_options.h"
@@ -14,8 +18,9 @@ namespace {
 struct Candidates {
   Value* scores;   // [images, classes, K]
   Value* sources;  // The same shape. Each is a row of `boxes`, as Paddle's Index result has it.
-  Value* boxes;    // [rows, 4], by a Reshape that names the 4, which some runtimes must know as they load.
-  Value* most;     // The largest K that inputs of this shape could have.
+  Value*
+      boxes;  // [rows, width], by a Reshape that names the width, which some runtimes must know as they load.
+  Value* most;  // The largest K that inputs of this shape could have.
 
   Value* ListedScores(Builder& b) const { return AsMatrix(b, scores, 2); }
   Value* ListedBoxes(Builder& b) const { return b.Gather(boxes, AsMatrix(b, sources, 2)); }
@@ -29,15 +34,24 @@ struct Detections {
   Value* is_filled;
 };
 
-Value* ReadBoxes(const Op& op) {
+// How many numbers a box may have: those of an upright one, or of a polygon's corners.
+constexpr auto kUpright = std::to_array<int64_t>({4});
+constexpr auto kUprightOrPolygon = std::to_array<int64_t>({4, 8, 16, 24, 32});
+
+Value* ReadBoxes(const Op& op, std::span<const int64_t> widths) {
   Value* boxes = op.Input("bboxes");
-  if (boxes->rank() != 3) throw MalformedGraph(Format("its boxes are {}", ToString(boxes->type)));
-  if (boxes->dim(2).is_number() && boxes->dim(2) != 4) {
-    throw Unsupported(
-        Format("its boxes are polygons of {} values, and ONNX suppresses only upright rectangles",
-               boxes->dim(2).value()));
-  }
+  if (boxes->rank() != 3 ||
+      (boxes->dim(2).is_number() && !std::ranges::contains(widths, boxes->dim(2).value())))
+    throw MalformedGraph(Format("its boxes are {}", ToString(boxes->type)));
   return boxes;
+}
+
+// The boxes' last length, as 1-D. Where inference has lost it, the rows of the stored result tell it.
+Value* WidthOf(const Op& op, Builder& b, Value* boxes) {
+  const Shape table = op.DeclaredType().shape.value_or(Shape());
+  const int64_t stored = table.size() == 2 && table[1].is_length() ? table[1].value() - 2 : 0;
+  const bool is_told = !boxes->dim(2).is_number() && std::ranges::contains(kUprightOrPolygon, stored);
+  return is_told ? b.Ints({stored}) : b.Length(boxes, 2);
 }
 
 // Which of [images, classes, K] scores take part.
@@ -55,11 +69,35 @@ Ranking Shortlist(const Op& op, Builder& b, Value* scores, Value* count) {
   return best;
 }
 
-// Boxes are [images, M, 4], and scores [images, classes, M].
-Candidates SharedBoxes(const Op& op, Builder& b, Value* scores, Value* count) {
-  Value* boxes = ReadBoxes(op);
-  const Ranking best = Shortlist(op, b, scores, count);
-  return {best.values, FlatPlaces(b, best.places, boxes), b.Reshape(boxes, {-1, 4}), count};
+// Boxes are [images, M, width], and scores [images, classes, M]. With `is_tight`, K depends on the data, and
+// is no more than some list needs.
+Candidates SharedBoxes(const Op& op, Builder& b, const ScoredBoxes& given, Value* width, bool is_tight) {
+  Value* most = AtMost(b, given.scores, op.Int("nms_top_k"));
+  Value* count = most;
+  if (is_tight) {
+    Value* eligible = CountSet(b, IsEligible(op, b, given.scores), DType::kInt64);
+    count = b.Min(most, b.Max(b.Reduce("ReduceMax", eligible, {0, 1}, false), 1));
+  }
+  const Ranking best = Shortlist(op, b, given.scores, count);
+  return {best.values, FlatPlaces(b, best.places, given.boxes),
+          b.Reshape(given.boxes, b.Concat({b.Ints({-1}), width})), most};
+}
+
+Candidates BoxesOrPolygons(const Op& op, Builder& b, Value* scores, const GreedyRule& rule) {
+  ScoredBoxes given{ReadBoxes(op, kUprightOrPolygon), scores};
+  Value* width = WidthOf(op, b, given.boxes);
+  const std::optional<double> known = width->AsReal();
+  if (op.Bool("merges_neighbours", false)) {
+    if (scores->dim(1).is_number() && scores->dim(1) != 1)
+      throw Unsupported("it has several classes, each of which would merge the boxes that the last one left");
+    if (!known) {
+      throw Error(Reason::kUnsupportedUse, "the last axis of its boxes is dynamic",
+                  Format("Fix it with {}.", Mention(Option::kInputShapes)));
+    }
+    given.boxes = b.Reshape(given.boxes, b.Concat({b.Ints({0, 0}), width}));
+    given = MergeNeighbours(b, given, rule.threshold, rule.extra);
+  }
+  return SharedBoxes(op, b, given, width, /*is_tight=*/known > 4);
 }
 
 Value* WithSpareRow(Builder& b, Value* table, double fill) {
@@ -81,7 +119,23 @@ Candidates BoxesByClass(const Op& op, Builder& b, Value* scores) {
   Value* classes = b.Length(scores, 1);
   Value* firsts = b.Mul(b.Min(b.Add(b.Unsqueeze(starts, {2}), best.places), spare), classes);
   return {best.values, b.Add(firsts, b.Unsqueeze(b.Iota(classes), {1})),
-          b.Reshape(WithSpareRow(b, ReadBoxes(op), 0), {-1, 4}), count};
+          b.Reshape(WithSpareRow(b, ReadBoxes(op, kUpright), 0), {-1, 4}), count};
+}
+
+Value* Suppress(Builder& b, const Candidates& all, const GreedyRule& rule) {
+  Value* boxes = all.ListedBoxes(b);
+  Value* scores = all.ListedScores(b);
+  const auto upright = [&]() -> Values {
+    return SuppressGreedily(b, boxes->dim(2) == 4 ? boxes : b.Reshape(boxes, {0, 0, 4}), scores, rule);
+  };
+  const auto polygons = [&]() -> Values { return SuppressPolygons(b, boxes, scores, rule); };
+  return b.If(b.Equal(b.Length(boxes, 2), 4), upright, polygons).front();
+}
+
+// Of places among an image's candidates.
+Value* LabelsOf(Builder& b, const Candidates& all, Value* places) {
+  // A runtime refuses a divisor of 0, even with nothing to divide.
+  return b.Div(places, b.Max(b.Length(all.sources, 2), 1));
 }
 
 // The `keep_top_k` best of each image's surviving scores, and their places among its candidates.
@@ -89,9 +143,17 @@ std::pair<Detections, Value*> KeepBest(const Op& op, Builder& b, const Candidate
   Value* sources = AsMatrix(b, all.sources, 1);
   Value* scores = b.Reshape(survivors, b.ShapeOf(sources));
   const auto [best, places] = StablyLargest(b, scores, AtMost(b, scores, op.Int("keep_top_k")));
-  // A runtime refuses a divisor of 0, even with nothing to divide.
-  Value* labels = b.Div(places, b.Max(b.Length(all.sources, 2), 1));
+  Value* labels = LabelsOf(b, all, places);
   return {{labels, best, Pick(b, sources, places), b.Greater(best, kNoScore)}, places};
+}
+
+// Each survivor where it is, so here the empty places lie between the others.
+Detections KeepAll(Builder& b, const Candidates& all, Value* survivors) {
+  Value* sources = AsMatrix(b, all.sources, 1);
+  Value* shape = b.ShapeOf(sources);
+  Value* scores = b.Reshape(survivors, shape);
+  Value* labels = b.Expand(LabelsOf(b, all, b.Iota(b.Length(sources, 1))), shape);
+  return {labels, scores, sources, b.Greater(scores, kNoScore)};
 }
 
 Detections SortedBy(Builder& b, const Detections& found, Value* keys, Value* past_all_keys) {
@@ -100,9 +162,9 @@ Detections SortedBy(Builder& b, const Detections& found, Value* keys, Value* pas
           found.is_filled};
 }
 
-// Puts `filler` in the empty places of [images, K, width], and in more places up to `length`.
-Value* Padded(Builder& b, Value* rows, Value* is_filled, const std::vector<double>& filler, Value* length) {
-  Value* row = b.Reals(filler, rows->dtype());
+// Puts -1, 0, 0, ... in the empty places of [images, K, width], and in more places up to `length`.
+Value* Padded(Builder& b, Value* rows, Value* is_filled, Value* length) {
+  Value* row = b.Cast(b.Where(b.Equal(b.Iota(b.Length(rows, 2)), 0), b.Int(-1), 0), rows->dtype());
   const auto shape = [&](Value* places) { return b.Concat({b.Length(rows, 0), places, b.Length(row, 0)}); };
   Value* missing = b.Expand(row, shape(b.Sub(length, b.Length(rows, 1))));
   Value* padded = b.Concat({b.Where(b.Unsqueeze(is_filled, {2}), rows, row), missing}, 1);
@@ -127,8 +189,7 @@ Values Results(const Op& op, Builder& b, const Candidates& all, const Detections
   if (op.options().padded_nms) {
     const int64_t keep = op.Int("keep_top_k");
     Value* length = keep >= 0 ? b.Ints({keep}) : b.Mul(all.most, b.Length(all.scores, 1));
-    return {Padded(b, rows, found.is_filled, {-1, 0, 0, 0, 0, 0}, length),
-            Padded(b, index, found.is_filled, {-1}, length), counts};
+    return {Padded(b, rows, found.is_filled, length), Padded(b, index, found.is_filled, length), counts};
   }
   Value* table = WhereSet(b, rows, found.is_filled);
   return {marks_no_hits ? MinusOneIfEmpty(b, table) : table, WhereSet(b, index, found.is_filled), counts};
@@ -139,12 +200,13 @@ Values MulticlassNms(const Op& op, Builder& b) {
   Value* scores = op.Input("scores");
   const bool shares_boxes = scores->rank() == 3;
   if (shares_boxes) op.Ignore({"rois_num"});  // The images are on an axis of their own.
-  const Candidates all = shares_boxes ? SharedBoxes(op, b, scores, AtMost(b, scores, op.Int("nms_top_k")))
-                                      : BoxesByClass(op, b, scores);
   const GreedyRule rule{op.Float("nms_threshold"), op.Float("nms_eta"), op.Bool("normalized") ? 0 : 1,
                         op.Int("keep_top_k")};
-  Value* boxes = all.ListedBoxes(b);
-  const auto [found, places] = KeepBest(op, b, all, SuppressGreedily(b, boxes, all.ListedScores(b), rule));
+  const Candidates all = shares_boxes ? BoxesOrPolygons(op, b, scores, rule) : BoxesByClass(op, b, scores);
+  Value* survivors = Suppress(b, all, rule);
+  if (shares_boxes && rule.enough < 0 && !op.options().padded_nms)
+    return Results(op, b, all, KeepAll(b, all, survivors));
+  const auto [found, places] = KeepBest(op, b, all, survivors);
   const Dim classes = all.scores->dim(1);
   const bool finds_one_class = classes == 1 || (classes == 2 && op.Int("background_label") == 0);
   if (shares_boxes && finds_one_class) return Results(op, b, all, found);
@@ -163,18 +225,10 @@ bool MatricesAreSmall(const Value* scores, int64_t top_k) {
 // An image's rows are ordered by decayed score.
 Values MatrixNms(const Op& op, Builder& b) {
   Value* scores = op.Input("scores");
-  const int64_t top_k = op.Int("nms_top_k");
-  const bool is_large = !MatricesAreSmall(scores, top_k);
+  const bool is_large = !MatricesAreSmall(scores, op.Int("nms_top_k"));
   const DecayRule rule{op.Bool("use_gaussian"), op.Float("gaussian_sigma"), op.Float("post_threshold"),
                        op.Bool("normalized") ? 0 : 1, is_large};
-  Value* most = AtMost(b, scores, top_k);
-  Value* count = most;
-  if (is_large) {
-    Value* eligible = CountSet(b, IsEligible(op, b, scores), DType::kInt64);
-    count = b.Min(most, b.Max(b.Reduce("ReduceMax", eligible, {0, 1}, false), 1));
-  }
-  Candidates all = SharedBoxes(op, b, scores, count);
-  all.most = most;
+  const Candidates all = SharedBoxes(op, b, {ReadBoxes(op, kUpright), scores}, b.Ints({4}), is_large);
   Value* boxes = all.ListedBoxes(b);
   return Results(op, b, all, KeepBest(op, b, all, DecayScores(b, boxes, all.ListedScores(b), rule)).first);
 }

@@ -24,6 +24,11 @@ Value* SuppressGreedily(Builder& b, Value* boxes, Value* scores, const GreedyRul
                           {"has_areas", rule.has_areas}});
 }
 
+Value* SuppressPolygons(Builder& b, Value* boxes, Value* scores, const GreedyRule& rule) {
+  return EmitSuppression(b, kPolygonNms, boxes, scores,
+                         {{"threshold", rule.threshold}, {"eta", rule.eta}, {"enough", rule.enough}});
+}
+
 GreedyRule GreedyRuleOf(const Node& composite) {
   return {.threshold = composite.Float("threshold", 0),
           .eta = composite.Float("eta", 1),

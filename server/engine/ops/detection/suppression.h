@@ -1,8 +1,8 @@
 #pragma once
 
-// Suppression as two composite nodes, which decompose/suppression.h expands for the consumer.
+// Suppression as composite nodes, which decompose/ expands for the consumer.
 //
-// Both take lists of candidates: `boxes` is [lists, K, 4], and `scores` is [lists, K], never rising but for
+// All take lists of candidates: `boxes` is [lists, K, 4], and `scores` is [lists, K], never rising but for
 // kNoScore. They give new scores, with kNoScore for what is dropped. geometry.h explains `extra`.
 
 #include <string_view>
@@ -13,6 +13,7 @@ namespace p2o {
 
 inline constexpr std::string_view kGreedyNms = "GreedyNms";
 inline constexpr std::string_view kMatrixNms = "MatrixNms";
+inline constexpr std::string_view kPolygonNms = "PolygonNms";
 
 struct GreedyRule {
   double threshold;  // A box that overlaps a kept one by more is dropped.
@@ -20,8 +21,12 @@ struct GreedyRule {
   int extra = 0;
   int64_t enough = -1;     // Unless it is negative, the caller needs no more than this many from a list.
   bool has_areas = false;  // No candidate is flat or inverted.
+
+  bool adapts() const { return eta < 1 && threshold > 0.5; }
 };
 Value* SuppressGreedily(Builder& b, Value* boxes, Value* scores, const GreedyRule& rule);
+// Here `boxes` is [lists, K, 2n], as in polygons.h.
+Value* SuppressPolygons(Builder& b, Value* boxes, Value* scores, const GreedyRule& rule);
 GreedyRule GreedyRuleOf(const Node& composite);
 
 struct DecayRule {

@@ -10,6 +10,11 @@ void NmsWithOptionalIndex(Operation& operation) {
   if (operation.outputs.at(1).variables.empty()) operation.Set("marks_no_hits", int64_t{1});
 }
 
+void LocalityAwareNms(Operation& operation) {
+  NmsWithOptionalIndex(operation);
+  operation.Set("merges_neighbours", int64_t{1});
+}
+
 // Its ImInfo also holds the image's scale, and min_size applies to the image before scaling.
 void FirstProposals(Operation& operation) {
   operation.Set("pixel_offset", int64_t{1});
@@ -44,6 +49,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"generate_proposals", "", kProposals, kProposalResults, FirstProposals, WithoutSpareProposal},
     {"generate_proposals_v2", "generate_proposals", kProposals, kProposalResults},
     {"iou_similarity", "legacy.iou_similarity"},
+    {"locality_aware_nms", "multiclass_nms3", "", kNmsResults, LocalityAwareNms},
     {"lod_reset"},
     {"matrix_nms", "", "", "Out Index RoisNum"},
     {"multiclass_nms", "multiclass_nms3", "", kNmsResults, NmsWithOptionalIndex},

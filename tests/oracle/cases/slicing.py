@@ -30,6 +30,14 @@ def filled_in_loop(x, n):
 
 
 CASES = [
+    Case(
+        "slice_names_an_axis_twice",
+        lambda x: [
+            paddle.slice(x, [1, 1], [0, 1], [3, 2]),
+            paddle.strided_slice(x, [2, 2], [0, 1], [2, 4], [1, 2]),
+        ],
+        x=Fixed[2, 3, 4],
+    ),
     Case("slice", lambda x: paddle.slice(x, [1, 2], [1, -3], [100, -1]), x=Dynamic[2, 3, 4].then(1, 5, 6)),
     Case("slice_drops_axis", lambda x: x[:, -1], x=Dynamic[2, 3, 4].then(1, 5, 2)),
     Case("slice_to_0d", lambda x: x[1], x=Dynamic[3]),

@@ -84,13 +84,15 @@ Value* SliceAndDrop(const Op& op, Builder& b, Value* x, const Bounds& bounds) {
   for (int64_t i = 0; i < std::ssize(axes); ++i) {
     if (std::erase(dropped, axes[i]) > 0) {
       indexed.emplace_back(axes[i], i);
-    } else {
+    } else if (!std::ranges::contains(std::span(axes).subspan(i + 1), axes[i])) {  // The last bounds win.
       kept_axes.push_back(axes[i]);
       kept.push_back(i);
     }
   }
   if (!dropped.empty()) throw Unsupported("decrease_axis names an axis that is not sliced");
-  const auto keep = [&](Value* list) { return indexed.empty() ? list : b.Gather(list, b.Ints(kept)); };
+  const auto keep = [&](Value* list) {
+    return kept.size() == axes.size() ? list : b.Gather(list, b.Ints(kept));
+  };
   if (!kept.empty()) x = b.Slice(x, kept_axes, keep(bounds.starts), keep(bounds.ends), keep(bounds.steps));
   std::ranges::sort(indexed, std::greater());
   for (const auto& [axis, i] : indexed) x = b.Gather(x, b.AsScalar(Element(b, bounds.starts, i)), axis);

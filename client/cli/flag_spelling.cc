@@ -1,6 +1,7 @@
 #include "cli/flag_spelling.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
@@ -57,7 +58,9 @@ std::string OwnFlag(const TextPiece& mention) {
   if (option.empty()) return values.empty() ? "" : OfferedName(values.front());
   std::string flag = FlagIn(kIrregular, option).value_or("--" + absl::StrReplaceAll(option, {{"_", "-"}}));
   if (values.empty()) return flag;
-  if (values.size() == 1) return ShellFlag(flag, FlagItem(values[0]));
+  const auto append_item = [](std::string* list, const std::string& name) { *list += FlagItem(name); };
+  if (values.size() == 1 || option == "outputs")
+    return ShellFlag(flag, absl::StrJoin(values, ",", append_item));
   const std::string entry =
       FlagItem(values[0]) + "=" + (option == "renames" ? FlagItem(values[1]) : values[1]);
   return ShellFlag(flag, entry) + (values[1].empty() ? "''" : "");

@@ -21,7 +21,7 @@ _SWITCHES = {
     "same_layer_order",
     "tensors",
 }
-_LISTS = {"custom_ops", "keep_fp32", "only", "only_weights", "outputs"}
+_LISTS = {"custom_ops", "keep_fp32", "only", "only_weights"}
 
 
 def _literal(text: str) -> str:
@@ -45,6 +45,8 @@ def _spelled(option: str, values: Sequence[str]) -> str:
     match values:
         case [name, *_] if not keyword:
             return _literal(name)
+        case [_, *_] if keyword == "outputs":
+            return f"{keyword}=[{', '.join(map(_literal, values))}]"
         case [key, value, *_]:
             return f"{keyword}={{{_literal(key)}: {_entry(keyword, value)}}}"
         case [value] if keyword in _LISTS:

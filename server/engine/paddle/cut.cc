@@ -56,10 +56,6 @@ Error UnknownTensor(const Program& program, const std::vector<std::string>& unkn
   return Error(std::move(problems));
 }
 
-bool IsNms(const Operation& operation) {
-  return operation.type == "multiclass_nms3" || operation.type == "matrix_nms";
-}
-
 Error CannotLeaveOut(const Operation& operation, std::string_view why) {
   return Error({{.reason = Reason::kNmsNotLast,
                  .message = Format("the NMS cannot be left out, because {}", why),
@@ -118,6 +114,10 @@ void CutAt(Program& program, std::span<const std::string> names) {
   }
   if (!unknown.empty()) throw UnknownTensor(program, unknown);
   EndAt(program, std::move(results), std::move(found));
+}
+
+bool IsNms(const Operation& operation) {
+  return operation.type == "multiclass_nms3" || operation.type == "matrix_nms";
 }
 
 bool CutBeforeNms(Program& program) {

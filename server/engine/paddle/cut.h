@@ -22,6 +22,8 @@ std::vector<NamedResult> ListTensors(const Program& program);
 // Throws for a name that is not among them, and says which are near it.
 void CutAt(Program& program, std::span<const std::string> names);
 
+bool IsNms(const Operation& operation);
+
 // Makes outputs of the boxes and the scores that each NMS takes. Outputs that need no NMS stay. Returns false
 // if the program has none.
 bool CutBeforeNms(Program& program);

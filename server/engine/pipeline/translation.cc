@@ -5,12 +5,14 @@
 #include "engine/options/half_choices.h"
 #include "engine/options/lowering_choices.h"
 #include "engine/options/renames.h"
+#include "engine/options/ways_round.h"
 #include "engine/precision/half/narrow.h"
 #include "engine/precision/quantization/quantization.h"
 
 namespace p2o {
+namespace {
 
-Translation Translate(paddle::Program& program, const v1::ConvertOptions& options, const Profile& profile,
+Translation RunStages(paddle::Program& program, const v1::ConvertOptions& options, const Profile& profile,
                       const SimplifyOptions& simplify, const Stages& stages, Model& model) {
   stages.Run(v1::STAGE_LOWER, [&] {
     LowerAsChosen(program, options, model);
@@ -29,6 +31,22 @@ Translation Translate(paddle::Program& program, const v1::ConvertOptions& option
     Finalize(result.legal, simplify, profile);
   });
   return result;
+}
+
+}  // namespace
+
+Translation Translate(paddle::Program& program, const v1::ConvertOptions& options, const Profile& profile,
+                      const SimplifyOptions& simplify, const Stages& stages, Model& model) {
+  try {
+    Translation result = RunStages(program, options, profile, simplify, stages, model);
+    // Some backends only warn of what they reject.
+    OfferWaysRound(program, result.legal.model->warnings);
+    return result;
+  } catch (const Error& error) {
+    std::vector<Problem> problems = error.problems();
+    OfferWaysRound(program, problems);
+    throw Error(std::move(problems));
+  }
 }
 
 }  // namespace p2o

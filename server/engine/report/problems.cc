@@ -15,10 +15,13 @@ using Mentions = google::protobuf::RepeatedPtrField<v1::OptionMention>;
 
 // For a caller of the API itself.
 std::string AsField(const TextPiece& mention) {
-  std::string values = absl::StrJoin(
-      mention.values, ": ", [](std::string* text, const std::string& value) { *text += Quoted(value); });
+  const bool is_list = mention.option == "outputs";
+  std::string values =
+      absl::StrJoin(mention.values, is_list ? ", " : ": ",
+                    [](std::string* text, const std::string& value) { *text += Quoted(value); });
   if (mention.option.empty()) return values;
   if (mention.values.empty()) return Format("`{}`", mention.option);
+  if (is_list) return Format("`{} = [{}]`", mention.option, values);
   if (mention.option == "metadata" && mention.values.back().starts_with('@')) {
     return Format("`metadata = {{{}: the text of {}}}`", Quoted(mention.values.front()),
                   Printable(mention.values.back().substr(1)));

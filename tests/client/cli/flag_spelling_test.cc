@@ -20,6 +20,7 @@ TEST(FlagSpelling, QuotesNamesForTheShellAndForTheFlag) {
   EXPECT_EQ(Spelled(Mention(Option::kRenames, "-a,b;", "x=y")), R"(--rename '"-a,b;"="x=y"')");
   EXPECT_EQ(Spelled(Mention(Option::kCustomOps, "-gap$(id)")), "--custom-op='-gap$(id)'");
   EXPECT_EQ(Spelled(Mention(Option::kMetadata, "character", "")), "--metadata character=''");
+  EXPECT_EQ(Spelled(Joinable({.option = "outputs", .values = {"a", "b,c"}})), R"(--outputs 'a,"b,c"')");
   EXPECT_EQ(Spelled(MentionName("x") + " or " + MentionName("$x")), R"("x" or '$x')");
 }
 

@@ -39,6 +39,12 @@ def test_a_suggested_keyword_is_python_that_cures(route, name):
     assert p2o_client.convert(model, custom_ops={name: "Node"}, **route).node_count == 1
 
 
+def test_the_suggested_outputs_convert(route):
+    model = chain_model("model", "relu", "gap")
+    cure = keywords(remedy(model, **route).partition(" with ")[2].partition(", and ")[0])
+    assert [output.name for output in p2o_client.convert(model, **cure, **route).outputs] == ["relu_0"]
+
+
 def test_an_offered_name_is_whole_however_long(route):
     graph = chain_model("model", "relu") / "inference.json"
     graph.write_text(graph.read_text().replace('"x"', f'"{"x" * 1000}"'))
@@ -50,6 +56,7 @@ def test_an_offered_name_is_whole_however_long(route):
     [
         ("input_shapes", ["x", "N,3,-1"], {"input_shapes": {"x": ["N", 3, -1]}}),
         ("renames", ['a"', "b"], {"renames": {'a"': "b"}}),
+        ("outputs", ["a", "b"], {"outputs": ["a", "b"]}),
         ("backend", ["others"], {"backend": "others"}),
         ("checkpoint", ["17"], {"weights": "17"}),
         ("list_tensors", [], {"tensors": True}),

@@ -15,6 +15,11 @@ namespace {
 
 constexpr int64_t kHeadBytes = 4096;
 
+Error NotRead(const Expansion& expansion, std::string_view cause) {
+  return {Reason::kUnexpectedArchive, Format("p2o cannot unpack the archive {}: {}", expansion.name(), cause),
+          "Unpack it with the tool that made it, and give the folder."};
+}
+
 }  // namespace
 
 EntryReader::EntryReader(SharedBytes file, Container container, Expansion& expansion)
@@ -106,6 +111,9 @@ int64_t EntryReader::Seek(int64_t offset, int whence) noexcept {
 void EntryReader::Fail() const {
   if (failure_) std::rethrow_exception(failure_);
   const char* cause = archive_error_string(archive_.get());
+  // Such as Deflate64, with which Windows packs large files.
+  if (cause != nullptr && std::string_view(cause).starts_with("Unsupported ZIP compression"))
+    throw NotRead(expansion_, Printable(cause));
   throw expansion_.Damaged(cause != nullptr ? Printable(cause) : "it ends too soon");
 }
 
@@ -117,7 +125,7 @@ std::optional<ArchiveEntry> EntryReader::Next() {
   // A warning is about a name's encoding, or an attribute that does not matter here.
   if (status != ARCHIVE_OK && status != ARCHIVE_WARN) Fail();
   const char* name = archive_entry_pathname(entry_);
-  if (name == nullptr) throw expansion_.Damaged("the name of a file cannot be decoded");
+  if (name == nullptr) throw NotRead(expansion_, "the name of a file cannot be decoded");
   ArchiveEntry entry{ArchiveEntry::Kind::kOther, name};
   if (const char* hard = archive_entry_hardlink(entry_)) {
     entry = {ArchiveEntry::Kind::kHardLink, name, hard};

@@ -27,7 +27,8 @@ std::string Quoted(std::string_view text) {
 
 Error MalformedGraph(std::string message) {
   return {Reason::kMalformedGraph, std::move(message),
-          "The graph is damaged or inconsistent. Download it again, or export it again from Paddle."};
+          "Export the model again if Paddle cannot run it either. If Paddle can, report it to p2o with the "
+          "graph file."};
 }
 
 Error Unsupported(std::string message) {

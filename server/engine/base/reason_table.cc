@@ -40,7 +40,7 @@ constexpr auto kTable = std::to_array<ReasonRow>({
      "A file is a pointer to the real one"},
     {kWebPage, "WEB_PAGE", Group::kModel, Status::kInvalidArgument, "A file is an HTML page"},
     {kUnexpectedArchive, "UNEXPECTED_ARCHIVE", Group::kModel, Status::kInvalidArgument,
-     "An archive is where a plain file should be"},
+     "An archive is where a plain file should be, or is packed in a way that p2o does not read"},
     {kAlreadyOnnx, "ALREADY_ONNX", Group::kModel, Status::kInvalidArgument, "A file is an ONNX model"},
     {kUnrecognizedFile, "UNRECOGNIZED_FILE", Group::kModel, Status::kInvalidArgument,
      "A file is of no kind that p2o knows"},
@@ -103,7 +103,8 @@ constexpr auto kTable = std::to_array<ReasonRow>({
      "The operator does not fit the opset under `--exact-opset`, or fits none"},
     {kUnsupportedType, "UNSUPPORTED_TYPE", Group::kUnsupported, Status::kFailedPrecondition,
      "An input or output is complex, a tensor array or of unknown rank, or with `--fp16-io` a constant or a "
-     "weight too large for float16 reaches it. Or the chosen format lacks the type of a checkpoint's tensor"},
+     "weight too large for float16 reaches it. Or a weight is float8, sparse or a vocabulary. Or the chosen "
+     "format lacks the type of a checkpoint's tensor"},
     {kBackendUnsupported, "BACKEND_UNSUPPORTED", Group::kUnsupported, Status::kFailedPrecondition,
      "The [backend](backends.md) would reject a node, or compute it wrongly",
      "The backend's own tools will reject a node or an input"},

@@ -17,6 +17,10 @@ namespace {
 
 Entry ReadVariable(const std::string& name, const SharedBytes& file) {
   const auto record = paddle::ReadWeightRecord(*file, 0);
+  if (!record && record.error() == paddle::RecordFault::kUnknownType) {
+    throw Unreadable(name, "a tensor of a type that p2o does not read, such as float8",
+                     "Cast it to float16 or float32, and save it again.");
+  }
   if (!record) throw Damaged(name, "its header is not that of a tensor");
   Entry entry{.type = TypeWith(&ElementType::name, Name(record->dtype)), .shape = record->shape};
   const int64_t size = SizeInBytes(*entry.type, entry.shape);

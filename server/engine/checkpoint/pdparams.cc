@@ -14,6 +14,8 @@ namespace {
 
 using Kind = Object::Kind;
 
+constexpr const char* kSaveStateDict = "Load it in Paddle, and save just its state dict.";
+
 class StateReader {
  public:
   StateReader(std::string_view file, const Pickle& pickle, const Limits& limits, const std::stop_token& stop,
@@ -28,7 +30,8 @@ class StateReader {
   // `entry` has the names that the object gets if it is a tensor.
   void Visit(const Object& object, Entry entry, int depth) {
     constexpr int kDeepest = 16;
-    if (depth > kDeepest) throw Damaged(file_, "its dicts are nested too deeply, or hold themselves");
+    if (depth > kDeepest)
+      throw Unreadable(file_, "dicts that are nested too deeply, or hold themselves", kSaveStateDict);
     Spend(object.items.size() + 1);
     const auto& items = object.items;
     const auto holds_more = [](const Object* item) { return !item->items.empty(); };
@@ -82,7 +85,8 @@ class StateReader {
   void VisitDict(const Object& dict, const std::string& scope, int depth) {
     const Members members = MembersOf(&dict);
     std::map<std::string, const Object*, std::less<>> unread(members.begin(), members.end());
-    if (unread.size() != members.size()) throw Damaged(file_, "a dict has one key twice");
+    if (unread.size() != members.size())
+      throw Unreadable(file_, R"(a dict with two keys of one name, such as 1 and "1")", kSaveStateDict);
     const auto take = [&](std::string_view key) {
       const auto found = unread.find(key);
       return found == unread.end() ? nullptr : unread.extract(found).mapped();

@@ -221,7 +221,12 @@ class Pickle::Machine {
   [[noreturn]] void RefuseOpcode(uint8_t opcode) const {
     const auto* known = std::ranges::find(kRefusedOpcodes, opcode, [](const auto& row) { return row.first; });
     if (known != kRefusedOpcodes.end()) throw Refusal(Format("the pickle opcode {}", known->second));
-    throw Fault(Format("it has the pickle opcode 0x{:02x}, which no checkpoint uses", opcode));
+    // The rest of Python's: those that write numbers as text, and those for huge integers and cycles.
+    if (std::string_view("2FILSVdglp\x8b").contains(static_cast<char>(opcode))) {
+      throw Unreadable(pickle_.name_, Format("the pickle opcode 0x{:02x}, which p2o does not read", opcode),
+                       "Load it in Python 3, and save just its state dict with protocol 4.");
+    }
+    throw Fault(Format("it has the byte 0x{:02x} where a pickle has an opcode", opcode));
   }
 
   // Everything that takes memory is paid for.
@@ -391,8 +396,10 @@ Pickle::Pickle(std::string_view name, const SharedBytes& file, const Limits& lim
     : name_(name), root_(Machine(*this, file, limits, stop).Run()) {}
 
 std::string Pickle::Text(const Object& text) const {
-  if (text.kind != Kind::kText || text.bytes->size() > kLongestText)
-    throw Damaged(name_, "a name is not a short text");
+  if (text.kind != Kind::kText) throw Damaged(name_, "a name is not a text");
+  if (text.bytes->size() > kLongestText)
+    throw Unreadable(name_, Format("a name of more than {} bytes", kLongestText),
+                     "Save it with shorter names.");
   return text.bytes->ReadString(0, kLongestText);
 }
 

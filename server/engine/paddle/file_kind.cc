@@ -42,6 +42,28 @@ bool StartsOnnx(std::string_view head) {
          "\x12\x1a\x22\x28\x32\x3a\x42"sv.contains(head[2]);
 }
 
+// Field 1 holds the first piece: its text, and then its score.
+bool StartsSentencePiece(std::string_view head) {
+  if (head.size() < 4 || head[0] != '\x0a' || head[2] != '\x0a') return false;
+  const size_t score = 4 + static_cast<uint8_t>(head[3]);
+  return score < head.size() && head[score] == '\x15' && static_cast<uint8_t>(head[1]) >= score + 3;
+}
+
+bool IsStub(std::string_view head) {
+  constexpr size_t kShortestFile = 21;
+  return head.find_first_not_of('\0') == std::string_view::npos ||
+         (head.size() < kShortestFile && "\0\x0a\x80"sv.contains(head[0])) ||
+         R"({"base_code":{"magic":"pir")"sv.starts_with(head);
+}
+
+// Vocabularies and OpenVINO's models start with "<" too. A storage service reports its errors in XML.
+bool IsWebPage(std::string_view text) {
+  constexpr std::array kTags = {"<!doctypehtml", "<html",   "<head>", "<body",  "<title", "<metahttp",
+                                "<metacharset",  "<script", "<h1",    "<ahref", "<error>"};
+  return text.starts_with('<') &&
+         std::ranges::any_of(kTags, [&](const char* tag) { return text.contains(tag); });
+}
+
 FileKind IdentifyText(std::string head) {
   std::erase_if(head, [](unsigned char c) { return std::isgraph(c) == 0; });
   std::ranges::transform(head, head.begin(), [](unsigned char c) { return std::tolower(c); });
@@ -50,7 +72,7 @@ FileKind IdentifyText(std::string head) {
     return FileKind::kPirGraph;
   }
   if (head.starts_with("version") && head.contains("oidsha256:")) return FileKind::kLfsPointer;
-  return head.starts_with('<') ? FileKind::kWebPage : FileKind::kOther;
+  return IsWebPage(head) ? FileKind::kWebPage : FileKind::kOther;
 }
 
 Error Mistake(Reason reason, std::string_view name, std::string_view fault, std::string remedy) {
@@ -86,10 +108,17 @@ Error WrongFile(std::string_view name, FileKind kind, std::string_view wanted) {
     case FileKind::kOnnx:
       return Mistake(Reason::kAlreadyOnnx, name, Format("is an ONNX model, not {}", wanted),
                      "Use it as it is, or give the Paddle model that it was made from.");
+    case FileKind::kSentencePiece:
+      return Mistake(Reason::kUnrecognizedFile, name, Format("is a SentencePiece tokenizer, not {}", wanted),
+                     "It needs no conversion. Give the files of the network that it belongs to.");
+    case FileKind::kStub:
+      return Mistake(Reason::kUnrecognizedFile, name,
+                     Format("is not {}: it is truncated, or holds only zeros", wanted),
+                     "Download or copy the file again.");
     case FileKind::kOther:
-      return Mistake(
-          Reason::kUnrecognizedFile, name, Format("is not {}, or is truncated", wanted),
-          "Give the files that paddle.jit.save or save_inference_model wrote, or download them again.");
+      return Mistake(Reason::kUnrecognizedFile, name, Format("is not {}", wanted),
+                     "Give the files that paddle.jit.save or save_inference_model wrote. If they were "
+                     "encrypted, decrypt them first.");
     default:
       return Mistake(Reason::kSwappedFiles, name,
                      Format("holds {}, not {}", IsGraph(kind) ? "a graph" : "weights", wanted),
@@ -116,7 +145,8 @@ FileKind Identify(const ByteSource& file) {
                                   "\3757zXZ",   "\x28\xb5\x2f\xfd", "7z\xbc\xaf", "Rar!\x1a"};
   if (is_tar || std::ranges::any_of(kMagics, [&](const char* magic) { return head.starts_with(magic); }))
     return FileKind::kArchive;
-  return IdentifyText(head);
+  if (StartsSentencePiece(head)) return FileKind::kSentencePiece;
+  return IsStub(head) ? FileKind::kStub : IdentifyText(head);
 }
 
 Error NotAGraph(std::string_view name, FileKind kind) {
@@ -128,7 +158,8 @@ Error NotWeights(std::string_view name, FileKind kind) {
 }
 
 Error NotACheckpoint(std::string_view name, FileKind kind) {
-  if (IsFailedDownload(kind)) return WrongFile(name, kind, "a checkpoint");
+  if (IsFailedDownload(kind) || kind == FileKind::kStub || kind == FileKind::kSentencePiece)
+    return WrongFile(name, kind, "a checkpoint");
   if (kind == FileKind::kArchive) {
     return Mistake(Reason::kUnexpectedArchive, name,
                    "is an archive, or a PyTorch file, which p2o writes but does not read",
@@ -138,9 +169,8 @@ Error NotACheckpoint(std::string_view name, FileKind kind) {
     return Mistake(Reason::kNotACheckpoint, name, "is a model, not a checkpoint",
                    "Give a training checkpoint. For ONNX, convert these files as a model.");
   }
-  return Mistake(
-      Reason::kUnrecognizedFile, name, "is not a checkpoint, or is truncated",
-      "Give what paddle.save, save_persistables, TensorFlow or safetensors wrote, or download it again.");
+  return Mistake(Reason::kUnrecognizedFile, name, "is not a checkpoint",
+                 "Give what paddle.save, save_persistables, TensorFlow or safetensors wrote.");
 }
 
 }  // namespace p2o::paddle

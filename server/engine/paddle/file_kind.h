@@ -21,6 +21,8 @@ enum class FileKind : uint8_t {
   kLfsPointer,
   kWebPage,
   kOnnx,
+  kSentencePiece,
+  kStub,  // Zeros, or too little of the start of some kind above to tell which.
   kOther,
 };
 

@@ -19,7 +19,7 @@ struct TensorDesc {
 };
 
 struct VarDesc {
-  enum Kind : uint8_t { kTensor = 7, kSelectedRows = 8, kTensorArray = 13, kSparse = 30 };
+  enum Kind : uint8_t { kTensor = 7, kSelectedRows = 8, kTensorArray = 13, kVocabulary = 27, kSparse = 30 };
 
   std::string_view name;
   int64_t kind = 0;

@@ -68,7 +68,8 @@ class Reader {
   VariableId Declare(const VarDesc& var) {
     ThrowIfCancelled(stop_);
     const bool is_weight =
-        var.persistable && (var.kind == VarDesc::kTensor || var.kind == VarDesc::kSelectedRows);
+        var.persistable && (var.kind == VarDesc::kTensor || var.kind == VarDesc::kSelectedRows ||
+                            var.kind == VarDesc::kVocabulary);
     if (const auto known = weights_.find(var.name); is_weight && known != weights_.end())
       return known->second;
     Variable variable{.name = std::string(var.name),

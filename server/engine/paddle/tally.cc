@@ -50,7 +50,7 @@ Error Exceeded(Extent extent) {
           Format("the graph has {} of more than {} {}", limit.holder, limit.most, limit.unit),
           extent == Extent::kVariableName
               ? "Check that the file is intact. If it is, export the model with shorter names."
-              : "The graph is probably damaged. Download it again, or export it again from Paddle."};
+              : "If Paddle runs the model, report it to p2o with the graph file."};
 }
 
 void RequireWithin(Extent extent, size_t size) {

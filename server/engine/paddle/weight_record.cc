@@ -66,9 +66,8 @@ std::expected<WeightRecord, RecordFault> ReadWeightRecord(const ByteSource& file
   if (!cursor.Skip(length)) return std::unexpected(RecordFault::kTruncated);
   try {
     TensorDesc desc = ParseTensorDesc(cursor.Last(length));
-    const bool is_sound =
-        desc.dtype != DType::kUndefined && std::ranges::all_of(desc.dims, [](auto n) { return n >= 0; });
-    if (!is_sound) return corrupt;
+    if (std::ranges::any_of(desc.dims, [](auto n) { return n < 0; })) return corrupt;
+    if (desc.dtype == DType::kUndefined) return std::unexpected(RecordFault::kUnknownType);
     return WeightRecord{desc.dtype, std::move(desc.dims), cursor.offset()};
   } catch (const WireError&) {
     return corrupt;

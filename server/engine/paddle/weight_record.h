@@ -20,7 +20,7 @@ struct WeightRecord {
   int64_t data_offset;
 };
 
-enum class RecordFault : uint8_t { kTruncated, kCorrupt };
+enum class RecordFault : uint8_t { kTruncated, kCorrupt, kUnknownType };
 
 // Reads the header of the record at `offset`. It does not look at the elements.
 std::expected<WeightRecord, RecordFault> ReadWeightRecord(const ByteSource& file, int64_t offset);

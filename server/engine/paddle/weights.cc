@@ -16,10 +16,16 @@ Error Truncated(std::string_view file, const Variable& weight) {
           "Download or copy the file again."};
 }
 
+Error Corrupt(std::string_view file, const Variable& weight) {
+  return {Reason::kWeightsMismatch,
+          Format("{} does not match the graph: the header of the weight {} is corrupt", Quoted(file),
+                 Quoted(weight.name)),
+          "Download or copy the file again."};
+}
+
 Error Mismatch(std::string_view file, std::string_view detail) {
-  return {
-      Reason::kWeightsMismatch, Format("{} does not match the graph: {}", Quoted(file), detail),
-      "These may be another model's weights, or damaged. Use the file that was exported with this graph."};
+  return {Reason::kWeightsMismatch, Format("{} does not match the graph: {}", Quoted(file), detail),
+          "These may be another model's weights. Use the file that was exported with this graph."};
 }
 
 bool Fits(const WeightRecord& record, const Variable& weight) {
@@ -44,7 +50,7 @@ int64_t Attach(Variable& weight, std::string_view name, const SharedBytes& file,
   }
   const auto record = ReadWeightRecord(*file, offset);
   if (!record && record.error() == RecordFault::kTruncated) throw Truncated(name, weight);
-  if (!record) throw Mismatch(name, Format("the header of the weight {} is corrupt", Quoted(weight.name)));
+  if (!record) throw Corrupt(name, weight);
   // Paddle's quantization tools narrow a weight to int8, and leave its declaration as it was.
   if (record->dtype == DType::kInt8 && IsFloat(weight.dtype) && record->shape == weight.shape)
     weight.dtype = DType::kInt8;
@@ -78,6 +84,17 @@ void AttachAll(Program& program, std::span<const VariableId> weights, const File
 }
 
 }  // namespace
+
+void RequireReadableWeights(const Program& program) {
+  for (const VariableId id : program.weights) {
+    if (program.variables[id].dtype != DType::kUndefined) continue;
+    throw Error(Reason::kUnsupportedType,
+                Format("the weight {} is of a type that p2o does not read, such as float8, sparse rows or a "
+                       "tokenizer's vocabulary",
+                       Quoted(program.variables[id].name)),
+                "Export the model with dense weights of the usual types, and with any tokenizer outside it.");
+  }
+}
 
 void AttachWeights(Program& program, const FileSet& files, std::string_view graph_file,
                    std::string_view weights_file) {

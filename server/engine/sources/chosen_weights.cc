@@ -13,6 +13,7 @@ namespace {
 
 void AttachExported(const ModelSource& source, const std::string& graph_file, paddle::Program& program,
                     ChosenWeights& chosen) {
+  paddle::RequireReadableWeights(program);
   chosen.weights_file = paddle::FindWeightsFile(*source.files, graph_file, program, source.weights_file);
   paddle::AttachWeights(program, *source.files, graph_file, chosen.weights_file);
   if (!chosen.weights_file.empty()) {

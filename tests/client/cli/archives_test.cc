@@ -104,6 +104,12 @@ TEST_P(Client, RefusesABadArchiveWithItsCause) {
     archive[archive.size() / 2] ^= 1;
     EXPECT_THAT(refusal(archive), HasSubstr("damaged"));
   }
+  std::string deflate64 = MakeArchive(".zip", entries, "compression=store");
+  for (const auto& [magic, method] : {std::pair("PK\3\4", 8U), std::pair("PK\1\2", 10U)}) {
+    for (size_t at = deflate64.find(magic); at != std::string::npos; at = deflate64.find(magic, at + 1))
+      deflate64[at + method] = 9;
+  }
+  EXPECT_THAT(refusal(deflate64), HasSubstr("Unpack it with the tool that made it"));
   EXPECT_THAT(refusal(MakeArchive(".zip", entries, "encryption=zipcrypt")), HasSubstr("encrypted"));
   EXPECT_THAT(refusal(MakeArchive(".7z", entries, "compression=store")),
               HasSubstr("not a tar, tar.gz or zip"));

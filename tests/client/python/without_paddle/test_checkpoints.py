@@ -227,6 +227,19 @@ def test_missing_parts_are_named():
         assert reason(variables) == expected
 
 
+@pytest.mark.parametrize(
+    "data",
+    [
+        pickle.dumps({1: 0, "1": 0}),
+        pickle.dumps({"step": 1 << 4000}),
+        pickle.dumps(json.loads('{"a":' * 20 + "0" + "}" * 20)),
+    ],
+)
+def test_a_pickle_that_paddle_loads_is_not_called_damaged(data):
+    Path("odd.pdparams").write_bytes(data)
+    assert reason("odd.pdparams") == "UNSUPPORTED_CHECKPOINT"
+
+
 def test_safetensors_shards_are_joined(where):
     Path("hub").mkdir()
     write_tensors("hub/model-00001-of-00002.safetensors", {"a": floats(1)})

@@ -12,23 +12,28 @@ import numpy as np
 from generator.draft import Draft, Misfit, Variable, ordinary
 from generator.holes import Holes
 from generator.program import Block, Branch, Loop, Program, Step, mentions
-from generator.table import CONDITIONS, FAMILIES, LETTERS, TRIPS, Family, Row
+from generator.table import CONDITIONS, FAMILIES, LETTERS, SPECIAL_FAMILIES, TRIPS, Family, Row
 from generator.values import Run, draw_lengths
 
 T = TypeVar("T")
 
 ATTEMPTS = 20
 CONTROL_FLOW_SHARE = 0.25
+SPECIAL_PERIOD = 22  # The last two seeds in each, one for each Paddle, also draw the special families.
 INPUT_TYPES = ["float32"] * 12 + ["int64"] * 4 + ["int32"] * 3 + ["float64", "bool", "uint8"]
 
 
 def draw_program(seed: int) -> Program:
-    return _Drawer(Random(seed)).program(f"seed_{seed}")
+    is_special = seed % SPECIAL_PERIOD >= SPECIAL_PERIOD - 2
+    return _Drawer(Random(seed), FAMILIES | SPECIAL_FAMILIES if is_special else FAMILIES).program(
+        f"seed_{seed}"
+    )
 
 
 class _Drawer:
-    def __init__(self, random: Random) -> None:
+    def __init__(self, random: Random, families: dict[str, Family]) -> None:
         self.random = random
+        self.families = families
         self.draft = Draft(random)
         self.family: Family | None = None  # That of the last step.
 
@@ -58,9 +63,13 @@ class _Drawer:
                 return draw(*arguments)
         raise Misfit
 
+    def any_family(self) -> Family:
+        families = list(self.families.values())
+        return self.random.choices(families, [each.weight for each in families])[0]
+
     def first_step(self) -> Variable:
         random = self.random
-        family = random.choices(list(FAMILIES.values()), [each.weight for each in FAMILIES.values()])[0]
+        family = self.any_family()
         row = random.choice(family.rows)
         dtype = random.choice([each for each in INPUT_TYPES if LETTERS[each] in row.types] or ["int64"])
         rank = random.choice([n for n in (0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5) if n in row.ranks][:13])
@@ -82,9 +91,9 @@ class _Drawer:
         random = self.random
         x = last if random.random() < 0.8 else random.choice(self.draft.variables)
         if self.family and random.random() < 0.5:
-            family = FAMILIES[random.choice(self.family.neighbours.split())]
+            family = self.families[random.choice(self.family.neighbours.split())]
         else:
-            family = random.choices(list(FAMILIES.values()), [each.weight for each in FAMILIES.values()])[0]
+            family = self.any_family()
         return self.apply(family, self.row_for(family.rows, x), x)
 
     def row_for(self, rows: list[Row], x: Variable) -> Row:

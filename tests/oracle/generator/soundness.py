@@ -124,6 +124,8 @@ class Evaluator:
     def result(self, statement: Statement, values: Arrays) -> np.ndarray:
         match statement:
             case Branch(_, condition, arms):
+                if values[condition].size != 1:  # Shrinking may put any variable there.
+                    raise Rejected("Paddle rejects it")
                 return self._block(arms[0 if values[condition].item() else 1], values)
             case Loop(_, trips, start, counter, carried, body):
                 if values[trips].item() > MOST_TRIPS:

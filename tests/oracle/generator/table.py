@@ -359,7 +359,14 @@ INDEXING = [
 REDUCTION = [
     Row("paddle.sum({x}, {axes}, keepdim={flag})", "fdib", takes_nothing=True, **EXACT_ON_FEW_BITS),
     Row("paddle.sum({x}, {axes}, keepdim={flag})", "fdib", takes_nothing=True, **EXACT_ON_FEW_BITS),
-    Row("paddle.prod({x}, {axes}, keepdim={flag})", WIDE, takes_nothing=True, **SUMS),
+    # Whether a zero meets a product that has overflowed depends on the order.
+    Row(
+        "paddle.prod({x}, {axes}, keepdim={flag})",
+        WIDE,
+        needs="{x}.dtype.kind != 'f' or {x}.all() or np.log(np.abs({x}).clip(1)).sum() < 88",
+        takes_nothing=True,
+        **SUMS,
+    ),
     Row("paddle.mean({x}, {axes}, {flag})", FLOATS, **ROUNDS),
     Row("paddle.<<max|min|max|min|amax|amin>>({x}, {axes}, {flag})", WIDE),
     Row("paddle.<<all|any>>({x}, {axes}, {flag})", "b", takes_nothing=True),
@@ -535,6 +542,115 @@ WINDOWS = [
 ]
 WINDOWS = [replace(row, needs_pixels=True) for row in WINDOWS]
 
+LOSSES = [
+    Row(
+        "F.smooth_l1_loss({x}, {twin}, 'none', <<1.0|0.5>>)", FLOATS, VECTORS, takes_infinity=False, **CANCELS
+    ),
+    *rows(
+        "F.binary_cross_entropy_with_logits({x}, F.sigmoid({twin}), reduction='none')",
+        "F.binary_cross_entropy(F.sigmoid({x}), F.sigmoid({twin}), reduction='none')",
+        "F.kl_div({x}, F.sigmoid({twin}), 'none')",
+        "F.log_loss(F.sigmoid({x}).reshape([-1, 1]), F.sigmoid({twin}).reshape([-1, 1]))",
+        types="f",
+        ranks=VECTORS,
+        needs="within({x}, -4, 4)",
+        takes_infinity=False,
+        **CANCELS,
+    ),
+    Row(
+        "F.nll_loss({x}, {index:s[1]; s[0]}.astype('int64'), reduction='none')",
+        FLOATS,
+        [2],
+        takes_infinity=False,
+    ),
+    Row("paddle.incubate.identity_loss({x}, <<0|1|2>>)", FLOATS, VECTORS, **BLENDS),
+]
+
+
+def derivative(function: str) -> str:
+    """By `t`, which is {x}. The sine gives each element of the function's result a weight of its own."""
+    watched = f"setattr(t, 'stop_gradient', False) or paddle.sin({function})"
+    gradients = "(paddle.grad if paddle.in_dynamic_mode() else paddle.static.gradients)"
+    return f"(lambda t: {gradients}([{watched}], [t])[0])(paddle.assign({{x}}))"
+
+
+# These have no kinks, at which the derivative would be a convention.
+DIFFERENTIATED = [
+    "paddle.<<tanh|exp|cos|atan|erf|square|expm1>>(t)",
+    "F.<<sigmoid|silu|softplus|gelu>>(t)",
+    "<<t + t * t|t - t.exp()|t / (t * t + 1)>>",
+    "paddle.<<log|sqrt|rsqrt|reciprocal>>(t * t + 1)",
+    "F.<<softmax|log_softmax>>(t, {axis})",
+    "paddle.<<sum|mean>>(t, {axis}, keepdim={flag})",
+    "<<paddle.transpose(t, {order})|t.reshape([-1])|t.unsqueeze({new_axis})|t[..., :1]>>",
+    "paddle.<<concat|stack>>([t, t * 2], {front_axis})",
+    "paddle.matmul(t, t, transpose_y=True)",
+]
+DERIVATIVES = rows(
+    *map(derivative, DIFFERENTIATED),
+    types="f",
+    ranks=range(1, 5),
+    needs="{x}.size and within({x}, -3, 3)",
+    takes_infinity=False,
+    **CANCELS,
+)
+
+EDGES = "{index:s[0]; 3}.astype('int64'), {index:s[0]; 3,}.astype('int64')"
+GRAM = "paddle.matmul({x}, {x}, transpose_y=True)"
+# The elements of {x} at the first places of a matrix, and of an image with one channel.
+PLACES = "paddle.to_tensor({})[:, : paddle.shape({{x}})[0]]"
+SPARSE = (
+    "paddle.sparse.sparse_coo_tensor("
+    + PLACES.format([[0, 0, 1, 2, 2, 2], [0, 2, 1, 0, 1, 3]])
+    + ", {x}, [3, 4])"
+)
+PIXELS = (
+    "paddle.sparse.sparse_coo_tensor("
+    + PLACES.format([[0] * 6, [0, 0, 1, 2, 2, 2], [0, 2, 1, 0, 1, 3]])
+    + ", {x}.unsqueeze(1), [1, 3, 4, 1])"
+)
+
+STRUCTURES = [
+    *rows(
+        "paddle.geometric.send_u_recv({x}, " + EDGES + ", <<'sum'|'mean'|'max'|'min'>>)",
+        "paddle.geometric.send_ue_recv({x}, {tensor:3, *s[1:]}, "
+        + EDGES
+        + ", <<'add'|'mul'>>, <<'sum'|'max'>>)",
+        "paddle.geometric.send_uv({x}, {twin}, " + EDGES + ", <<'add'|'mul'>>)",
+        types=FLOATS,
+        ranks=[2, 3],
+        needs="{x}.size",
+        **BLENDS,
+    ),
+    *rows(
+        "paddle.linalg.<<svd({x})[1]|svdvals({x})>>" if PADDLE == 3 else "paddle.linalg.svd({x})[1]",
+        "paddle.linalg.<<eigvalsh(" + GRAM + ")|eigh(" + GRAM + ")[0]>>",
+        "paddle.linalg.matrix_rank({x}, 0.3)",
+        types=FLOATS,
+        ranks=[2, 3],
+        needs="{x}.size and within({x}, -99, 99)",
+        **SPREADS,
+    ),
+]
+if PADDLE == 3:  # Paddle 2 saves few of these.
+    STRUCTURES += rows(
+        "paddle.sparse.<<abs|asinh|atan|expm1|neg|sin|sinh|square|tanh|coalesce>>(" + SPARSE + ").to_dense()",
+        "paddle.sparse.nn.functional.<<relu|relu6|leaky_relu|softmax>>(" + SPARSE + ").to_dense()",
+        "paddle.sparse.<<add|subtract|multiply>>("
+        + SPARSE
+        + ", "
+        + SPARSE.replace("{x}", "{twin}")
+        + ").to_dense()",
+        "paddle.sparse.sum(" + SPARSE + ", <<0|1>>).to_dense()",
+        "paddle.sparse.transpose(" + SPARSE + ", [1, 0]).to_dense()",
+        "paddle.sparse.reshape(" + SPARSE + ", [2, -1]).to_dense()",
+        "paddle.sparse.nn.functional.<<conv2d|subm_conv2d>>(" + PIXELS + ", {weight:3, 3, 1, 2}).to_dense()",
+        types="f",
+        ranks=[1],
+        needs="0 < {x}.size < 7 and within({x}, -30, 30)",
+        **BLENDS,
+    )
+
 FAMILIES = {
     "arithmetic": Family(12, "arithmetic arithmetic division cast reduction products windows", ARITHMETIC),
     "division": Family(6, "arithmetic arithmetic division cast", DIVISION),
@@ -553,6 +669,12 @@ FAMILIES = {
     "products": Family(4, "arithmetic arithmetic activation reshaping normalization", PRODUCTS),
     "normalization": Family(3, "arithmetic activation windows products", NORMALIZATION, has_images=True),
     "windows": Family(9, "windows arithmetic normalization activation padding", WINDOWS, has_images=True),
+}
+# Only some programs draw these, and then often, as few models have them.
+SPECIAL_FAMILIES = {
+    "losses": Family(10, "reduction arithmetic", LOSSES),
+    "derivatives": Family(25, "arithmetic reduction derivatives", DERIVATIVES),
+    "structures": Family(30, "arithmetic reduction slicing", STRUCTURES),
 }
 
 # What a branch tests, and how often a loop runs.

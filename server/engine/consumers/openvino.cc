@@ -209,6 +209,11 @@ constexpr auto kShapeQuirks = std::to_array<Quirk>({
      .when = MayFlattenNothing,
      .guard = SpellOutFlatten,
      .shown_by = "shape.flatten_empty_axis"},
+    // It does not load what follows from one of a constant.
+    {.op = "Unique",
+     .when = ReadsUnfoldedIntegers,
+     .rejects = "a Unique of constant integers",
+     .shown_by = "sparse_tensors.many_constant_places"},
     // Unsorted, it loses values.
     {.op = "Unique", .cure = UniqueBySorting, .shown_by = "graphs.reindex"},
     {.op = "Unique", .guard = NeverUniqueOfNothing, .shown_by = "sorting.unique_empty"},

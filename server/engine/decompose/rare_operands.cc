@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <unordered_set>
 
 #include "engine/ops/reshaping.h"
 
@@ -92,6 +93,24 @@ Values UniqueBySorting(const Node& node, Builder& b) {
                     b.Gather(sorted[3], firsts[1])};
   results.resize(node.outputs().size());
   return results;
+}
+
+bool ReadsUnfoldedIntegers(const Node& node) {
+  constexpr size_t kMostVisited = 1000;
+  if (node.input(0)->dtype() != DType::kInt64) return false;
+  std::vector<const Value*> pending = {node.input(0)};
+  std::unordered_set<const Node*> visited;
+  while (!pending.empty()) {
+    const Value* x = pending.back();
+    pending.pop_back();
+    if (!x || x->constant) continue;
+    const Node* source = x->producer();
+    if (!source || !source->bodies.empty() || source->op.starts_with("Random") ||
+        visited.size() > kMostVisited)
+      return false;
+    if (visited.insert(source).second) pending.append_range(source->inputs());
+  }
+  return true;
 }
 
 void NeverUniqueOfNothing(Node& unique, Builder& b) {

@@ -23,6 +23,9 @@ Values ClipAtLargest(const Node& node, Builder& b);
 // For a Unique that keeps the order in which its elements come.
 Values UniqueBySorting(const Node& node, Builder& b);
 
+// Whether this node's int64 operand follows from constants alone.
+bool ReadsUnfoldedIntegers(const Node& node);
+
 // The rest are guards.
 
 // Whether this Range of integers may have its limit behind its start, and so no elements.

@@ -12,7 +12,7 @@ struct Distinct {
   Value* groups;  // Which of them each element is.
 };
 
-// The distinct elements of a vector, in rising order, or else as they come.
+// The distinct elements of an int64 vector, in rising order, or else as they come.
 Distinct DistinctOf(Builder& b, Value* x, bool sorted = true);
 
 // The first place in the vector `table` of each element of `wanted`, or the table's length if it has none.

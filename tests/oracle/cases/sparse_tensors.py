@@ -53,6 +53,17 @@ def residual_block(x):
     return nn.Conv3D(3, 2, 3, 2, 1)(y)
 
 
+def at_constant_places(values, weight):
+    x = sparse.sparse_coo_tensor(paddle.to_tensor([[0, 0], [0, 2], [1, 3]]), values, [1, 3, 4, 1])
+    return [F.conv2d(x, weight).to_dense(), F.subm_conv2d(x, weight).to_dense(), F.softmax(x, 1).to_dense()]
+
+
+def at_many_constant_places(values, weight):
+    rows = paddle.to_tensor(list(range(600)))
+    x = sparse.sparse_coo_tensor(paddle.stack([rows * 0, rows, rows % 3]), values, [1, 600, 3, 1])
+    return F.subm_conv2d(x, weight).values()
+
+
 def unsavable(name, function, error):
     return Case(name, matrix(function), only=3, unsavable=error, **MATRIX)
 
@@ -126,6 +137,8 @@ CASES = [
         pixels(lambda x: [nn.Conv2D(2, 3, 2, padding=1)(x), nn.SubmConv2D(2, 3, 3)(x)]),
         **PIXELS,
     ),
+    Case("constant_places", at_constant_places, values=Fixed[2, 1], weight=Weight[3, 3, 1, 2]),
+    Case("many_constant_places", at_many_constant_places, values=Fixed[600, 1], weight=Weight[3, 3, 1, 2]),
     Case("residual_block", voxels(residual_block), **VOXELS),
     Case(
         "subm_conv3d_even",

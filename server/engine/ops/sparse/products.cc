@@ -3,7 +3,6 @@
 #include <functional>
 
 #include "engine/base/checked_math.h"
-#include "engine/ops/detection/ragged.h"
 #include "engine/ops/lookup.h"
 #include "engine/ops/reshaping.h"
 #include "engine/ops/sparse/coordinates.h"
@@ -102,8 +101,9 @@ Sparse ReachedPlaces(Builder& b, const Sparse& x, const std::vector<Taps>& axes)
         return stride == 1 ? starts
                            : b.Where(b.Equal(b.Binary("Mod", starts, stride), 0), b.Div(starts, stride), -1);
       }));
-  y.indices =
-      IndicesOfKeys(b, DistinctOf(b, WhereSet(b, keys, b.Greater(keys, -1))).values, y.sparse_shape());
+  // With a -1 for certain, the first distinct key is the one to drop.
+  keys = b.Slice(DistinctOf(b, b.Concat({b.Ints({-1}), keys})).values, {0}, {1}, {kToEnd});
+  y.indices = IndicesOfKeys(b, keys, y.sparse_shape());
   return y;
 }
 

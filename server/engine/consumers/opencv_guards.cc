@@ -245,7 +245,10 @@ void Apply(std::span<const Quirk> rows, Model& model) {
     for (const Quirk& row : rows) {
       if ((!row.op.empty() && !node.Is(row.op)) || (row.when && !row.when(node))) continue;
       Builder b(model, node);
-      if (row.guard) return row.guard(node, b);
+      if (row.guard) {
+        row.guard(node, b);
+        return;
+      }
       const Values results = row.cure(node, b);
       if (results.empty()) continue;
       // The nodes that follow are typed by the old symbols.

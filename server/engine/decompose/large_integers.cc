@@ -34,8 +34,8 @@ bool OnlyBoundsSlices(const Value* x, int& steps_left) {
     const Node& user = *use.node;
     if (user.Is("Slice") && use.slot > 0) return true;
     const bool passes_on = user.Is("Where") || OnlyReshapes(user) || !MovedOperands(user).empty();
-    return passes_on && user.outputs().size() == 1 && --steps_left > 0 &&
-           OnlyBoundsSlices(user.output(), steps_left);
+    if (!passes_on || user.outputs().size() != 1 || --steps_left <= 0) return false;
+    return OnlyBoundsSlices(user.output(), steps_left);
   });
 }
 

@@ -32,7 +32,7 @@ Value* PlacesByDistinctKeys(Builder& b, Value* x, Value* values, Value* count) {
 }  // namespace
 
 Values TopKWithSpareOrder(const Node& node, Builder& b) {
-  const Values top = PlainTopK(node, b);
+  Values top = PlainTopK(node, b);
   if (top[0]->dim(-1) == 0 || node.output(1)->uses().empty()) return top;
   const auto as_given = [&]() -> Values { return top[1]; };
   const auto by_keys = [&]() -> Values {

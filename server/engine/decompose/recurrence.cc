@@ -118,8 +118,9 @@ class Direction {
 
 Values RecurrenceInLoop(const Node& node, Builder& b) {
   std::vector<Values> directions;
-  for (int64_t index = 0; index < node.input(1)->FixedDim(0); ++index)
-    directions.push_back(Direction(node, b, index).Run());
+  const int64_t count = node.input(1)->FixedDim(0);
+  directions.reserve(count);
+  for (int64_t index = 0; index < count; ++index) directions.push_back(Direction(node, b, index).Run());
   Values results;
   for (size_t slot = 0; slot < node.outputs().size(); ++slot) {
     Values parts;

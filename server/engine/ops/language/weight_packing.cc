@@ -117,6 +117,7 @@ Value* WeightPacking::Unpacked(Builder& b, Value* stored) const {
 
 Value* WeightPacking::Packed(Builder& b, Value* integers) const {
   std::vector<int64_t> ordered_lengths;
+  ordered_lengths.reserve(order_.size());
   for (const int64_t axis : order_) ordered_lengths.push_back(lengths_[axis]);
   Value* numbers = b.Reshape(is_by_columns_ ? b.Transpose(integers, {1, 0}) : integers, ordered_lengths);
   numbers = b.Add(b.Transpose(numbers, order_), bits_ == 4 ? 8 : 128);  // Each order is its own inverse.

@@ -1,7 +1,5 @@
 // Losses and metrics that look up each sample's class.
 
-#include <bit>
-
 #include "engine/ops/loss/families.h"
 #include "engine/ops/loss/logistic.h"
 #include "engine/ops/math/elementary.h"
@@ -99,8 +97,7 @@ Paths DefaultPaths(const Op& op, Builder& b) {
   const int64_t classes = op.Int("num_classes");
   if (classes < 2 || classes > INT32_MAX) throw MalformedGraph("its number of classes is out of range");
   std::vector<int64_t> powers;
-  for (int bit = 0; bit < std::bit_width(static_cast<uint64_t>(classes - 1)); ++bit)
-    powers.push_back(int64_t{1} << bit);
+  for (int64_t power = 1; power < classes; power *= 2) powers.push_back(power);
   Value* leaves = b.Add(b.Unsqueeze(b.AsVector(op.Input("label")), {1}), classes);
   Value* below = b.Div(leaves, b.Ints(powers));
   Value* above = b.Div(below, 2);

@@ -190,6 +190,7 @@ std::vector<LegacyName> GradientNames() {
     return names;
   }();
   std::vector<LegacyName> names;
+  names.reserve(kCanonical.size());
   for (const auto& [name, canonical] : kCanonical) names.push_back({name, canonical});
   return names;
 }

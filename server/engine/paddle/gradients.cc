@@ -60,6 +60,7 @@ struct Selection {
 };
 
 constexpr auto kSelections = std::to_array<Selection>({
+    {"diag", "x"},
     {"diagonal", "x"},
     {"embedding", "weight"},
     {"gather", "x"},
@@ -167,6 +168,7 @@ class Preparer {
     if (type == "gather" && forward.Take("overwrite") == AttributeValue(int64_t{1}))
       gradient.Set("overwrites", int64_t{1});
     if (type == "pad3d") PadWithZeros(forward);
+    if (type == "diag") forward.Set("padding_value", int64_t{0});
 
     std::vector<Operation> before;
     const auto count = [&](const std::vector<VariableId>& like, size_t result) {

@@ -51,6 +51,14 @@ def assign_column(x, y):
     return paddle.static.setitem(x * 2, (slice(None), slice(0, 4, 2)), y)
 
 
+def swiglu(*halves):
+    return paddle.incubate.nn.functional.swiglu(*halves)
+
+
+def solve(x, y):
+    return paddle.linalg.solve(x + paddle.eye(3) * 2, y)
+
+
 def old_axis(name):
     return lambda x, y: legacy_op(f"elementwise_{name}", X=x, Y=y, axis=1)
 
@@ -95,6 +103,15 @@ CASES = [
         derivatives(lambda x: F.dropout(x, 0.2, training=False, mode="downscale_in_infer")),
         x=SMALL,
     ),
+    Case("rrelu", derivatives(partial(F.rrelu, training=False)), x=KINKS),
+    Case(
+        "swiglu",
+        derivatives(swiglu, lambda x, y: swiglu(x)),
+        only=3,
+        **dict.fromkeys("xy", Fixed[3, 4].free(0)),
+    ),
+    Case("maxout", derivatives(partial(F.maxout, groups=3)), x=Fixed[2, 6, 2, 3].free(0)),
+    Case("maxout_of_ties", derivatives(partial(F.maxout, groups=2, axis=3)), x=Values([[[[1.0, 1, 0, 2]]]])),
     # Broadcasting.
     Case("arithmetic", derivatives(*ARITHMETIC), x=LEFT, y=RIGHT),
     Case("arithmetic_swapped", derivatives(*ARITHMETIC), x=RIGHT, y=LEFT),
@@ -186,7 +203,26 @@ CASES = [
         ),
         x=Fixed[2, 3, 3].free(0).between(-0.5, 0.5),
     ),
+    Case("solve", derivatives(solve), x=Fixed[2, 3, 3].free(0).between(-0.5, 0.5), y=Fixed[2, 3, 2].free(0)),
+    Case("solve_for_a_vector", derivatives(solve), x=Fixed[3, 3].between(-0.5, 0.5), y=Fixed[3]),
+    Case(
+        "bilinear",
+        derivatives(F.bilinear),
+        x=Fixed[3, 4].free(0).between(-1, 1),
+        y=Fixed[3, 2].free(0).between(-1, 1),
+        w=Fixed[5, 4, 2].between(-1, 1),
+        b=Fixed[1, 5],
+    ),
     # Reductions.
+    Case("cumprod", derivatives(partial(paddle.cumprod, dim=-1), partial(paddle.cumprod, dim=0)), x=TIES),
+    Case(
+        "order_statistics",
+        derivatives(
+            lambda x: [paddle.cummax(x, 1)[0], paddle.cummin(x, 0)[0]],
+            lambda x: [paddle.kthvalue(x, 2)[0], paddle.kthvalue(x, 1, 0, keepdim=True)[0]],
+        ),
+        x=SMALL,
+    ),
     Case("sums", derivatives(*reductions(paddle.sum, paddle.mean), order=2), x=SMALL),
     Case("reductions", derivatives(*reductions(paddle.prod, paddle.logsumexp)), x=POSITIVE),
     Case("ties", derivatives(*reductions(paddle.max, paddle.min, paddle.amax, paddle.amin)), x=TIES),
@@ -246,6 +282,16 @@ CASES = [
             lambda x: [paddle.sort(x, 1), paddle.topk(x, 2)[0]],
         ),
         x=Fixed[2, 3, 4].then(1, 3, 4),
+    ),
+    Case(
+        "meshgrid",
+        derivatives(lambda *vectors: paddle.meshgrid(*vectors)),
+        x=small(3),
+        y=small(4),
+        z=small(2),
+    ),
+    Case(
+        "diag", derivatives(lambda x: [paddle.diag(x, 1), paddle.diag(x[0], -1, 2.0)]), only=3, x=Fixed[3, 4]
     ),
     Case("expand_as", derivatives(lambda x: paddle.expand_as(x[:1], x)), x=Fixed[3, 4]),
     Case(

@@ -126,6 +126,17 @@ Values Prelu(const Op& op, Builder& b) {
   return {b.Add(above, b.Mul(below, slopes)), ShapedLike(b, SummedLike(b, b.Mul(below, x), slopes), alpha)};
 }
 
+Values SwiGlu(const Op& op, Builder& b) {
+  Value* x = op.Input("x");
+  Value* g = op.Input("out_grad");
+  const Values halves = op.IsTensor("y") ? Values{x, op.Input("y")} : b.SplitEvenly(x, -1, 2);
+  Value* gate = b.Emit("Sigmoid", {halves[0]});
+  Value* silu = b.Mul(halves[0], gate);
+  const Values gradients = {b.Mul(b.Mul(g, halves[1]), b.Add(gate, b.Mul(silu, b.Sub(1, gate)))),
+                            b.Mul(g, silu)};
+  return op.IsTensor("y") ? gradients : Values{b.Concat(gradients, -1)};
+}
+
 constexpr auto kLowerings = std::to_array<Lowering>({
     {"add_grad", First<Add>},
     {"add_double_grad", SecondOfSum<1>},
@@ -144,6 +155,7 @@ constexpr auto kLowerings = std::to_array<Lowering>({
     {"remainder_grad", First<Remainder>},
     {"subtract_grad", First<Subtract>},
     {"subtract_double_grad", SecondOfSum<-1>},
+    {"swiglu_grad", SwiGlu},
     {"where_grad", First<Where>},
 });
 

@@ -44,13 +44,16 @@ Values SetValue(const Op& op, Builder& b) {
           values ? SentBack(op, b, values, Picks::kRepeatedly) : nullptr};
 }
 
-Values Sorted(const Op& op, Builder& b) {
-  op.Ignore({"k", "largest", "sorted", "descending", "stable"});  // The indices tell.
+// For an operator that tells where on its axis it found each result.
+template <Picks How>
+Values Found(const Op& op, Builder& b) {
+  op.Ignore({"k", "largest", "sorted", "descending", "stable", "keepdim", "dtype"});  // The indices tell.
   Value* x = op.Input("x");
-  Value* g = op.Input("out_grad");
-  Value* indices = op.Input("indices");
   const int64_t axis = op.Int("axis", -1);
-  return x->rank() == 0 ? g : Put(b, ZerosLike(b, x), indices, g, axis, Picks::kOnce);
+  const auto with_axis = [&](Value* v) { return v->rank() < x->rank() ? b.Unsqueeze(v, {axis}) : v; };
+  Value* g = with_axis(op.Input("out_grad"));
+  Value* indices = with_axis(op.Input("indices"));
+  return x->rank() == 0 ? g : Put(b, ZerosLike(b, x), indices, g, axis, How);
 }
 
 // One index for each element of `rows`, from one for each row.
@@ -169,7 +172,10 @@ Values JoinEnds(const Op& op, Builder& b) {
 }
 
 constexpr auto kLowerings = std::to_array<Lowering>({
-    {"argsort_grad", Sorted},
+    {"argsort_grad", Found<Picks::kOnce>},
+    {"cummax_grad", Found<Picks::kRepeatedly>},
+    {"cummin_grad", Found<Picks::kRepeatedly>},
+    {"diag_grad", Selection<Picks::kOnce>},
     {"diagonal_grad", Selection<Picks::kOnce>},
     {"embedding_grad", Selection<Picks::kRepeatedly>},
     {"gather_grad", Selection<Picks::kRepeatedly>},
@@ -178,6 +184,7 @@ constexpr auto kLowerings = std::to_array<Lowering>({
     {"index_sample_grad", Selection<Picks::kRepeatedly>},
     {"index_select_grad", Selection<Picks::kRepeatedly>},
     {"internal.positions", Positions},
+    {"kthvalue_grad", Found<Picks::kOnce>},
     {"masked_select_grad", Selection<Picks::kRepeatedly>},
     {"pad3d_grad", Selection<Picks::kRepeatedly>},
     {"put_along_axis_grad", PutAlongAxis},
@@ -194,7 +201,7 @@ constexpr auto kLowerings = std::to_array<Lowering>({
     {"set_value_with_tensor_grad", SetValue},
     {"strided_slice_grad", Selection<Picks::kOnce>},
     {"take_along_axis_grad", Selection<Picks::kRepeatedly>},
-    {"topk_grad", Sorted},
+    {"topk_grad", Found<Picks::kOnce>},
 });
 
 }  // namespace

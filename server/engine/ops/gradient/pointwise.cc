@@ -190,6 +190,11 @@ Slopes LeakyRelu(const Point& p, Builder& b) {
   return {b.Where(is_linear, b.Scalar(1, p.Kept()->dtype()), p.op.Float("negative_slope")), 0};
 }
 
+Slopes RandomizedRelu(const Point& p, Builder&) {
+  p.op.Ignore({"lower", "upper", "is_test"});  // The forward operator has put the slopes in its noise.
+  return {p.op.Input("noise")};
+}
+
 Slopes ThresholdedRelu(const Point& p, Builder& b) {
   p.op.Ignore({"value"});  // It is a constant.
   return {p.OneIf(b.Greater(p.x(), p.op.Float("threshold")))};
@@ -336,6 +341,7 @@ constexpr auto kLowerings = std::to_array<Lowering>({
     {"relu_double_grad", Second<Relu>},
     {"relu6_grad", First<Relu6>},
     {"round_grad", First<Flat>},
+    {"rrelu_grad", First<RandomizedRelu>},
     {"rsqrt_grad", First<Rsqrt>},
     {"rsqrt_double_grad", SecondOfRoot<Rsqrt, 3>},
     {"selu_grad", First<Selu>},

@@ -174,8 +174,32 @@ Values Third(const Op& op, Builder& b) {
           SumOfTerms(b, {Term(p.for_y, in.of_x, g), Term(p.for_y, x, in.of_g)}, y)};
 }
 
+// The weight is [results, x's width, y's width].
+Values Bilinear(const Op& op, Builder& b) {
+  Value* x = op.Input("x");
+  Value* weight = op.Input("weight");
+  Value* g = op.Input("out_grad");
+  Value* columns = b.Unsqueeze(Transposed(b, g), {2});
+  Value* scaled_y = b.Mul(columns, op.Input("y"));
+  const auto sum = [&](Value* terms) { return b.Reduce("ReduceSum", terms, {0}, false); };
+  return {sum(Times(b, scaled_y, Transposed(b, weight))), sum(Times(b, b.Mul(columns, x), weight)),
+          Times(b, Transposed(b, x), scaled_y), b.Unsqueeze(sum(g), {0})};
+}
+
+Values Solve(const Op& op, Builder& b) {
+  Value* x = op.Input("x");
+  const bool has_vectors = op.Input("out")->rank() < x->rank();
+  const auto matrix = [&](Value* v) { return has_vectors ? b.Unsqueeze(v, {-1}) : v; };
+  Value* inverse = FindLowering("inverse")->lower(op, b).front();
+  Value* for_y = Times(b, Transposed(b, inverse), matrix(op.Input("out_grad")));
+  Value* for_x = b.Neg(Times(b, for_y, Transposed(b, matrix(op.Input("out")))));
+  return {SummedLike(b, for_x, x),
+          SummedLike(b, has_vectors ? b.Squeeze(for_y, {-1}) : for_y, op.Input("y"))};
+}
+
 constexpr auto kLowerings = std::to_array<Lowering>({
     {"addmm_grad", AddedProduct},
+    {"bilinear_grad", Bilinear},
     {"bmm_grad", First<Matrices>},
     {"cross_grad", First<Cross>},
     {"det_grad", Determinant},
@@ -191,6 +215,7 @@ constexpr auto kLowerings = std::to_array<Lowering>({
     {"multiply_double_grad", Second<Elementwise>},
     {"multiply_triple_grad", Third<Elementwise>},
     {"mv_grad", First<Matrices>},
+    {"solve_grad", Solve},
 });
 
 }  // namespace

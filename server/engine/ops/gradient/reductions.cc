@@ -112,6 +112,39 @@ Values RunningSum(const Op& op, Builder& b) {
   return flattens ? ShapedLike(b, sums, op.Input("x")) : sums;
 }
 
+// An element's gradient is the product before it, times s[i] = g[i] + x[i + 1] * s[i + 1]. Nothing is
+// divided, so a 0 needs no case of its own.
+Values RunningProduct(const Op& op, Builder& b) {
+  if (op.Bool("exclusive", false) || op.Bool("reverse", false))
+    throw Unsupported("an exclusive or reversed product is not supported");
+  Value* x = op.Input("x");
+  const int64_t axis = x->Axis(op.Int("dim"));
+  const auto flipped = [&](Value* v) { return b.Slice(v, {axis}, {-1}, {kToFront}, {-1}); };
+  const auto delayed = [&](Value* v) {
+    Value* ones = b.Full(b.ShapeOf(b.Slice(v, {axis}, {0}, {1})), 1, v->dtype());
+    return b.Concat({ones, b.Slice(v, {axis}, {0}, {-1})}, axis);
+  };
+  const Values sums =
+      Scan(b, {delayed(flipped(x)), flipped(op.Input("out_grad"))}, axis,
+           [&](const Values& earlier, const Values& later) -> Values {
+             return {b.Mul(earlier[0], later[0]), b.Add(later[1], b.Mul(later[0], earlier[1]))};
+           });
+  return b.Mul(delayed(op.Input("out")), flipped(sums[1]));
+}
+
+// The first of a group's largest elements takes the gradient.
+Values Maxout(const Op& op, Builder& b) {
+  Value* x = op.Input("x");
+  Value* out = op.Input("out");
+  const int64_t axis = x->Axis(op.Int("axis"));
+  Value* shape =
+      b.Concat({b.ShapeOf(out, 0, axis + 1), b.Ints({op.Int("groups")}), b.ShapeOf(x, axis + 1, kToEnd)});
+  Value* hits = b.Equal(ReshapeExactly(b, x, shape), b.Unsqueeze(out, {axis + 1}));
+  Value* turns = b.Emit("CumSum", {b.Cast(hits, DType::kInt32), b.Int(axis + 1)});
+  Value* g = b.Unsqueeze(op.Input("out_grad"), {axis + 1});
+  return ShapedLike(b, b.Where(b.And(hits, b.Equal(turns, 1)), g, 0), x);
+}
+
 Value* SumAlongAxis(const Op& op, Builder& b, Value* terms) {
   const int64_t axis = op.Int("axis");
   return terms->rank() == 0 ? terms : b.Reduce("ReduceSum", terms, {axis}, true);
@@ -141,6 +174,7 @@ Values Normalize(const Op& op, Builder& b) {
 constexpr auto kLowerings = std::to_array<Lowering>({
     {"amax_grad", Extreme},
     {"amin_grad", Extreme},
+    {"cumprod_grad", RunningProduct},
     {"cumsum_grad", RunningSum},
     {"dist_grad", Distance},
     {"frobenius_norm_grad", FrobeniusNorm},
@@ -148,6 +182,7 @@ constexpr auto kLowerings = std::to_array<Lowering>({
     {"log_softmax_grad", LogSoftmax},
     {"logsumexp_grad", LogSumExp},
     {"max_grad", Extreme},
+    {"maxout_grad", Maxout},
     {"mean_all_grad", Mean},
     {"mean_grad", Mean},
     {"min_grad", Extreme},

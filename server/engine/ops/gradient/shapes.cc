@@ -46,6 +46,17 @@ Values BroadcastTensors(const Op& op, Builder& b) {
   return gradients;
 }
 
+Values Meshgrid(const Op& op, Builder& b) {
+  const Values vectors = op.Inputs("inputs");
+  Values gradients = op.Inputs("out_grad");
+  for (int64_t i = 0; i < std::ssize(gradients); ++i) {
+    std::vector<int64_t> others = Indices(0, gradients[i]->rank());
+    std::erase(others, i);
+    gradients[i] = ShapedLike(b, b.Reduce("ReduceSum", gradients[i], others, false), vectors.at(i));
+  }
+  return gradients;
+}
+
 Values Tile(const Op& op, Builder& b) {
   IgnoreTargetShape(op);
   Value* x = op.Input("x");
@@ -138,6 +149,7 @@ constexpr auto kLowerings = std::to_array<Lowering>({
     {"expand_as_grad", Expand},
     {"expand_grad", Expand},
     {"flatten_grad", Reshape},
+    {"meshgrid_grad", Meshgrid},
     {"pad_grad", Pad},
     {"pad_double_grad", SecondOfPad<"pad">},
     {"pad3d_double_grad", SecondOfPad<"pad3d">},

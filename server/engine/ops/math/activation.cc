@@ -156,7 +156,10 @@ Error SavedInTraining() { return Unsupported("it was saved in training mode; cal
 
 Values RandomizedRelu(const Op& op, Builder& b) {
   if (!op.Bool("is_test")) throw SavedInTraining();
-  return b.Emit("LeakyRelu", {op.Input("x")}, {{"alpha", (op.Float("lower") + op.Float("upper")) / 2}});
+  Value* x = op.Input("x");
+  const double slope = (op.Float("lower") + op.Float("upper")) / 2;
+  return {b.Emit("LeakyRelu", {x}, {{"alpha", slope}}),
+          op.IsResultUsed(1) ? b.Where(b.Less(x, 0), b.Scalar(slope, x->dtype()), 1) : nullptr};
 }
 
 Values Dropout(const Op& op, Builder& b) {

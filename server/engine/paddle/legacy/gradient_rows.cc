@@ -38,6 +38,7 @@ constexpr auto kRows = std::to_array<Row>({
      "take_along_axis_grad tan_grad tanh_grad tanh_shrink_grad thresholded_relu_grad tile_grad top_k_v2_grad "
      "trace_grad transpose2_grad tril_triu_grad trunc_grad unsqueeze2_grad unstack_grad"},
     {"broadcast_tensors_grad determinant_grad inverse_grad lgamma_grad"},
+    {"cummax_grad cummin_grad cumprod_grad kthvalue_grad maxout_grad meshgrid_grad rrelu_grad"},
     {"flatten2_grad", "", "flatten_grad"},
     {"norm_grad", "", "legacy.norm_grad"},
     {"atan2_grad bmm_grad cross_grad dist_grad dot_grad elementwise_add_grad elementwise_div_grad "
@@ -48,10 +49,11 @@ constexpr auto kRows = std::to_array<Row>({
     {"index_add_grad prelu_grad put_along_axis_grad scatter_grad scatter_nd_add_grad set_value_grad",
      "X|Input AddValue|Alpha|Updates|Value|ValueTensor"},
     {"matmul_grad", "X Y", "matmul_grad"},
-    {"graph_send_ue_recv_grad", "X Y"},
+    {"graph_send_ue_recv_grad solve_grad", "X Y"},
     {"graph_send_uv_grad index_put_grad masked_fill_grad", "x y|value"},
     {"mul_grad", "X Y", "legacy.mul_grad"},
     {"addmm_grad", "Input X Y"},
+    {"bilinear_tensor_product_grad", "X Y Weight Bias"},
     {"batch_norm_grad group_norm_grad instance_norm_grad layer_norm_grad", "X Scale Bias"},
 
     {"abs_double_grad clip_double_grad elementwise_add_grad_grad elementwise_sub_grad_grad "

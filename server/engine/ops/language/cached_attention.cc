@@ -36,6 +36,7 @@ Values MaskedAttention(const Op& op, Builder& b) {
   Value* cache = InputOfRank(op, "cache_kv", 5);
   const int64_t key_heads = cache->FixedDim(2);
   const int64_t width = cache->FixedDim(4);
+  if (!IsFloat(cache->dtype())) throw Unsupported(Format("its cache is {}", ToString(cache->type)));
   const int64_t run = 16 / ByteSize(cache->dtype());
   if (width <= 0 || width % run != 0) throw MalformedGraph("its heads are not a multiple of 16 bytes wide");
   Value* x =

@@ -67,7 +67,9 @@ Values VarlenQkvPacked(const Op& op, Builder& b) { return OfVaryingLengths(op, b
 
 // For each key, the operand names up to two runs of queries that do not see it.
 void HideRows(const Op& op, Builder& b, Attention& attention, bool is_causal) {
-  Value* table = b.Cast(InputOfRank(op, "startend_row_indices", 4), DType::kInt64);
+  Value* table = op.Input("startend_row_indices");
+  table = table->rank() == 3 ? b.Unsqueeze(table, {3}) : InputOfRank(op, "startend_row_indices", 4);
+  table = b.Cast(table, DType::kInt64);
   if (table->dim(1) != 1) table = RepeatedForHeads(b, table, 1, attention.q);
   const int64_t count = table->FixedDim(3);
   if (count != (is_causal ? 1 : 2) && count != (is_causal ? 2 : 4))

@@ -63,7 +63,21 @@ Values RotaryEmbedding(const Op& op, Builder& b) {
   return {rotated("q"), rotated("k"), rotated("v")};
 }
 
+// Turns the last columns. Their pairs come interleaved, and leave half a row apart.
+Values PartialEmbedding(const Op& op, Builder& b) {
+  Value* x = InputOfRank(op, "x", 4);
+  const auto table = [&](std::string_view name) {
+    return b.Slice(InputOfRank(op, name, 4), {1}, {0}, b.Length(x, 1));
+  };
+  Value* cos = table("cos");
+  Value* first = b.Sub(b.Length(x, 3), b.Length(cos, 3));
+  const auto from = [&](int64_t offset) { return b.Slice(x, {3}, b.Add(first, offset), {kToEnd}, {2}); };
+  Value* back = Rotated(b, b.Concat({from(0), from(1)}, 3), cos, table("sin"), false);
+  return b.Concat({b.Slice(x, {3}, {0}, first), back}, 3);
+}
+
 constexpr auto kLowerings = std::to_array<Lowering>({
+    {"fused_partial_rope", PartialEmbedding},
     {"fused_rotary_position_embedding", RotaryEmbedding},
 });
 

@@ -80,7 +80,10 @@ Values LlmInt8Linear(const Op& op, Builder& b) {
   return b.Cast(Biased(b, y, op.OptionalInput("bias")), op.Input("x")->dtype());
 }
 
+Values ScaleChannels(const Op& op, Builder& b) { return b.Mul(op.Input("x"), InputOfRank(op, "scales", 1)); }
+
 constexpr auto kLowerings = std::to_array<Lowering>({
+    {"apply_per_channel_scale", ScaleChannels},
     {"llm_int8_linear", LlmInt8Linear},
     {"weight_dequantize", WeightDequantize},
     {"weight_only_linear", WeightOnlyLinear},

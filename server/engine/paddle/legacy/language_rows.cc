@@ -66,6 +66,7 @@ constexpr auto kRows = std::to_array<LegacyRow>({
     {"moe_gate_dispatch", "", "", kDispatchResults},
     {"moe_gate_dispatch_permute", "", "", kDispatchResults},
     // Quantized weights.
+    {"apply_per_channel_scale"},
     {"llm_int8_linear"},
     {"weight_dequantize"},
     {"weight_only_linear"},

@@ -76,6 +76,11 @@ std::optional<InPlace> TranslatePir(Operation& operation) {
     operation.type = "fused_rms_norm_quant";
     names = {};
   }
+  // The first betas of 3.0 have this form, with one bound for each key.
+  if (operation.type == "flash_attn_with_sparse_mask") {
+    operation.type = "flashmask_attention";
+    operation.Take("attn_mask_start_row");  // It promises that no bound is lower, to save work.
+  }
   if (names.empty()) names = OperandNames(operation.type);
   for (auto [port, name] : std::views::zip(operation.inputs, std::views::split(names, ' '))) {
     port.name = std::string_view(name);

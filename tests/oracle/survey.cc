@@ -51,9 +51,14 @@ std::string Survey(const Recording& recording) {
   FileMap files;
   AddFiles(recording.models.front(), files);
   std::string lines;
-  const v1::Inspection inspection = Inspect({.files = &files});
-  for (const v1::OperatorCount& count : inspection.operators())
-    lines += Format("operator\t{}\n", count.operator_());
+  try {
+    const v1::Inspection inspection = Inspect({.files = &files});
+    for (const v1::OperatorCount& count : inspection.operators())
+      lines += Format("operator\t{}\n", count.operator_());
+  } catch (const Error& error) {
+    // A graph that is refused whole has no operators to list.
+    if (error.kind() != ErrorKind::kUnsupported) throw;
+  }
   return lines + LowestOpset(files);
 }
 

@@ -102,7 +102,7 @@ CASES = [
         for case in on_both(program)
     ),
     Case(
-        "pools_of_empty", lambda *x: pools(layers.sequence_unpad(*x)), x=Fixed[3, 2, 4], n=Values([0, 2, 0])
+        "pools_of_empty", lambda *x: pools(layers.sequence_unpad(*x)), x=Fixed[3, 3, 4], n=Values([0, 3, 0])
     ),
     Case(
         "decoded_ragged",

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/base/cancellation.h"
+#include "engine/consumers/guard_table.h"
 #include "engine/consumers/quirk.h"
 #include "engine/decompose/branches.h"
 #include "engine/decompose/copies.h"
@@ -19,7 +19,6 @@
 #include "engine/decompose/plain_layers.h"
 #include "engine/decompose/recurrence.h"
 #include "engine/decompose/special_values.h"
-#include "engine/passes/passes.h"
 
 namespace p2o {
 namespace {
@@ -239,37 +238,14 @@ constexpr auto kFusions = std::to_array<Quirk>({
     {.op = "Loop", .guard = ReshapePassNumber, .shown_by = "decoding.viterbi_decode"},
 });
 
-void Apply(std::span<const Quirk> rows, Model& model) {
-  ForEachNode(model.graph(), [&](Node& node) {
-    ThrowIfCancelled(model.stop());
-    for (const Quirk& row : rows) {
-      if ((!row.op.empty() && !node.Is(row.op)) || (row.when && !row.when(node))) continue;
-      Builder b(model, node);
-      if (row.guard) {
-        row.guard(node, b);
-        return;
-      }
-      const Values results = row.cure(node, b);
-      if (results.empty()) continue;
-      // The nodes that follow are typed by the old symbols.
-      for (size_t i = 0; i < results.size(); ++i) {
-        if (results[i]->uses().empty() && results[i]->producer()) results[i]->type = node.output(i)->type;
-      }
-      ReplaceNode(node, results);
-      return;
-    }
-  });
-  RemoveDeadNodes(model);
-}
-
 }  // namespace
 
 void GuardForOpenCv(Model& model) {
-  Apply(kKernels, model);
-  Apply(kEmptyTensors, model);
-  if (NeedsGuardedLayers(model)) Apply(kEmptyTensorsInLayers, model);
-  Apply(kMemory, model);
-  Apply(kFusions, model);
+  ApplyOnce(kKernels, model);
+  ApplyOnce(kEmptyTensors, model);
+  if (NeedsGuardedLayers(model)) ApplyOnce(kEmptyTensorsInLayers, model);
+  ApplyOnce(kMemory, model);
+  ApplyOnce(kFusions, model);
   // A body writes into the memory of the loop's operands, and fails if that is an input's.
   CopyIntoLoops(model);
   // A fusion drops a value that only a body or the caller reads, and a body's layout is not tracked.

@@ -6,9 +6,11 @@
 #include "engine/base/mention.h"
 #include "engine/consumers/conditions.h"
 #include "engine/consumers/onnxruntime_kernels.h"
+#include "engine/consumers/openvino_guards.h"
 #include "engine/consumers/profiles.h"
 #include "engine/decompose/branches.h"
 #include "engine/decompose/elementary.h"
+#include "engine/decompose/full_range.h"
 #include "engine/decompose/gathered_convolution.h"
 #include "engine/decompose/integer_reductions.h"
 #include "engine/decompose/large_integers.h"
@@ -23,6 +25,7 @@
 #include "engine/decompose/single_precision.h"
 #include "engine/decompose/spectral.h"
 #include "engine/decompose/stable_sorting.h"
+#include "engine/decompose/tensor.h"
 #include "engine/decompose/unbounded_integers.h"
 #include "engine/graph/traits.h"
 #include "engine/ops/detection/ragged.h"
@@ -69,6 +72,22 @@ bool DividesLayerByZero(const Node& node) {
          std::ranges::contains(*divisors, 0);
 }
 
+bool ReadsOnlyConstants(const Node& node) {
+  constexpr size_t kMostValues = 64;
+  Values reached = node.inputs();
+  for (size_t i = 0; i < reached.size(); ++i) {
+    if (!reached[i] || reached[i]->constant) continue;
+    if (!reached[i]->producer() || reached.size() > kMostValues) return false;
+    reached.append_range(reached[i]->producer()->inputs());
+  }
+  return true;
+}
+
+bool GivesAlwaysEmpty(const Node& node) {
+  const Value* result = node.output();
+  return result->type.shape && std::ranges::contains(result->shape(), Dim(0));
+}
+
 bool HasPeepholes(const Node& layer) { return layer.input(7) != nullptr; }
 
 bool HasIdentityActivation(const Node& layer) {
@@ -113,6 +132,7 @@ constexpr auto kFloat64Quirks = std::to_array<Quirk>({
 constexpr auto kIntegerQuirks = std::to_array<Quirk>({
     // It holds int64 in int32.
     {.cure = ClampWideBounds, .shown_by = "slicing.crop_by_tensors"},
+    {.op = "Cast", .cure = WholePartOfReals, .shown_by = "openvino_quirks.through_int64"},
     {.when = HasWideConstant,
      .miscomputes = "int64 with a constant outside int32",
      .remedy = UseInt32,
@@ -150,6 +170,10 @@ constexpr auto kIntegerQuirks = std::to_array<Quirk>({
     {.op = "Min", .cure = BoundLargeIntegers, .shown_by = "openvino_quirks.large_bounds"},
     {.op = "Relu", .cure = BoundLargeIntegers, .shown_by = "openvino_quirks.large_bounds"},
     {.op = "Where", .cure = SelectLargeIntegers, .shown_by = "slicing.crop_by_tensors"},
+    {.op = "Trilu",
+     .when = GivesLargeIntegers,
+     .cure = MaskedTriangle,
+     .shown_by = "openvino_quirks.large_triangles"},
     {.op = "Div", .cure = DivideLargeIntegers, .shown_by = "openvino_quirks.large_quotients"},
     {.op = "Mod", .cure = DivideLargeIntegers, .shown_by = "openvino_quirks.large_quotients"},
     {.op = "Equal", .cure = CompareLargeIntegers, .shown_by = "openvino_quirks.large_neighbours"},
@@ -199,6 +223,11 @@ constexpr auto kShapeQuirks = std::to_array<Quirk>({
      .when = ReadsAlwaysEmpty,
      .rejects = "a tensor that is always empty",
      .shown_by = "linalg.empty_products"},
+    // It makes every free length of the result 0.
+    {.op = "Concat",
+     .when = GivesAlwaysEmpty,
+     .rejects = "a tensor that is always empty",
+     .shown_by = "openvino_quirks.joined_nothing"},
     {.op = "GatherElements", .guard = CutToIndices, .shown_by = "indexing.take_along_axis_of_part"},
     // It skips one that gives an empty tensor other lengths.
     {.op = "Reshape",
@@ -237,6 +266,7 @@ constexpr auto kShapeQuirks = std::to_array<Quirk>({
      .guard = SkipLoopByBranch,
      .shown_by = "changing_ranks.raised_rank_is_broadcast"},
     // Its optimiser gets these wrong, or crashes.
+    {.op = "Where", .cure = ChosenByExpanding, .shown_by = "openvino_quirks.constant_condition"},
     {.op = "Gather", .cure = GatherByExpanding, .shown_by = "indexed_pooling.adaptive_max_pool1d"},
     {.op = "MatMul",
      .when = BroadcastsFirstOperand,
@@ -306,6 +336,15 @@ constexpr auto kKernelQuirks = std::to_array<Quirk>({
      .when = RoundsToBfloat16,
      .guard = RoundBeforeCast,
      .shown_by = "rare_tensors.rearranged_bfloat16"},
+    // It computes them once for a constant, and lets the arithmetic after them overwrite the result.
+    {.op = "IsInf",
+     .when = ReadsOnlyConstants,
+     .cure = IsInfByComparing,
+     .shown_by = "openvino_quirks.constant_queries"},
+    {.op = "IsNaN",
+     .when = ReadsOnlyConstants,
+     .cure = IsNanByComparing,
+     .shown_by = "openvino_quirks.constant_queries"},
     {.op = "LRN", .cure = BiasOfOne, .shown_by = "writers.translated_lrn"},
     {.op = "Max", .cure = BoundFirst, .shown_by = "sorting.nanmedian_lower"},
     {.op = "Min", .cure = BoundFirst, .shown_by = "sorting.nanmedian_lower"},
@@ -317,7 +356,6 @@ constexpr auto kKernelQuirks = std::to_array<Quirk>({
     // It reduces every axis.
     {.op = "ReduceL1", .opsets = Before(18), .cure = NormFormula, .shown_by = "norms.p_norm"},
     {.op = kStableTopK, .cure = PlainTopK, .shown_by = "nms.multiclass_equal_scores"},
-    {.op = "TopK", .when = GivesPlaces, .guard = BreakTiesByPlace, .shown_by = "sorting.sort_stable"},
 });
 
 // Arithmetic on narrower integers saturates.
@@ -379,8 +417,9 @@ Profile OpenVinoProfile(const ConsumerOptions& /*options*/) {
   profile.quantization.has_pairs = false;
   AddPortableSpellings(profile);
   profile.graph_guards.push_back(RestoreUnreadStarts);  // Shown by changing_ranks.unread_start.
-  profile.graph_guards.push_back(HideStackedLengths);   // Shown by tensor_array.appended_to_a_first_element.
-  profile.graph_guards.push_back(DeclareShapes);        // Shown by openvino_quirks.computed_kernel.
+  profile.graph_guards.push_back(GuardForOpenVino);
+  profile.graph_guards.push_back(HideStackedLengths);  // Shown by tensor_array.appended_to_a_first_element.
+  profile.graph_guards.push_back(DeclareShapes);       // Shown by openvino_quirks.computed_kernel.
   profile.graph_guards.push_back(ComputeEmptyConstants);  // Shown by shape.reshape_empty.
   return profile;
 }

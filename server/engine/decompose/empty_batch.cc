@@ -1,5 +1,7 @@
 #include "engine/decompose/empty_batch.h"
 
+#include "engine/decompose/empty_operands.h"
+
 namespace p2o {
 
 bool MayHaveNoSequences(const Node& node) {
@@ -27,6 +29,26 @@ void AddSpareSequence(Node& node, Builder& b) {
     results[i]->type = node.output(i)->type;
   }
   ReplaceNode(node, results);
+}
+
+// Concat rather than Pad, so that a consumer still knows the other lengths.
+Values PoolOfFilledBatch(const Node& node, Builder& b) {
+  Value* x = node.input(0);
+  if (!x->type.shape) return {};
+  std::vector<int64_t> axes = {0, 1};
+  std::erase_if(axes, [&](int64_t axis) { return !MayBeZero(x->dim(axis)); });
+  if (axes.empty()) return {};
+  Value* filled = x;
+  for (const int64_t axis : axes) {
+    Value* missing = b.Cast(b.Equal(b.Length(x, axis), 0), DType::kInt64);
+    Value* shape = b.Concat({b.ShapeOf(filled, 0, axis), missing, b.ShapeOf(filled, axis + 1, x->rank())});
+    filled = b.Concat({filled, b.Full(shape, 0, x->dtype())}, axis);
+  }
+  Values results = b.EmitMany(node.op, {filled}, node.attributes, node.outputs().size());
+  for (Value*& result : results) {
+    for (const int64_t axis : axes) result = b.Slice(result, {axis}, {0}, b.Length(x, axis));
+  }
+  return results;
 }
 
 }  // namespace p2o

@@ -14,4 +14,7 @@ void AddSpareSequence(Node& node, Builder& b);
 // Objects to such a layer, for a lower opset.
 Values RequireSequences(const Node& node, Builder& b);
 
+// Runs a pool on one spare image or channel if it has none, and drops that again. It is applied once.
+Values PoolOfFilledBatch(const Node& node, Builder& b);
+
 }  // namespace p2o

@@ -1,6 +1,7 @@
 #include "engine/decompose/plain_shapes.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "engine/decompose/branches.h"
 #include "engine/decompose/empty_operands.h"
@@ -329,6 +330,56 @@ void DropAxesBySumming(Node& node, Builder& b) {
   const std::vector<int64_t> axes =
       node.Is("Reshape") ? Indices(0, x->rank()) : node.input(1)->constant->Ints();
   ReplaceNode(node, b.Reduce("ReduceSum", x, axes, false));
+}
+
+Values EmptyTransposeByReshape(const Node& node, Builder& b) {
+  Value* x = node.input(0);
+  if (!MayBeEmpty(x)) return {};
+  const std::vector<int64_t> order = node.Ints("perm");
+  std::vector<int64_t> longer = order;
+  std::erase_if(longer, [&](int64_t axis) { return x->dim(axis) == 1; });
+  if (!std::ranges::is_sorted(longer)) return {};
+  return ReshapeExactly(b, x, b.Gather(b.ShapeOf(x), b.Ints(order)));
+}
+
+Values WithRankOfConstant(const Node& node, Builder& b) {
+  const bool expands = node.Is("Expand");
+  if (node.inputs().size() != 2 || !(expands || Has(node, Trait::kBroadcasts))) return {};
+  Values inputs = node.inputs();
+  if (!inputs[0]->type.shape || !inputs[1]->type.shape || !node.output()->type.shape) return {};
+  const size_t slot = !expands && inputs[1]->rank() < inputs[0]->rank() ? 1 : 0;
+  if (expands ? !inputs[1]->constant : inputs[1 - slot]->fixed_size() != 1) return {};
+  if (inputs[slot]->constant || inputs[slot]->rank() >= node.output()->rank()) return {};
+  inputs[slot] = WithRank(b, inputs[slot], node.output()->rank());
+  return b.Emit(node.op, inputs, node.attributes);
+}
+
+Values ChosenByExpanding(const Node& node, Builder& b) {
+  const Value* condition = node.input(0);
+  const std::optional<double> flag = condition->AsReal();
+  if (!flag || !node.output()->type.shape) return {};
+  Value* result = b.Expand(node.input(*flag != 0 ? 1 : 2), b.ShapeOf(node.input(*flag != 0 ? 2 : 1)));
+  return result->type.shape ? Values(WithRank(b, result, node.output()->rank())) : Values();
+}
+
+Values SliceFromFront(const Node& node, Builder& b) {
+  Values inputs = node.inputs();
+  if (!node.input(3) || !inputs[0]->type.shape) return {};
+  const auto starts = inputs[1]->AsInts();
+  const auto ends = inputs[2]->AsInts();
+  const auto axes = inputs[3]->AsInts();
+  if (!starts || !ends || !axes) return {};
+  Values fronts;
+  bool has_changed = false;
+  for (const auto [start, end, axis] : std::views::zip(*starts, *ends, *axes)) {
+    const bool is_mixed = start < 0 && start > INT32_MIN && end > 0 && end < INT32_MAX;
+    const bool changes = is_mixed && !inputs[0]->dim(axis).is_number();
+    fronts.push_back(changes ? b.Max(b.Add(b.Length(inputs[0], axis), start), 0) : b.Ints({start}));
+    has_changed |= changes;
+  }
+  if (!has_changed) return {};
+  inputs[1] = b.Concat(fronts);
+  return b.Emit("Slice", inputs);
 }
 
 }  // namespace p2o

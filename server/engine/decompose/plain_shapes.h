@@ -64,4 +64,14 @@ void RaiseOperands(Node& product, Builder& b);
 bool DropsAxesOfProduct(const Node& node);
 void DropAxesBySumming(Node& node, Builder& b);
 
+// For a Transpose of a tensor that may be empty, which moves only axes of length 1.
+Values EmptyTransposeByReshape(const Node& node, Builder& b);
+// For arithmetic or an Expand whose result has its rank from one number, or from a constant shape.
+Values WithRankOfConstant(const Node& node, Builder& b);
+// For a Where whose condition is one constant.
+Values ChosenByExpanding(const Node& node, Builder& b);
+
+// For a Slice of a free axis that counts its start from the end, and its end from the start.
+Values SliceFromFront(const Node& node, Builder& b);
+
 }  // namespace p2o

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <unordered_set>
 
+#include "engine/decompose/barriers.h"
 #include "engine/ops/reshaping.h"
 
 namespace p2o {
@@ -51,6 +52,21 @@ Values GatherByExpanding(const Node& node, Builder& b) {
   std::vector<int64_t> shape = indices->constant->shape();
   shape.resize(shape.size() + x->rank() - axis - 1, 1);
   return b.Expand(b.Unsqueeze(x, Indices(axis, axis + indices->rank() - 1)), shape);
+}
+
+Values WholePartOfReals(const Node& node, Builder& b) {
+  const Node* source = node.input(0)->producer();
+  if (!source || !source->Is("Cast") || node.input(0)->dtype() != DType::kInt64) return {};
+  Value* x = source->input(0);
+  if (x->dtype() != DType::kFloat32 || node.output()->dtype() != DType::kFloat32) return {};
+  // An integer has no -0.
+  Value* whole = b.Where(b.Less(x, 0), b.Emit("Ceil", {x}), b.Emit("Floor", {x}));
+  return b.Where(b.Equal(whole, 0), 0, whole);
+}
+
+Values AbsBySelecting(const Node& node, Builder& b) {
+  Value* x = node.input(0);
+  return b.Emit("Abs", {b.Where(b.Less(x, 0), b.Neg(x), x)});
 }
 
 Values ClipAtLargest(const Node& node, Builder& b) {
@@ -151,7 +167,7 @@ void MeanBySumming(Node& mean, Builder& b) {
   Value* x = mean.input(0);
   const int64_t axis = mean.input(1)->constant->Ints().front();
   Value* count = b.Cast(b.AsScalar(b.Length(x, axis)), x->dtype());
-  ReplaceNode(mean, b.Div(b.Reduce("ReduceSum", x, {axis}, false), count));
+  ReplaceNode(mean, b.Div(Copied(b, b.Reduce("ReduceSum", x, {axis}, false)), count));
 }
 
 bool MayWeighNothing(const Node& softmax) {

@@ -20,6 +20,10 @@ Values BiasOfOne(const Node& node, Builder& b);
 Values GatherByExpanding(const Node& node, Builder& b);
 // A clip that changes nothing keeps a recurrent layer from its fast kernel.
 Values ClipAtLargest(const Node& node, Builder& b);
+// For a Cast that brings reals back from int64, whose range a consumer may lack.
+Values WholePartOfReals(const Node& node, Builder& b);
+// For an Abs that may be dropped. It stays, for the sign of 0.
+Values AbsBySelecting(const Node& node, Builder& b);
 // For a Unique that keeps the order in which its elements come.
 Values UniqueBySorting(const Node& node, Builder& b);
 

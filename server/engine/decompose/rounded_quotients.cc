@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/decompose/barriers.h"
 #include "engine/graph/rearrangement.h"
 
 namespace p2o {
@@ -85,7 +86,8 @@ void CorrectQuotient(Node& quotient, Builder& b) {
   ReplaceNode(quotient, Corrected(b, b.Emit("Div", {x, y}), x, y));
 }
 
-// Each round takes off 24 bits of the quotient, and leaves at most half the divisor, of either sign.
+// Each round takes off 24 bits of the quotient, and leaves at most half the divisor, of either sign. The
+// copies keep a consumer from fusing more steps than it has registers for.
 Values ExactRemainder(const Node& node, Builder& b) {
   if (node.output()->dtype() != DType::kFloat32) return {};
   Value* x = Abs(b, node.input(0));
@@ -93,9 +95,9 @@ Values ExactRemainder(const Node& node, Builder& b) {
   Value* rest = x;
   for (int round = 0; round < 2; ++round) {
     Value* quotient = Corrected(b, b.Mul(rest, b.Emit("Reciprocal", {y})), rest, y);
-    rest = Rest(b, rest, b.Emit("Round", {quotient}), y);
+    rest = Copied(b, Rest(b, rest, b.Emit("Round", {Copied(b, quotient)}), y));
   }
-  rest = b.Where(b.Less(rest, 0), b.Add(rest, y), rest);
+  rest = Copied(b, b.Where(b.Less(rest, 0), b.Add(rest, y), rest));
   rest = b.Mul(rest, b.Emit("Sign", {node.input(0)}));
   return b.Where(b.Less(x, y), node.input(0), rest);
 }

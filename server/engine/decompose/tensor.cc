@@ -61,8 +61,9 @@ Values SplitByLengths(const Node& node, Builder& b) {
   return b.Split(node.input(0), axis, b.Expand(b.Div(b.Length(node.input(0), axis), parts), {parts}));
 }
 
-Values WrappingPad(const Node& node, Builder& b) {
-  if (node.String("mode", "") != "wrap" || node.input(3)) return {};
+Values PadByGathering(const Node& node, Builder& b) {
+  const std::string mode = node.String("mode", "constant");
+  if (mode == "constant" || node.input(3)) return {};
   Value* x = node.input(0);
   const Values pads = b.SplitEvenly(node.input(1), 0, 2 * x->rank());
   for (int64_t axis = 0; axis < x->rank(); ++axis) {
@@ -71,9 +72,21 @@ Values WrappingPad(const Node& node, Builder& b) {
     if (before->AsReal() == 0 && after->AsReal() == 0) continue;
     Value* length = b.Length(x, axis);
     Value* positions = b.Sub(b.Iota(b.Add(length, b.Add(before, after))), before);
-    x = b.Gather(x, b.Emit("Mod", {positions, length}), axis);
+    if (mode == "wrap") {
+      positions = b.Emit("Mod", {positions, length});
+    } else {
+      Value* last = b.Sub(length, 1);
+      if (mode == "reflect") positions = b.Max(positions, b.Sub(0, positions));
+      positions = b.Min(positions, mode == "reflect" ? b.Sub(b.Mul(last, 2), positions) : last);
+      positions = b.Max(positions, 0);
+    }
+    x = b.Gather(x, positions, axis);
   }
   return x;
+}
+
+Values WrappingPad(const Node& node, Builder& b) {
+  return node.String("mode", "") == "wrap" ? PadByGathering(node, b) : Values();
 }
 
 Values MaskedTriangle(const Node& node, Builder& b) {

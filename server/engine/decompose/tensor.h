@@ -9,6 +9,8 @@ namespace p2o {
 Values SplitAtRunTime(const Node& node, Builder& b);
 Values SplitByLengths(const Node& node, Builder& b);
 Values WrappingPad(const Node& node, Builder& b);
+// For any Pad but a constant one.
+Values PadByGathering(const Node& node, Builder& b);
 Values MaskedTriangle(const Node& node, Builder& b);
 Values ReshapeToZeros(const Node& node, Builder& b);
 Values ScatterOneByOne(const Node& node, Builder& b);

@@ -67,6 +67,27 @@ def ranked(x):
     return order, paddle.argsort(x, axis=0, descending=True, stable=True)
 
 
+def pools(x):
+    return F.max_pool2d(x, 2), F.avg_pool2d(x, 3, 2, 1), F.max_pool2d(x, 2, return_mask=True)[1]
+
+
+def scatter_into_capture(x, places):
+    def step(i, _):
+        return i + 1, paddle.index_add(x, places, 0, paddle.full([2, 4], 0.5))
+
+    return paddle.static.nn.while_loop(lambda i, _: i < 2, step, [paddle.zeros([1], "int64"), x.tanh()])[1]
+
+
+def constant_queries(x):
+    queries = F.relu(paddle.gather(paddle.arange(10.0, 20.0), paddle.full([], 2, "int32")).clip(-2.0, 0.0))
+    return paddle.searchsorted(paddle.sort(x), paddle.stack([queries] * 3), right=True)
+
+
+def one_key(x, values):
+    total = paddle.matmul(x, x, transpose_y=True).sum(keepdim=True).abs()
+    return paddle.matmul(F.softmax(paddle.matmul(total, total, transpose_y=True) * 0.5), values)
+
+
 class SharedSequences(nn.Layer):
     def __init__(self):
         super().__init__()
@@ -178,6 +199,62 @@ CASES = [
         x=Fixed[1, 2, 4, 4],
         kernels=Fixed[2, 3, 2, 2].then(2, 1, 2, 2),
     ),
+    Case("pools_of_nothing", pools, only=3, x=Fixed[2, 3, 6, 6].then(0, 3, 5, 8).then(1, 3, 4, 4)),
+    Case(
+        "filled_nothing",
+        lambda x, y: (paddle.ones_like(x) ** 2, y.expand(paddle.shape(x)) - 1),
+        only=3,
+        x=Fixed[2, 3].then(0, 3),
+        y=Fixed[1],
+    ),
+    Case(
+        "moved_unit_axis", lambda x: x.transpose([2, 0, 1, 3]), only=3, x=Fixed[2, 2, 1, 4].then(0, 3, 1, 4)
+    ),
+    Case(
+        "rank_from_constant",
+        lambda x, y: (paddle.full([1], -1.0) * x, paddle.nonzero(y).expand([1, -1, -1])),
+        x=Fixed[()],
+        y=Dynamic[2, 3],
+    ),
+    Case("by_size", lambda x: paddle.full([], 50, "int64") // paddle.numel(x), x=Fixed[5, 4].then(7, 4)),
+    Case("one_key", one_key, x=Dynamic[1, 2, 3, 2], values=Weight[1, 1, 1, 1]),
+    Case(
+        "strided_padded_points",
+        lambda x, first, second: F.conv2d(F.conv2d(x, first, padding=1), second, stride=2, padding=1),
+        x=Fixed[1, 3, 4, 4],
+        first=Weight[2, 3, 3, 3],
+        second=Weight[2, 2, 1, 1],
+    ),
+    Case("scatter_into_capture", scatter_into_capture, x=Fixed[3, 4].then(5, 4), places=Values([0, 2])),
+    Case(
+        "remainder_of_range",
+        lambda x, y: (paddle.arange(-1, paddle.shape(x)[0], 1, "float32") * 0.6) % y,
+        x=Dynamic[4],
+        y=Values([0.532]),
+    ),
+    Case("large_triangles", lambda x: x.reshape([-1, 2]).tril().tril(-1), x=Values(LARGE, "int32").free()),
+    Case("through_int64", lambda x: x.astype("int64").astype("float32"), x=Values([1e10, -2.5, 0.5, -3e12])),
+    Case(
+        "constant_condition",
+        lambda x: paddle.where(paddle.full([], True), paddle.full([], -1.0), x),
+        only=3,
+        x=Dynamic[2],
+    ),
+    Case("constant_queries", constant_queries, x=Fixed[4].then(4).then(4)),
+    Case(
+        "repeated_never",
+        lambda x: paddle.repeat_interleave(x, paddle.zeros([2], "int64"), 0),
+        only=3,
+        x=Fixed[2, 4],
+    ),
+    Case(
+        "mirrored_nothing",
+        lambda x: [F.pad(x, [1, 2, 2, 0], mode) for mode in ("reflect", "replicate")],
+        only=3,
+        x=Fixed[2, 2, 3, 4].then(1, 2, 3, 4).then(0, 2, 3, 4),
+    ),
+    Case("joined_nothing", lambda x: paddle.stack([x[100:]] * 3, 2), only=3, x=Fixed[6, 2].then(6, 4)),
+    Case("slice_of_slice", lambda x: x[-2:3][-2:2] * 2, only=3, x=Fixed[2].then(3).then(1)),
     Case("shared_sequences", SharedSequences(), x=Fixed[2, 3, 4].then(5, 3, 4)),
     Case("computed_kernel", computed_kernel, x=Fixed[1, 2, 5, 5], like=Fixed[2].then(3), numbers=Weight[9]),
     Case("ties", ranked, only=3, x=Fixed[3, 200].then(40, 50).astype("int64")),

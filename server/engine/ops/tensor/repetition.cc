@@ -63,6 +63,8 @@ Values RepeatInterleave(const Op& op, Builder& b) {
   Value* x = op.Input("x");
   const int64_t axis = x->Axis(op.Int("axis"));
   Value* counts = op.Vector("repeats");
+  if (const auto numbers = counts->AsInts(); numbers && std::ranges::all_of(*numbers, std::logical_not()))
+    return b.Slice(x, {axis}, {0}, {0});
   if (counts->fixed_size() != 1) return b.Gather(x, RunNumbers(b, counts), axis);
   Value* shape = b.Concat({counts, b.Ints(std::vector<int64_t>(x->rank() - axis - 1, 1))});
   return MergeAxes(b, b.Expand(b.Unsqueeze(x, {axis + 1}), shape), axis, axis + 2);

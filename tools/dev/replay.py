@@ -140,7 +140,7 @@ def replay(
                     result.surveys[name] = read_survey(text)
                 case "refused":
                     result.refusals[name] = text
-                case "failed" if chosen.is_32_bit and is_out_of_range(recordings[name], text):
+                case "failed" if chosen.excuse and is_out_of_range(recordings[name], text, chosen.excuse):
                     result.out_of_range.append(name)
                 case "failed":
                     result.failures[name] = text
@@ -155,7 +155,7 @@ def replay(
             "failed": len(result.failures),
             "refused": len(result.refusals),
         }
-        if chosen.is_32_bit:
+        if chosen.excuse:
             counts["out of range"] = len(result.out_of_range)
         counts["skipped"] = len(recordings) - sum(counts.values())
         say(f"oracle in {runtime}: " + ", ".join(f"{count} {word}" for word, count in counts.items()))

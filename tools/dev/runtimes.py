@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dev.case_sources import ORACLE
 from dev.environments import python_environment, requirements
+from dev.narrow_range import Excuse, has_subnormal_reciprocal, passes_32_bits
 from dev.workspace import CACHE, digest
 
 
@@ -17,7 +18,7 @@ class Runtime:
     opsets_in_full: str = ""  # For `./dev test --full`, if there are more.
     backend: str = ""  # To convert with, if it is not the default.
     most_refused: float = 0  # The share of all cases that the backend may refuse.
-    is_32_bit: bool = False  # Its values may then differ where narrow_range.py says so.
+    excuse: Excuse | None = None  # For a difference that comes from the range of its numbers.
 
     def command(self) -> list[str]:
         python = python_environment(self.group) / "python"
@@ -39,7 +40,19 @@ RUNTIMES = {
     "onnxruntime-1.24": Runtime("onnxruntime", "onnxruntime-124", max_opset=22, opsets_in_full="17,22"),
     # Each backend's share is a little over what docs/runtimes.md reports.
     "openvino": Runtime(
-        "openvino", "consumer-openvino", opsets="17", backend="openvino", most_refused=0.16, is_32_bit=True
+        "openvino",
+        "consumer-openvino",
+        opsets="17",
+        backend="openvino",
+        most_refused=0.16,
+        excuse=passes_32_bits,
     ),
-    "opencv": Runtime("opencv", "consumer-opencv", opsets="17", backend="opencv", most_refused=0.06),
+    "opencv": Runtime(
+        "opencv",
+        "consumer-opencv",
+        opsets="17",
+        backend="opencv",
+        most_refused=0.06,
+        excuse=has_subnormal_reciprocal,
+    ),
 }

@@ -21,6 +21,7 @@
 #include "engine/decompose/ranking.h"
 #include "engine/decompose/recurrence.h"
 #include "engine/decompose/tensor.h"
+#include "engine/graph/traits.h"
 #include "engine/ops/detection/ragged.h"
 
 namespace p2o {
@@ -61,6 +62,16 @@ bool HasOtherActivations(const Node& layer) {
   return *names != usual;
 }
 
+bool MultipliesStackByVector(const Node& product) {
+  const Value* x = product.input(0);
+  const Value* y = product.input(1);
+  return x->type.shape && y->type.shape && x->rank() > 2 && y->rank() == 1 && !x->fixed_shape();
+}
+
+bool SlidesOverConstant(const Node& node) {
+  return Has(node, Trait::kConvolves | Trait::kPools) && TakesConstantExpression(node);
+}
+
 bool WeightsVaryInShape(const Node& convolution) { return !convolution.input(1)->fixed_shape(); }
 
 bool TakesVectorOfOtherType(const Node& product) {
@@ -97,6 +108,13 @@ constexpr auto kQuirks = std::to_array<Quirk>({
     // It ignores `allowzero`.
     {.op = "Reshape", .cure = ReshapeToZeros, .shown_by = "shape.roll_empty"},
     {.op = "Split", .when = MayGiveEmptyPart, .cure = SplitAtRunTime, .shown_by = "opencv_quirks.empty_part"},
+    // It samples the last row and column a little too early, and so mixes in their neighbours.
+    {.op = "Resize", .cure = LinearResizeByGathering, .shown_by = "opencv_quirks.last_pixel"},
+    // It crashes once the batch has grown.
+    {.op = "MatMul",
+     .when = MultipliesStackByVector,
+     .cure = ProductOfMatrices,
+     .shown_by = "opencv_quirks.stack_by_vector"},
     {.op = "Resize", .cure = ResizeAsImages, .shown_by = "interpolation.trilinear"},
     {.op = "MaxRoiPool", .cure = MaxRoiPoolInLoop, .shown_by = "regions.roi_pool"},
     // It takes any constant slope with one long axis for one per channel.
@@ -171,6 +189,9 @@ constexpr auto kQuirks = std::to_array<Quirk>({
     {.when = HasSequence, .rejects = "sequences of tensors"},
     {.when = HasBfloat16, .rejects = "bfloat16", .shown_by = "arithmetic_types.bfloat16"},
     {.when = TakesSubnormalNumber, .miscomputes = "subnormal numbers", .shown_by = "elementwise.nextafter"},
+    {.when = SlidesOverConstant,
+     .rejects = "a convolution or a pool of a constant",
+     .shown_by = "opencv_quirks.pool_of_constant"},
     {.op = "MaxPool",
      .when = GivesIndicesOfNoImage,
      .rejects = "the indices of a MaxPool over volumes",

@@ -128,6 +128,10 @@ constexpr auto kMemory = std::to_array<Quirk>({
     // For a scalar they give whatever was in memory.
     {.op = "IsInf", .when = TakesScalar, .cure = IsInfByComparing, .shown_by = "unary_math.scalar"},
     {.op = "IsNaN", .when = TakesScalar, .cure = IsNanByComparing, .shown_by = "unary_math.scalar"},
+    {.op = "Pow",
+     .when = TakesScalar,
+     .cure = IntegerPowerOfVector,
+     .shown_by = "opencv_quirks.scalar_powers"},
     // It reads outside a constant stack of matrices once the batch has grown.
     {.op = "MatMul",
      .when = HasConstantStack,

@@ -72,17 +72,6 @@ bool DividesLayerByZero(const Node& node) {
          std::ranges::contains(*divisors, 0);
 }
 
-bool ReadsOnlyConstants(const Node& node) {
-  constexpr size_t kMostValues = 64;
-  Values reached = node.inputs();
-  for (size_t i = 0; i < reached.size(); ++i) {
-    if (!reached[i] || reached[i]->constant) continue;
-    if (!reached[i]->producer() || reached.size() > kMostValues) return false;
-    reached.append_range(reached[i]->producer()->inputs());
-  }
-  return true;
-}
-
 bool GivesAlwaysEmpty(const Node& node) {
   const Value* result = node.output();
   return result->type.shape && std::ranges::contains(result->shape(), Dim(0));
@@ -338,11 +327,11 @@ constexpr auto kKernelQuirks = std::to_array<Quirk>({
      .shown_by = "rare_tensors.rearranged_bfloat16"},
     // It computes them once for a constant, and lets the arithmetic after them overwrite the result.
     {.op = "IsInf",
-     .when = ReadsOnlyConstants,
+     .when = TakesConstantExpression,
      .cure = IsInfByComparing,
      .shown_by = "openvino_quirks.constant_queries"},
     {.op = "IsNaN",
-     .when = ReadsOnlyConstants,
+     .when = TakesConstantExpression,
      .cure = IsNanByComparing,
      .shown_by = "openvino_quirks.constant_queries"},
     {.op = "LRN", .cure = BiasOfOne, .shown_by = "writers.translated_lrn"},

@@ -25,7 +25,8 @@ Value* ShapeFromOperands(const Node& node, Builder& b, const Type& result) {
       const auto axis = std::ranges::find(x->shape(), length);
       if (axis != x->shape().end()) return b.Length(x, axis - x->shape().begin());
     }
-    return nullptr;
+    // Half a spectrum is never empty, so nothing is cut from it.
+    return node.Is("DFT") ? b.Ints({INT32_MAX}) : nullptr;
   };
   Values lengths = b.Ints(std::vector<int64_t>());
   for (const Dim length : *result.shape) lengths.push_back(find(length));

@@ -139,6 +139,13 @@ Values PowKeepingOnes(const Node& node, Builder& b) {
   return b.Where(is_one, 1, b.Pow(x, y));
 }
 
+Values IntegerPowerOfVector(const Node& node, Builder& b) {
+  if (!IsInteger(node.input(0)->dtype()) || !node.output()->type.shape) return {};
+  Values operands = node.inputs();
+  for (Value*& x : operands) x = x->rank() == 0 ? b.Unsqueeze(x, {0}) : x;
+  return WithRank(b, b.Emit("Pow", Broadcast(b, operands)), node.output()->rank());
+}
+
 Values WithinOneTurn(const Node& node, Builder& b) {
   Value* x = node.input(0);
   if (x->dtype() != DType::kFloat32) return {};

@@ -28,6 +28,8 @@ Values TanhNearZero(const Node& node, Builder& b);
 Values SignKeepingNan(const Node& node, Builder& b);
 // 1 to any power, and anything to the power of 0.
 Values PowKeepingOnes(const Node& node, Builder& b);
+// Gives an integer base without axes one.
+Values IntegerPowerOfVector(const Node& node, Builder& b);
 // Takes whole turns off an angle, in float64.
 Values WithinOneTurn(const Node& node, Builder& b);
 // Expands both operands to the shape of the result.

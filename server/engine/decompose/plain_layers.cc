@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/ops/network/resampling.h"
 #include "engine/ops/reshaping.h"
 
 namespace p2o {
@@ -48,6 +49,23 @@ Values ResizeAsImages(const Node& node, Builder& b) {
   Value* area = b.Mul(b.Length(planes, 2), b.Length(planes, 3));
   Value* stack = ResizeImage(node, b, b.Reshape(planes, b.Concat({batch, b.ShapeOf(x, 1, 3), area})), 2, -1);
   return b.Reshape(stack, b.Concat({b.Ints({0, 0, 0}), b.ShapeOf(planes, 2, 4)}));
+}
+
+Values LinearResizeByGathering(const Node& node, Builder& b) {
+  Value* x = node.input(0);
+  if (node.String("mode", "nearest") != "linear" || x->dtype() != DType::kFloat32) return {};
+  const std::string places = node.String("coordinate_transformation_mode", "half_pixel");
+  Resampling how{.filter = Resampling::Filter::kLinear,
+                 .align_corners = places == "align_corners",
+                 .half_pixel = places.ends_with("half_pixel"),
+                 .lone_output_has_no_step = places == "pytorch_half_pixel"};
+  if (node.input(3)) {
+    how.size = b.Slice(node.input(3), {0}, {2}, {kToEnd});
+  } else {
+    how.factors = b.Slice(node.input(2), {0}, {2}, {kToEnd});
+    how.size = b.Cast(b.Mul(b.Cast(b.ShapeOf(x, 2, kToEnd), DType::kFloat32), how.factors), DType::kInt64);
+  }
+  return ResampleByGather(b, x, how);
 }
 
 Values PointwiseConvolutionAsProduct(const Node& node, Builder& b) {

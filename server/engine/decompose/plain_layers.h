@@ -8,6 +8,7 @@ namespace p2o {
 
 // A line as an image of one row, and a volume first by planes and then across them.
 Values ResizeAsImages(const Node& node, Builder& b);
+Values LinearResizeByGathering(const Node& node, Builder& b);
 Values PointwiseConvolutionAsProduct(const Node& node, Builder& b);
 // Gives each vector a second axis.
 Values ProductOfMatrices(const Node& node, Builder& b);

@@ -120,6 +120,22 @@ CASES = [
         n=Values([1], "int32").then([0]),
     ),
     Case("pad_of_nothing", lambda x: F.pad(x, [1, 0, 0, 0]), only=3, x=Dynamic[2, 3].then(2, 0)),
+    Case(
+        "last_pixel",
+        lambda x: [
+            F.interpolate(x, scale_factor=2, mode="bilinear", align_corners=at) for at in (False, True)
+        ],
+        x=Values([[[[0.0, 100, 0], [0, 0, 0]]]]),
+    ),
+    Case("stack_by_vector", paddle.matmul, x=Fixed[2, 2, 1, 1, 1].then(2, 4, 1, 1, 1), w=Weight[1]),
+    Case("pool_of_constant", lambda x, w: x * F.max_pool2d(w, 2), x=Fixed[1], w=Weight[1, 2, 4, 4]),
+    Case("scalar_powers", paddle.pow, x=Values(-6).then(2), y=Values(5).then(3)),
+    Case(
+        "spectrum_of_empty_batch",
+        lambda x: paddle.as_real(paddle.fft.rfft(x, axis=1)),
+        only=3,
+        x=Fixed[2, 4, 3].then(0, 6, 3),
+    ),
     Case("pad_six_axes", lambda x: F.pad(x, [0, 1] * 6), x=Fixed[1, 2, 1, 2, 1, 2]),
     Case("large_angles", lambda x: (x.sin(), x.cos()), x=Values([1e8, -3e8, 2e9, 0.5] * 8)),
     Case(

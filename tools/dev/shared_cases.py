@@ -103,9 +103,9 @@ MODELS = [
     CaseSet("zoo"),
     # blazeface-1000e is refused. One of its outputs is the float64 1.8e279, which OpenVINO cannot hold.
     CaseSet("models", ("--skip-tag=quantized",), "openvino", least_right=77 / 78),
-    CaseSet("zoo", runtime="openvino", least_right=0.85),
+    CaseSet("zoo", runtime="openvino", least_right=0.95),
     CaseSet("models", ("--skip-tag=quantized",), "opencv", least_right=73 / 78),
-    CaseSet("zoo", runtime="opencv", least_right=0.5),
+    CaseSet("zoo", runtime="opencv", least_right=0.9),
 ]
 
 

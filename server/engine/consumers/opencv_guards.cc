@@ -168,6 +168,17 @@ bool FollowsMulOrSoftplus(const Node& node) {
   return ComesFrom(node.input(0), "Mul") || ComesFrom(node.input(0), "Softplus");
 }
 
+// A gate of one number for each channel, as in squeeze-and-excitation, is taken rightly as the second
+// operand.
+bool GatesAnother(const Node& product) {
+  return std::ranges::any_of(std::array<size_t, 2>{0, 1}, [&](size_t slot) {
+    const Value* gate = product.input(slot);
+    if (!ComesFrom(gate, "HardSigmoid") && !ComesFrom(gate, "Sigmoid")) return false;
+    const bool is_per_channel = gate->type.shape && gate->rank() > 0 && gate->dim(-1) == 1;
+    return gate->producer()->input(0) != product.input(1 - slot) && (slot == 0 || !is_per_channel);
+  });
+}
+
 bool DividesByVariable(const Node& quotient) { return !quotient.input(1)->AsReal(); }
 
 bool FollowsProductOfOtherType(const Node& node) {
@@ -206,6 +217,8 @@ constexpr auto kFusions = std::to_array<Quirk>({
      .guard = CopyOperands,
      .shown_by = "opencv_quirks.near_formulas"},
     {.op = "Log", .guard = CopyOperands, .shown_by = "opencv_quirks.near_formulas"},
+    // It takes this for a swish, whatever the gate is made from.
+    {.op = "Mul", .when = GatesAnother, .guard = CopyOperands, .shown_by = "opencv_quirks.gate_of_another"},
     // These, like Log, would also turn the unused channels of a block into NaN, which the next Conv sums up.
     {.op = "Div",
      .when = DividesByVariable,

@@ -282,7 +282,7 @@ constexpr auto kKernelQuirks = std::to_array<Quirk>({
     {.op = "DFT", .cure = DftByMatrix, .shown_by = "fourier"},
     {.op = "Div",
      .when = IsRoundedSoon,
-     .guard = CorrectQuotient,
+     .guard = CorrectQuotientInSteps,
      .shown_by = "openvino_quirks.whole_quotients"},
     {.op = "Greater", .cure = AsLess, .shown_by = "comparison.special"},
     {.op = "GreaterOrEqual", .cure = AsLess, .shown_by = "comparison.special"},

@@ -5,6 +5,7 @@
 namespace p2o {
 
 Value* Copied(Builder& b, Value* x) {
+  if (!x->type.shape) return x;
   Value* numbers = x->dtype() == DType::kBool ? b.Cast(x, DType::kInt32) : x;
   Value* sums = b.Emit("CumSum", {b.Unsqueeze(numbers, {0}), b.Int(0)});
   return b.Cast(b.Squeeze(sums, {0}), x->dtype());

@@ -61,8 +61,8 @@ Value* Rest(Builder& b, Value* x, Value* quotient, Value* y) {
 Value* Abs(Builder& b, Value* x) { return b.Emit("Abs", {x}); }
 
 // An estimate that is 0, infinite or too large to be halved stays as it is.
-Value* Corrected(Builder& b, Value* estimate, Value* x, Value* y) {
-  Value* error = b.Mul(Rest(b, x, estimate, y), b.Emit("Reciprocal", {y}));
+Value* Corrected(Builder& b, Value* estimate, Value* rest, Value* y) {
+  Value* error = b.Mul(rest, b.Emit("Reciprocal", {y}));
   Value* size = Abs(b, error);
   Value* is_sound = b.Less(size, Abs(b, estimate));
   return b.Where(is_sound, b.Add(estimate, error), estimate);
@@ -83,7 +83,15 @@ bool SpacesPositions(const Node& quotient) {
 void CorrectQuotient(Node& quotient, Builder& b) {
   Value* x = quotient.input(0);
   Value* y = quotient.input(1);
-  ReplaceNode(quotient, Corrected(b, b.Emit("Div", {x, y}), x, y));
+  Value* estimate = b.Emit("Div", {x, y});
+  ReplaceNode(quotient, Corrected(b, estimate, Rest(b, x, estimate, y), y));
+}
+
+void CorrectQuotientInSteps(Node& quotient, Builder& b) {
+  Value* x = quotient.input(0);
+  Value* y = quotient.input(1);
+  Value* estimate = Copied(b, b.Emit("Div", {x, y}));
+  ReplaceNode(quotient, Corrected(b, estimate, Copied(b, Rest(b, x, estimate, y)), y));
 }
 
 // Each round takes off 24 bits of the quotient, and leaves at most half the divisor, of either sign. The
@@ -94,7 +102,8 @@ Values ExactRemainder(const Node& node, Builder& b) {
   Value* y = Abs(b, node.input(1));
   Value* rest = x;
   for (int round = 0; round < 2; ++round) {
-    Value* quotient = Corrected(b, b.Mul(rest, b.Emit("Reciprocal", {y})), rest, y);
+    Value* estimate = Copied(b, b.Mul(rest, b.Emit("Reciprocal", {y})));
+    Value* quotient = Corrected(b, estimate, Copied(b, Rest(b, rest, estimate, y)), y);
     rest = Copied(b, Rest(b, rest, b.Emit("Round", {Copied(b, quotient)}), y));
   }
   rest = Copied(b, b.Where(b.Less(rest, 0), b.Add(rest, y), rest));

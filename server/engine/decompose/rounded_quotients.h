@@ -13,6 +13,8 @@ bool IsRoundedSoon(const Node& quotient);
 bool SpacesPositions(const Node& quotient);
 // It emits a Div again, so it is a guard.
 void CorrectQuotient(Node& quotient, Builder& b);
+// The same with copies in between, for a consumer that would fuse more steps than it has registers for.
+void CorrectQuotientInSteps(Node& quotient, Builder& b);
 
 // For a Mod of float32 whose quotient is below 2^48.
 Values ExactRemainder(const Node& node, Builder& b);

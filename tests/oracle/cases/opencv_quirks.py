@@ -49,6 +49,11 @@ class Sequences(nn.Layer):
         return [layer(x)[0] for layer in self.layers]
 
 
+def gate_of_another(x, y, v, w):
+    gated = F.conv2d(y, w)
+    return F.interpolate(F.hardsigmoid(F.conv2d(x, v)) * gated, size=[6, 6], mode="bilinear")
+
+
 def predicted_kernels(x, kernels):
     return F.conv2d(x, kernels.reshape([-1, 4, 1, 1]))
 
@@ -126,6 +131,14 @@ CASES = [
             F.interpolate(x, scale_factor=2, mode="bilinear", align_corners=at) for at in (False, True)
         ],
         x=Values([[[[0.0, 100, 0], [0, 0, 0]]]]),
+    ),
+    Case(
+        "gate_of_another",
+        gate_of_another,
+        x=Fixed[1, 8, 4, 4].free(0),
+        y=Fixed[1, 8, 4, 4].free(0),
+        v=Weight[8, 8, 1, 1],
+        w=Weight[8, 8, 1, 1],
     ),
     Case("stack_by_vector", paddle.matmul, x=Fixed[2, 2, 1, 1, 1].then(2, 4, 1, 1, 1), w=Weight[1]),
     Case("pool_of_constant", lambda x, w: x * F.max_pool2d(w, 2), x=Fixed[1], w=Weight[1, 2, 4, 4]),

@@ -232,6 +232,13 @@ CASES = [
         x=Dynamic[4],
         y=Values([0.532]),
     ),
+    Case(
+        "long_quotient",
+        lambda x, y: 1 / (y // F.softsign(paddle.matmul(x, y) ** 2)),
+        only=3,
+        x=Fixed[2],
+        y=Fixed[2],
+    ),
     Case("large_triangles", lambda x: x.reshape([-1, 2]).tril().tril(-1), x=Values(LARGE, "int32").free()),
     Case("through_int64", lambda x: x.astype("int64").astype("float32"), x=Values([1e10, -2.5, 0.5, -3e12])),
     Case(

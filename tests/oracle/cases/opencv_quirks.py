@@ -50,8 +50,7 @@ class Sequences(nn.Layer):
 
 
 def gate_of_another(x, y, v, w):
-    gated = F.conv2d(y, w)
-    return F.interpolate(F.hardsigmoid(F.conv2d(x, v)) * gated, size=[6, 6], mode="bilinear")
+    return (F.hardsigmoid(F.conv2d(x, v), 1 / 6) * F.conv2d(y, w)).tanh()
 
 
 def predicted_kernels(x, kernels):

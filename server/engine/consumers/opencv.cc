@@ -69,7 +69,9 @@ bool MultipliesStackByVector(const Node& product) {
 }
 
 bool SlidesOverConstant(const Node& node) {
-  return Has(node, Trait::kConvolves | Trait::kPools) && TakesConstantExpression(node);
+  const bool has_computed_kernel = node.input(1) && !node.input(1)->constant;
+  return Has(node, Trait::kConvolves | Trait::kPools) && !has_computed_kernel &&
+         TakesConstantExpression(node);
 }
 
 bool WeightsVaryInShape(const Node& convolution) { return !convolution.input(1)->fixed_shape(); }

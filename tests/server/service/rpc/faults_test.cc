@@ -110,11 +110,14 @@ TEST(Faults, ARunningJobOutlivesItsConnectionsAge) {
   const Caller caller(server.address());
   Caller::Call call(caller);
   StartHeldJob(disk, call);
+  // A call's line may reach the log after its reply.
+  caller.GetCapabilities();
+  ASSERT_TRUE(Eventually([&] { return !server.Logged("request").empty(); }));
   const auto peer_of_a_new_call = [&] {
     caller.GetCapabilities();
     return server.Logged("request").back().at("peer");
   };
-  const std::string first = peer_of_a_new_call();
+  const std::string first = server.Logged("request").front().at("peer");
   EXPECT_TRUE(Eventually([&] { return peer_of_a_new_call() != first; }));
   disk.Release();
   EXPECT_EQ(call.Finish().verdict(), "OK");

@@ -15,20 +15,6 @@ bool Takes(const Node& node) {
 
 inline bool TakesIntegers(const Node& node) { return IsInteger(node.input(0)->dtype()); }
 
-// Whether its first operand is computed from constants alone, in a few steps.
-inline bool TakesConstantExpression(const Node& node) {
-  constexpr size_t kMostValues = 64;
-  Values reached = node.input(0);
-  for (size_t i = 0; i < reached.size(); ++i) {
-    if (!reached[i] || reached[i]->constant) continue;
-    if (!reached[i]->producer() || reached.size() > kMostValues) return false;
-    const Node& source = *reached[i]->producer();
-    if (!source.bodies.empty()) return false;
-    reached.append_range(source.inputs());
-  }
-  return true;
-}
-
 inline bool HasLengths(const Node& layer) { return layer.input(4) != nullptr; }
 
 inline bool HasSequence(const Node& node) {

@@ -19,6 +19,7 @@
 #include "engine/decompose/network.h"
 #include "engine/decompose/plain_layers.h"
 #include "engine/decompose/ranking.h"
+#include "engine/decompose/rare_operands.h"
 #include "engine/decompose/recurrence.h"
 #include "engine/decompose/tensor.h"
 #include "engine/graph/traits.h"

@@ -111,9 +111,8 @@ Values UniqueBySorting(const Node& node, Builder& b) {
   return results;
 }
 
-bool ReadsUnfoldedIntegers(const Node& node) {
+bool TakesConstantExpression(const Node& node) {
   constexpr size_t kMostVisited = 1000;
-  if (node.input(0)->dtype() != DType::kInt64) return false;
   std::vector<const Value*> pending = {node.input(0)};
   std::unordered_set<const Node*> visited;
   while (!pending.empty()) {
@@ -127,6 +126,10 @@ bool ReadsUnfoldedIntegers(const Node& node) {
     if (visited.insert(source).second) pending.append_range(source->inputs());
   }
   return true;
+}
+
+bool ReadsUnfoldedIntegers(const Node& node) {
+  return node.input(0)->dtype() == DType::kInt64 && TakesConstantExpression(node);
 }
 
 void NeverUniqueOfNothing(Node& unique, Builder& b) {

@@ -6,6 +6,9 @@
 
 namespace p2o {
 
+// Whether its first operand is computed from constants alone.
+bool TakesConstantExpression(const Node& node);
+
 // For Greater and GreaterOrEqual of reals, which may be true for NaN.
 Values AsLess(const Node& node, Builder& b);
 // For a Max or Min that keeps only the NaN of its last operand.
